@@ -1,0 +1,1 @@
+"""What a game is, and the sandbox that runs one."""

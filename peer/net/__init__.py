@@ -1,0 +1,1 @@
+"""Ways to reach another peer. Nothing here knows what a room is."""

@@ -1,0 +1,1 @@
+"""The asyncio wiring that performs what the rules decide."""

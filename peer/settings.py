@@ -1,0 +1,18 @@
+"""How one player uses the network."""
+
+from msgspec import Struct
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    directory: str | None = None
+    """The directory's URL, with no trailing slash."""
+    interface: str | None = None
+    """The one local address to listen, announce and look for a router on; None for all of them."""
+    upnp: bool = True
+    relay: bool = True
+    relay_only: bool = False
+    """Never show this machine's address to another player: no listening, dialling, mDNS or UPnP."""
+    port: int = 0
+    """The port to host on; 0 for any free one."""
+    address: tuple[str, int] | None = None
+    """An outside address and port that was forwarded to this machine by hand."""

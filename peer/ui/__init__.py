@@ -1,0 +1,1 @@
+"""Front ends: each sends commands and shows events."""

@@ -1,0 +1,21 @@
+"""Keeps every test on loopback and out of the developer's own profile."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+for name in [name for name in os.environ if name.startswith(("PEER_", "MATCHMAKER_"))]:
+    del os.environ[name]
+os.environ["PEER_INTERFACE"] = "127.0.0.1"
+# The sandbox takes a while to build, so all tests, and all runs, share one.
+os.environ["PEER_CACHE"] = str(Path(__file__).parents[1] / ".pytest_cache" / "sandbox")
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("PEER_HOME", str(tmp_path / "home"))
