@@ -1,0 +1,241 @@
+"""Everything a player can ask for.
+
+These structs are what `--json` reads and what a guest sends its host. Slash commands and their help derive
+from them too, so each docstring is written for a player.
+"""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+MAX_TEXT = 1000
+
+Text = Annotated[str, Meta(max_length=MAX_TEXT)]
+
+
+class Command(Struct, frozen=True, omit_defaults=True, tag_field="action"):
+    @property
+    def action(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+# In a room
+
+
+class Chat(Command, tag="chat"):
+    """Say something to the room."""
+
+    text: Text
+
+
+class Answer(Command, tag="answer"):
+    """Answer the game's question."""
+
+    value: Text | int | float | bool | tuple[int, int]
+    id: int | None = None
+
+
+class QuitGame(Command, tag="quit_game"):
+    """Give up the match, and stay in the room."""
+
+
+class Leave(Command, tag="leave"):
+    """Leave the room."""
+
+
+# For the host
+
+
+class Start(Command, tag="start"):
+    """Start a match."""
+
+
+class Lock(Command, tag="lock"):
+    """Let nobody else in."""
+
+
+class Unlock(Command, tag="unlock"):
+    """Let people in again."""
+
+
+class AddBot(Command, tag="add_bot"):
+    """Seat a computer player."""
+
+
+class Invite(Command, tag="invite"):
+    """Invite a player who is in the lobby."""
+
+    user: Text
+
+
+class Kick(Command, tag="kick"):
+    """Remove someone from the room."""
+
+    user: Text
+
+
+class GiveHost(Command, tag="give_host"):
+    """Make another player the host."""
+
+    user: Text
+
+
+class SetGame(Command, tag="set_game"):
+    """Choose the game for the next match."""
+
+    game: Text
+
+
+# Ways into a room
+
+
+class Host(Command, tag="host"):
+    """Open a room."""
+
+    game: Text = "tictactoe"
+    public: bool = False
+
+
+class Resume(Command, tag="resume"):
+    """Bring back the room that you last hosted."""
+
+
+class Join(Command, tag="join"):
+    """Join a room by its code or link."""
+
+    code: Text
+    watch: bool = False
+    at: Text | None = None
+
+
+class Quick(Command, tag="quick"):
+    """Join a public room that is waiting, or else open one."""
+
+    game: Text | None = None
+
+
+class Play(Command, tag="play"):
+    """Play on this machine alone, at one keyboard or against computer players."""
+
+    game: Text = "tictactoe"
+    bots: int = 0
+    players: int | None = None
+
+
+class Accept(Command, tag="accept"):
+    """Accept an invitation: name it or its sender, unless you hold only one."""
+
+    id: Text | None = None
+
+
+class Decline(Command, tag="decline"):
+    """Decline an invitation: name it or its sender, unless you hold only one."""
+
+    id: Text | None = None
+
+
+# In the lobby
+
+
+class LobbyChat(Command, tag="lobby_chat"):
+    """Say something to everyone who is logged in."""
+
+    text: Text
+
+
+class Mute(Command, tag="mute"):
+    """Stop seeing someone's chat and invitations."""
+
+    user: Text
+
+
+class Unmute(Command, tag="unmute"):
+    """See someone's chat and invitations again."""
+
+    user: Text
+
+
+# Who you are
+
+
+class SetName(Command, tag="set_name"):
+    """Choose the name that you go by without an account."""
+
+    name: Text
+
+
+class Register(Command, tag="register"):
+    """Make an account at the directory, and log in."""
+
+    name: Text
+    password: Text
+
+
+class Login(Command, tag="login"):
+    """Log in to the directory."""
+
+    name: Text
+    password: Text
+
+
+class Logout(Command, tag="logout"):
+    """Log out of the directory."""
+
+
+class ChangePassword(Command, tag="change_password"):
+    """Change your password, which logs out your other machines."""
+
+    password: Text
+    new_password: Text
+
+
+class DeleteAccount(Command, tag="delete_account"):
+    """Delete your account for good."""
+
+    password: Text
+
+
+# Games
+
+
+class ListGames(Command, tag="list_games"):
+    """List the games that you have."""
+
+
+class SearchGames(Command, tag="search_games"):
+    """Search the catalogue."""
+
+    text: Text = ""
+
+
+class GetGame(Command, tag="get_game"):
+    """Fetch a game from the catalogue into your library."""
+
+    game: Text
+
+
+class RemoveGame(Command, tag="remove_game"):
+    """Remove a game from your library."""
+
+    game: Text
+
+
+class PublishGame(Command, tag="publish_game"):
+    """Check a game, and publish it in the catalogue."""
+
+    game: Text
+
+
+class WithdrawGame(Command, tag="withdraw_game"):
+    """Take a game of yours out of the catalogue."""
+
+    game: Text
+
+
+HostCommand = Start | Lock | Unlock | AddBot | Invite | Kick | GiveHost | SetGame
+RoomCommand = Chat | Answer | QuitGame | Leave | HostCommand
+EntryCommand = Host | Resume | Join | Quick | Play | Accept
+LobbyCommand = LobbyChat | Mute | Unmute | Decline
+AccountCommand = SetName | Register | Login | Logout | ChangePassword | DeleteAccount
+GamesCommand = ListGames | SearchGames | GetGame | RemoveGame | PublishGame | WithdrawGame
+AnyCommand = RoomCommand | EntryCommand | LobbyCommand | AccountCommand | GamesCommand

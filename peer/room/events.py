@@ -1,0 +1,217 @@
+"""Everything a player can be told: what `--json` prints, and what a host sends its guests.
+
+Every string here may come from a stranger. Front ends show them as text and nothing more.
+"""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from games.match import Cell
+
+Path = Literal["lan", "direct", "relay"]
+
+
+class Event(Struct, frozen=True, tag_field="event"):
+    pass
+
+
+# Coming and going
+
+
+class Hosting(Event, tag="hosting"):
+    code: str
+    link: str | None
+
+
+class Reach(Event, tag="reach"):
+    upnp: bool
+    directory: bool
+    relay: bool
+    addresses: list[str]
+    """Each as `--at` takes it, the most widely reachable first."""
+    message: str
+
+
+class Joined(Event, tag="joined"):
+    code: str
+    you: str
+    path: Path
+
+
+class Left(Event, tag="left"):
+    reason: str
+    """`left`, `kicked`, `closed`, `lost` or `replaced`."""
+    message: str = ""
+
+
+# In a room
+
+
+class Room(Event, tag="room"):
+    host: str
+    heir: str | None
+    players: list[str]
+    """In seat order, computer players and those who are away included."""
+    watchers: list[str]
+    bots: list[str]
+    away: list[str]
+    invited: list[str]
+    waiting_for: list[str]
+    game: str
+    seats: int
+    locked: bool
+    phase: Literal["waiting", "playing"]
+    title: str = ""
+    min_players: int = 1
+    public: bool = False
+    epoch: int = 0
+    revision: int = 0
+
+
+class Connection(Struct, frozen=True):
+    path: Path
+    round_trip_ms: float | None
+
+
+class Connections(Event, tag="connections"):
+    """How each guest reaches the host."""
+
+    members: dict[str, Connection]
+
+
+class Chat(Event, tag="chat"):
+    sender: str = field(name="from")
+    text: str
+    id: int = 0
+
+
+class Say(Event, tag="say"):
+    text: str
+    id: int = 0
+
+
+class Show(Event, tag="show", omit_defaults=True):
+    caption: str
+    text: str | None = None
+    grid: tuple[tuple[str, ...], ...] | None = None
+
+
+class Ask(Event, tag="ask", omit_defaults=True):
+    id: int
+    player: str
+    prompt: str
+    choices: tuple[str, ...] | None = None
+    cells: tuple[Cell, ...] | None = None
+
+
+class Over(Event, tag="over"):
+    winners: list[str]
+    reason: str
+    """`finished`, `quit` or `error`."""
+    message: str
+    id: int = 0
+
+
+# In the lobby
+
+
+class Profile(Event, tag="profile"):
+    """Who this player is: sent on entering the lobby, and again on each change."""
+
+    name: str
+    named: bool
+    """False while `name` is only a guess from the operating system."""
+    logged_in: bool
+    directory: str | None
+    warning: str | None = None
+    """To be shown before a password is typed, when the way to the directory is not encrypted."""
+
+
+class User(Struct, frozen=True):
+    name: str
+    state: str
+    """`idle`, `in_room` or `playing`."""
+    verified: bool = True
+    """False for a name that was only heard on the LAN."""
+
+
+class OpenRoom(Struct, frozen=True):
+    code: str
+    game: str
+    host: str
+    players: int
+    seats: int
+    phase: str
+    lan: bool = False
+
+
+class Lobby(Event, tag="lobby"):
+    """A snapshot: sent on entering, and again when something changed that no notice describes."""
+
+    users: list[User]
+    rooms: list[OpenRoom]
+    online: int = 0
+    """How many are online; `users` may be cut short."""
+
+
+class Notice(Event, tag="notice", omit_defaults=True):
+    kind: str
+    """`online` or `offline` with `user`; `room_opened` or `room_closed` with `room`."""
+    user: str | None = None
+    room: OpenRoom | None = None
+
+
+class LobbyChat(Event, tag="lobby_chat"):
+    sender: str = field(name="from")
+    text: str
+
+
+class Invitation(Event, tag="invitation"):
+    id: str
+    sender: str = field(name="from")
+    game: str
+    verified: bool = True
+
+
+class InvitationEnded(Event, tag="invitation_ended", omit_defaults=True):
+    id: str
+    reason: str
+    """`accepted`, `declined`, `expired`, `closed`, `full`, `started`, `muted` or `undelivered`."""
+    user: str | None = None
+    """Who was invited. Only the room is told this; the invitee gets None."""
+
+
+class Game(Struct, frozen=True):
+    name: str
+    """As `host` takes it."""
+    title: str
+    description: str
+    min_players: int
+    max_players: int
+
+
+class Games(Event, tag="games"):
+    source: Literal["library", "catalogue"]
+    games: list[Game]
+
+
+# Anywhere
+
+
+class Status(Event, tag="status"):
+    """What is being waited for. With `done`, that wait is over, or this is a remark that needed none."""
+
+    kind: str
+    message: str
+    done: bool = False
+
+
+class Error(Event, tag="error"):
+    code: str
+    message: str
+    action: str | None = None
+
+
+RoomEvent = Room | Connections | Chat | Say | Show | Ask | Over | InvitationEnded | Left | Status | Error
+"""What a host may send. The rest come from a player's own peer, and are never taken from the wire."""
