@@ -31,8 +31,13 @@ class Chat(Command, tag="chat"):
 class Answer(Command, tag="answer"):
     """Answer the game's question."""
 
-    value: Text | int | float | bool | tuple[int, int]
+    # Not `Text`: msgspec 0.23 crashes the process on a union of a constrained string and a tuple.
+    value: str | int | float | bool | tuple[int, int]
     id: int | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.value, str) and len(self.value) > MAX_TEXT:
+            raise ValueError(f"Expected `value` of length <= {MAX_TEXT}")
 
 
 class QuitGame(Command, tag="quit_game"):
