@@ -1,0 +1,146 @@
+"""What a player knows right now: the events so far, folded into one value."""
+
+from dataclasses import dataclass, field
+
+from peer.room import commands, events
+
+MAX_WAITS = 8
+"""A host chooses the kinds of its statuses, so only this many are remembered."""
+
+
+@dataclass
+class RoomView:
+    code: str = ""
+    """Empty in a match on this machine alone."""
+    you: str = ""
+    link: str | None = None
+    reach: events.Reach | None = None
+    state: events.Room | None = None
+    connections: dict[str, events.Connection] = field(default_factory=dict)
+    board: events.Show | None = None
+    ask: events.Ask | None = None
+    result: events.Over | None = None
+
+    @property
+    def local(self) -> bool:
+        return not self.code
+
+    @property
+    def hosting(self) -> bool:
+        return self.state is not None and self.state.host == self.you
+
+    @property
+    def playing(self) -> bool:
+        return self.state is not None and self.state.phase == "playing" and self.result is None
+
+    @property
+    def seated(self) -> bool:
+        return self.state is not None and self.you in self.state.players
+
+    def fold(self, event: events.Event) -> None:
+        match event:
+            case events.Hosting():
+                self.code, self.link = event.code, event.link
+            case events.Joined():
+                self.code, self.you = event.code, event.you
+            case events.Reach():
+                self.reach = event
+            case events.Connections():
+                self.connections = event.members
+            case events.Room():
+                self._enter(event)
+            case events.Show():
+                self.board = event
+            case events.Ask():
+                self.ask = event
+            case events.Over():
+                self.ask, self.result = None, event
+
+    def _enter(self, state: events.Room) -> None:
+        before, self.state = self.state, state
+        started = state.phase == "playing" and (before is None or before.phase != "playing")
+        if started or (before is not None and before.game != state.game):
+            self.board = self.result = None
+        if self.ask and self.ask.player not in state.waiting_for:
+            self.ask = None
+        if not self.hosting and before is not None and before.host == self.you:
+            self.reach = None
+
+
+@dataclass
+class LobbyView:
+    users: dict[str, events.User] = field(default_factory=dict)
+    rooms: dict[str, events.OpenRoom] = field(default_factory=dict)
+    invitations: dict[str, events.Invitation] = field(default_factory=dict)
+    unlisted: int = 0
+    """How many more are online than `users` names."""
+
+    @property
+    def online(self) -> int:
+        return len(self.users) + self.unlisted
+
+    def fold(self, event: events.Event) -> None:
+        match event:
+            case events.Lobby():
+                self.users = {user.name: user for user in event.users}
+                self.rooms = {room.code: room for room in event.rooms}
+                self.unlisted = max(0, event.online - len(self.users))
+            case events.Notice(kind="online", user=str(name)):
+                self.users[name] = events.User(name, "idle")
+            case events.Notice(kind="offline", user=str(name)):
+                self.users.pop(name, None)
+            case events.Notice(kind="room_opened", room=events.OpenRoom() as room):
+                self.rooms[room.code] = room
+            case events.Notice(kind="room_closed", room=events.OpenRoom() as room):
+                self.rooms.pop(room.code, None)
+            case events.Invitation():
+                self.invitations[event.id] = event
+            case events.InvitationEnded(user=None):
+                self.invitations.pop(event.id, None)
+
+
+@dataclass
+class View:
+    profile: events.Profile | None = None
+    """None for a player who has no lobby."""
+    lobby: LobbyView = field(default_factory=LobbyView)
+    room: RoomView | None = None
+    games: dict[str, list[events.Game]] = field(default_factory=dict)
+    """The latest listing from each source."""
+    waits: dict[str, str] = field(default_factory=dict)
+    """What is being waited for, by kind, the newest last."""
+
+    def fold(self, event: events.Event) -> None:
+        match event:
+            case events.Profile():
+                self.profile = event
+            case events.Games():
+                self.games[event.source] = event.games
+            case events.Status():
+                self._wait(event)
+            case events.Hosting() | events.Joined():
+                self.room = self.room or RoomView()
+                self._end_waits("finding", "reconnecting")
+            case events.Left():
+                self.room = None
+                self._end_waits("finding", "reconnecting", "takeover", "sandbox")
+            case events.Error(action="join" | "quick" | "accept" | "resume"):
+                self._end_waits("finding")
+        self.lobby.fold(event)
+        if self.room:
+            self.room.fold(event)
+
+    def sent(self, command: commands.Command) -> None:
+        """An answer closes its question. If it is refused, the question comes again."""
+        if self.room and isinstance(command, commands.Answer):
+            self.room.ask = None
+
+    def _wait(self, status: events.Status) -> None:
+        self._end_waits(status.kind)
+        if not status.done:
+            self.waits[status.kind] = status.message
+            self._end_waits(*list(self.waits)[:-MAX_WAITS])
+
+    def _end_waits(self, *kinds: str) -> None:
+        for kind in kinds:
+            self.waits.pop(kind, None)
