@@ -1,0 +1,129 @@
+"""One request to the directory, and what its untrusted answer means."""
+
+import asyncio
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+import msgspec
+
+from matchmaker.contract import API, Problem
+from peer.errors import Failure
+from peer.threads import in_thread
+
+if TYPE_CHECKING:
+    import requests
+
+T = TypeVar("T")
+
+MAX_REPLY_BYTES = 4 * 1024 * 1024
+CONNECT_SECONDS = 5.0
+REPLY_SECONDS = 15.0
+
+Query = Mapping[str, str | int | None]
+
+
+class Http:
+    def __init__(self, url: str) -> None:
+        self.url = url
+
+    async def call(
+        self,
+        method: str,
+        path: str,
+        reply: type[T],
+        body: msgspec.Struct | None = None,
+        *,
+        bearer: str | None = None,
+        query: Query | None = None,
+        wait: float = 0,
+    ) -> T:
+        seconds = wait + REPLY_SECONDS
+        try:
+            # The socket's own timeout is per read, which a reply that drips never meets.
+            async with asyncio.timeout(seconds):
+                status, data = await in_thread(self._exchange, method, path, body, bearer, query, seconds)
+        except OSError as error:
+            raise self._failure_to_connect(error) from error
+        if len(data) > MAX_REPLY_BYTES:
+            raise Failure("bad_directory", f"The answer from {self.url} is too large to be a directory's.")
+        if not 200 <= status < 300:
+            raise self._refusal(status, data)
+        if status != 204 and not data.lstrip().startswith(b"{"):
+            raise self._waking(status)
+        try:
+            return msgspec.json.decode(data or b"null", type=reply)
+        except (ValueError, RecursionError) as error:
+            raise Failure("bad_directory", f"The answer from {self.url} makes no sense: {error}") from error
+
+    @cached_property
+    def _session(self) -> "requests.Session":
+        # Imported on first use, on the request's own thread, so that a join on the LAN never waits for it.
+        import requests
+
+        return requests.Session()
+
+    def _exchange(
+        self,
+        method: str,
+        path: str,
+        body: msgspec.Struct | None,
+        bearer: str | None,
+        query: Query | None,
+        seconds: float,
+    ) -> tuple[int, bytes]:
+        def authorise(request: "requests.PreparedRequest") -> "requests.PreparedRequest":
+            # As `auth`, because a header alone would be overwritten from ~/.netrc.
+            if bearer:
+                request.headers["Authorization"] = f"Bearer {bearer}"
+            return request
+
+        with self._session.request(
+            method,
+            self.url + API + path,
+            params=query,
+            data=None if body is None else msgspec.json.encode(body),
+            headers=None if body is None else {"Content-Type": "application/json"},
+            auth=authorise,
+            timeout=(CONNECT_SECONDS, seconds),
+            allow_redirects=False,  # A password goes where the player said, and nowhere else.
+            stream=True,
+        ) as response:
+            data = bytearray()
+            for chunk in response.iter_content(64 * 1024):
+                data += chunk
+                if len(data) > MAX_REPLY_BYTES:
+                    break
+            return response.status_code, bytes(data)
+
+    def _refusal(self, status: int, data: bytes) -> Failure:
+        if 300 <= status < 400:
+            return Failure("bad_directory", f"{self.url} redirects elsewhere. Give the URL that it leads to.")
+        try:
+            problem = msgspec.json.decode(data, type=Problem)
+        except (ValueError, RecursionError):
+            return self._waking(status)
+        if problem.code == "database_unavailable":
+            return self._waking(status)
+        return Failure(problem.code[:64], problem.message[:500])
+
+    def _waking(self, status: int) -> Failure:
+        return Failure(
+            "directory_waking",
+            f"The directory at {self.url} is not ready (HTTP {status}). It may be waking up, which can take "
+            "a minute; if this lasts, check the URL.",
+        )
+
+    def _failure_to_connect(self, error: OSError) -> Failure:
+        from requests import exceptions
+
+        if isinstance(error, TimeoutError | exceptions.ReadTimeout):
+            # Platforms accept the connection and then hold the request while the directory starts.
+            return Failure("directory_waking", f"The directory at {self.url} is slow to answer.")
+        cause = (
+            "has no valid TLS certificate" if isinstance(error, exceptions.SSLError) else "does not answer"
+        )
+        return Failure(
+            "directory_unreachable",
+            f"The directory at {self.url} {cause}. Check the URL and your connection.",
+        )
