@@ -1,0 +1,43 @@
+"""What a friend needs in order to join, and putting it on the clipboard."""
+
+from ipaddress import ip_address
+
+from peer.threads import in_thread
+from peer.ui.view import RoomView
+
+
+def way_in(room: RoomView) -> str:
+    """The one line to send to a friend who has no settings."""
+    if room.link:
+        return room.link
+    return (_port_is_open(room) and by_address(room)) or f"peer join {room.code}"
+
+
+def by_address(room: RoomView) -> str | None:
+    """The way in that needs neither a directory nor mDNS."""
+    if not (room.reach and room.reach.addresses):
+        return None
+    address = room.reach.addresses[0]
+    # Shells take the brackets of an IPv6 address for a pattern.
+    return f"peer join {room.code} --at " + (f'"{address}"' if "[" in address else address)
+
+
+def _port_is_open(room: RoomView) -> bool:
+    if not (room.reach and room.reach.addresses):
+        return False
+    host = room.reach.addresses[0].rpartition(":")[0].strip("[]")
+    try:
+        return ip_address(host).is_global
+    except ValueError:  # Only `--address` gives a name, for a port that was forwarded by hand.
+        return True
+
+
+async def copy(text: str) -> bool:
+    """False where there is no clipboard."""
+    import pyperclip
+
+    try:
+        await in_thread(pyperclip.copy, text)
+    except (pyperclip.PyperclipException, OSError):
+        return False
+    return True
