@@ -24,3 +24,8 @@ class Script(Struct, frozen=True):
     @property
     def sha256(self) -> str:
         return hashlib.sha256(self.source.encode()).hexdigest()
+
+    @property
+    def file(self) -> str:
+        """What an error calls the script."""
+        return self.name if "/" in self.name else f"{self.name}.py"

@@ -1,0 +1,102 @@
+"""Reads what a script says about itself, without running it."""
+
+import ast
+import warnings
+from importlib.util import decode_source
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from games.script import MAX_PLAYERS, MAX_SCRIPT_BYTES, GameError, Script
+
+MAX_TITLE = 60
+MAX_DESCRIPTION = 500
+
+
+def read_file(path: Path) -> Script:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_SCRIPT_BYTES + 1)
+        _check_size(path.name, content)
+        source = decode_source(content)
+    except OSError as error:
+        raise GameError(f"Cannot read {path}: {error.strerror}.") from error
+    except (SyntaxError, ValueError, LookupError) as error:
+        raise GameError(
+            f"{path.name} is not text that Python can read ({error}). Save it as UTF-8."
+        ) from error
+    return read_source(path.stem.encode(errors="replace").decode(), source)
+
+
+def read_source(name: str, source: str) -> Script:
+    script = Script(name, title=name, description="", min_players=2, max_players=2, source=source)
+    _check_size(script.file, source.encode())
+    module = _parse(script)
+    constants = _assignments(module)
+    if "play" not in constants and not any(
+        isinstance(node, ast.FunctionDef) and node.name == "play" for node in module.body
+    ):
+        raise GameError(
+            f"{script.file} has no `def play(table):`. Put the game in one, "
+            "with table.ask(player, prompt) in place of input()."
+        )
+    if node := constants.get("TITLE"):
+        script = replace(script, title=_title(script, node))
+    if node := constants.get("PLAYERS"):
+        fewest, most = _players(script, node)
+        script = replace(script, min_players=fewest, max_players=most)
+    return replace(script, description=(ast.get_docstring(module) or "")[:MAX_DESCRIPTION])
+
+
+def _check_size(file: str, content: bytes) -> None:
+    if len(content) > MAX_SCRIPT_BYTES:
+        raise GameError(f"{file} is too large: a game is at most {MAX_SCRIPT_BYTES // 1024} KiB.")
+
+
+def _parse(script: Script) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(script.source)
+    except SyntaxError as error:
+        place = f"{script.file}, line {error.lineno}" if error.lineno else script.file
+        raise GameError(f"{place}: {type(error).__name__}: {error.msg}") from error
+    except (ValueError, RecursionError, MemoryError) as error:
+        raise GameError(
+            f"{script.file} cannot be read as Python: {str(error) or 'nested too deeply'}."
+        ) from error
+
+
+def _assignments(module: ast.Module) -> dict[str, ast.expr]:
+    found = {}
+    for node in module.body:
+        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
+            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+            found.update({target.id: node.value for target in targets if isinstance(target, ast.Name)})
+    return found
+
+
+def _literal(node: ast.expr) -> object:
+    try:
+        return ast.literal_eval(node)
+    except (ValueError, TypeError, RecursionError):
+        return None
+
+
+def _title(script: Script, node: ast.expr) -> str:
+    match _literal(node):
+        case str(title) if title.strip() and len(title) <= MAX_TITLE:
+            return " ".join(title.split())
+    raise GameError(
+        f"{script.file}, line {node.lineno}: TITLE must be 1 to {MAX_TITLE} characters in plain quotes."
+    )
+
+
+def _players(script: Script, node: ast.expr) -> tuple[int, int]:
+    counts = _literal(node)
+    match counts if isinstance(counts, tuple | list) else (counts, counts):
+        case [int(fewest), int(most)] if 1 <= fewest <= most <= MAX_PLAYERS:
+            return int(fewest), int(most)
+    raise GameError(
+        f"{script.file}, line {node.lineno}: PLAYERS must be a plain number from 1 to {MAX_PLAYERS}, "
+        "or the fewest and the most, as in `PLAYERS = 2, 6`."
+    )

@@ -1,0 +1,1 @@
+"""Our code inside the sandbox. None of it is a defence: a game can alter anything here."""

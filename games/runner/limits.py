@@ -1,0 +1,13 @@
+"""How much a game may do between two answers. The runner names the line at fault; the sandbox enforces."""
+
+MAX_SECONDS = 3
+"""Of processor time, so that a busy or sleeping machine does not count against the game."""
+MAX_MEMORY = 64 * 1024 * 1024
+MAX_OUTPUT_BYTES = 250_000
+MAX_OUTPUTS = 1_000
+MAX_TEXT = 10_000
+MAX_ANSWER = 1_000
+MAX_CHOICES = 10_000
+MAX_GRID_SIDE = 100
+
+NO_BOT = "A computer player cannot make up text: give this question a bot."

@@ -1,0 +1,183 @@
+"""A player's games: the library on this machine, and the catalogue that fills it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from games import sandbox
+from games.check import MATCHES, Report, check
+from games.library import Library
+from games.names import Published
+from games.script import GameError, Script
+from matchmaker.contract import MAX_GAME_NAME, Download, Upload
+from peer.directory import Directory, patiently
+from peer.errors import Failure
+from peer.room import commands
+from peer.room.events import Event, Game, Games, Status
+
+T = TypeVar("T")
+
+BRIEF_SECONDS = 3.0
+"""How long to wait for a directory that is silent, or for any when the library has a copy."""
+
+
+class Shelf:
+    def __init__(
+        self,
+        library: Library,
+        cache: Path,
+        directory: Directory | None,
+        token: Callable[[], str | None],
+        emit: Callable[[Event], None],
+    ) -> None:
+        self._library, self._cache, self._directory = library, cache, directory
+        self._token, self._emit = token, emit
+
+    async def find(self, ref: str) -> Script:
+        """The game to play. `publisher/name` is the catalogue's latest, or failing that the library's."""
+        name = self._library.catalogue_name(ref)
+        if name is None:
+            with _failing_as("bad_game"):
+                return self._library.find(ref)
+        try:
+            copy = self._library.find(ref)
+        except GameError:
+            return await self._fetch(name)
+        return copy if name.version is not None else await self._refresh(name, copy)
+
+    async def perform(self, command: commands.GamesCommand) -> None:
+        match command:
+            case commands.ListGames():
+                self._list("library", [_described(script) for script in self._library.scripts()])
+            case commands.SearchGames(text):
+                self._list("catalogue", await self._search(text))
+            case commands.GetGame(ref):
+                script = await self._fetch(_published(ref))
+                self._remark("game_fetched", f"{script.name} is in your library.")
+            case commands.RemoveGame(ref):
+                with _failing_as("bad_game"):
+                    removed = self._library.remove(ref)
+                self._remark("game_removed", f"Removed {', '.join(removed)} from your library.")
+            case commands.PublishGame(ref):
+                await self.publish(ref)
+            case commands.WithdrawGame(ref):
+                await self._withdraw(_published(ref))
+
+    async def check(self, script: Script, matches: int = MATCHES) -> Report:
+        with _failing_as("sandbox_failed"):
+            await sandbox.build(self._cache, lambda message: self._emit(Status("sandbox", message)))
+            self._emit(Status("checking", f"Checking {script.file} with computer players."))
+            return await check(self._cache, script, matches)
+
+    async def publish(self, ref: str) -> Published:
+        directory, token = self._catalogue(), self._logged_in()
+        script = await self.find(ref)
+        name = script.name.rpartition("/")[2].partition("@")[0].partition("~")[0].replace(" ", "_")
+        if len(name) > MAX_GAME_NAME:
+            raise Failure(
+                "bad_game", f"A game's name has at most {MAX_GAME_NAME} characters. Rename the file."
+            )
+        for problem in (await self.check(script)).problems:
+            if problem.is_fault:
+                raise Failure("check_failed", f"{problem.message} Nothing was published.")
+            self._remark("check_incomplete", problem.message)
+        upload = Upload(
+            name, script.title, script.description, script.min_players, script.max_players, script.source
+        )
+        outcome = await self._patiently(lambda: directory.publish_game(token, upload))
+        release = outcome.release
+        published = Published(release.publisher, release.name, release.version)
+        news = f"Published {published}." if outcome.created else f"Nothing has changed since {published}."
+        self._remark("game_published", f"{news} To play: peer host {release.publisher}/{release.name}")
+        return published
+
+    async def _search(self, text: str) -> list[Game]:
+        directory = self._catalogue()
+        return [
+            Game(
+                f"{it.publisher}/{it.name}@{it.version}",
+                it.title,
+                it.description,
+                it.min_players,
+                it.max_players,
+            )
+            for it in await self._patiently(lambda: directory.search_games(text))
+        ]
+
+    async def _fetch(self, name: Published) -> Script:
+        directory = self._catalogue()
+        download = await self._patiently(
+            lambda: directory.download_game(name.publisher, name.name, name.version)
+        )
+        return self._keep(name, download)
+
+    async def _refresh(self, name: Published, copy: Script) -> Script:
+        try:
+            async with asyncio.timeout(BRIEF_SECONDS):
+                return self._keep(name, await self._catalogue().download_game(name.publisher, name.name))
+        except TimeoutError:
+            cause = "The directory is slow to answer."
+        except Failure as failure:
+            cause = failure.message
+        self._remark("library_copy", f"Using {copy.name} from your library. {cause}")
+        return copy
+
+    def _keep(self, name: Published, download: Download) -> Script:
+        # Under the name that was asked for, so that a directory cannot replace some other game.
+        with _failing_as("bad_game"):
+            return self._library.keep_published(
+                Published(name.publisher, name.name, download.release.version), download.source
+            )
+
+    async def _withdraw(self, name: Published) -> None:
+        if name.version is not None:
+            raise Failure("bad_game", "Every version of a game is withdrawn at once: leave out the @.")
+        directory, token = self._catalogue(), self._logged_in()
+        await self._patiently(lambda: directory.withdraw_game(token, name.publisher, name.name))
+        self._remark("game_withdrawn", f"Withdrew {name} from the catalogue.")
+
+    async def _patiently(self, call: Callable[[], Awaitable[T]]) -> T:
+        def waiting(_failure: Failure) -> None:
+            self._emit(Status("catalogue", "Waiting for the directory."))
+
+        return await patiently(call, waiting, unreachable_seconds=BRIEF_SECONDS)
+
+    def _catalogue(self) -> Directory:
+        if self._directory is None:
+            raise Failure(
+                "no_directory", "The catalogue is at a directory. Name one with `peer config directory URL`."
+            )
+        return self._directory
+
+    def _logged_in(self) -> str:
+        if token := self._token():
+            return token
+        raise Failure("not_logged_in", "That needs an account: `peer login NAME`, or `peer register NAME`.")
+
+    def _list(self, source: Literal["library", "catalogue"], games: list[Game]) -> None:
+        self._emit(Games(source, games))
+
+    def _remark(self, kind: str, message: str) -> None:
+        self._emit(Status(kind, message, done=True))
+
+
+def _described(script: Script) -> Game:
+    return Game(script.name, script.title, script.description, script.min_players, script.max_players)
+
+
+def _published(ref: str) -> Published:
+    if name := Published.parse(ref):
+        return name
+    raise Failure(
+        "bad_game", f"{ref} is not publisher/name. `peer games search` lists the catalogue's names."
+    )
+
+
+@contextmanager
+def _failing_as(code: str) -> Iterator[None]:
+    try:
+        yield
+    except GameError as error:
+        raise Failure(code, str(error)) from error
