@@ -6,6 +6,8 @@ from msgspec import Struct
 class Settings(Struct, frozen=True, kw_only=True):
     directory: str | None = None
     """The directory's URL, with no trailing slash."""
+    lan_only: bool = False
+    """Use no directory, not even the one that a link names."""
     interface: str | None = None
     """The one local address to listen, announce and look for a router on; None for all of them."""
     upnp: bool = True

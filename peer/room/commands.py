@@ -22,13 +22,13 @@ class Command(Struct, frozen=True, omit_defaults=True, tag_field="action"):
 # In a room
 
 
-class Chat(Command, tag="chat"):
+class Chat(Command, frozen=True, tag="chat"):
     """Say something to the room."""
 
     text: Text
 
 
-class Answer(Command, tag="answer"):
+class Answer(Command, frozen=True, tag="answer"):
     """Answer the game's question."""
 
     # Not `Text`: msgspec 0.23 crashes the process on a union of a constrained string and a tuple.
@@ -40,52 +40,52 @@ class Answer(Command, tag="answer"):
             raise ValueError(f"Expected `value` of length <= {MAX_TEXT}")
 
 
-class QuitGame(Command, tag="quit_game"):
+class QuitGame(Command, frozen=True, tag="quit_game"):
     """Give up the match, and stay in the room."""
 
 
-class Leave(Command, tag="leave"):
+class Leave(Command, frozen=True, tag="leave"):
     """Leave the room."""
 
 
 # For the host
 
 
-class Start(Command, tag="start"):
+class Start(Command, frozen=True, tag="start"):
     """Start a match."""
 
 
-class Lock(Command, tag="lock"):
+class Lock(Command, frozen=True, tag="lock"):
     """Let nobody else in."""
 
 
-class Unlock(Command, tag="unlock"):
+class Unlock(Command, frozen=True, tag="unlock"):
     """Let people in again."""
 
 
-class AddBot(Command, tag="add_bot"):
+class AddBot(Command, frozen=True, tag="add_bot"):
     """Seat a computer player."""
 
 
-class Invite(Command, tag="invite"):
+class Invite(Command, frozen=True, tag="invite"):
     """Invite a player who is in the lobby."""
 
     user: Text
 
 
-class Kick(Command, tag="kick"):
+class Kick(Command, frozen=True, tag="kick"):
     """Remove someone from the room."""
 
     user: Text
 
 
-class GiveHost(Command, tag="give_host"):
+class GiveHost(Command, frozen=True, tag="give_host"):
     """Make another player the host."""
 
     user: Text
 
 
-class SetGame(Command, tag="set_game"):
+class SetGame(Command, frozen=True, tag="set_game"):
     """Choose the game for the next match."""
 
     game: Text
@@ -94,18 +94,18 @@ class SetGame(Command, tag="set_game"):
 # Ways into a room
 
 
-class Host(Command, tag="host"):
+class Host(Command, frozen=True, tag="host"):
     """Open a room."""
 
     game: Text = "tictactoe"
     public: bool = False
 
 
-class Resume(Command, tag="resume"):
+class Resume(Command, frozen=True, tag="resume"):
     """Bring back the room that you last hosted."""
 
 
-class Join(Command, tag="join"):
+class Join(Command, frozen=True, tag="join"):
     """Join a room by its code or link."""
 
     code: Text
@@ -113,13 +113,13 @@ class Join(Command, tag="join"):
     at: Text | None = None
 
 
-class Quick(Command, tag="quick"):
+class Quick(Command, frozen=True, tag="quick"):
     """Join a public room that is waiting, or else open one."""
 
     game: Text | None = None
 
 
-class Play(Command, tag="play"):
+class Play(Command, frozen=True, tag="play"):
     """Play on this machine alone, at one keyboard or against computer players."""
 
     game: Text = "tictactoe"
@@ -127,13 +127,13 @@ class Play(Command, tag="play"):
     players: int | None = None
 
 
-class Accept(Command, tag="accept"):
+class Accept(Command, frozen=True, tag="accept"):
     """Accept an invitation: name it or its sender, unless you hold only one."""
 
     id: Text | None = None
 
 
-class Decline(Command, tag="decline"):
+class Decline(Command, frozen=True, tag="decline"):
     """Decline an invitation: name it or its sender, unless you hold only one."""
 
     id: Text | None = None
@@ -142,19 +142,19 @@ class Decline(Command, tag="decline"):
 # In the lobby
 
 
-class LobbyChat(Command, tag="lobby_chat"):
+class LobbyChat(Command, frozen=True, tag="lobby_chat"):
     """Say something to everyone who is logged in."""
 
     text: Text
 
 
-class Mute(Command, tag="mute"):
+class Mute(Command, frozen=True, tag="mute"):
     """Stop seeing someone's chat and invitations."""
 
     user: Text
 
 
-class Unmute(Command, tag="unmute"):
+class Unmute(Command, frozen=True, tag="unmute"):
     """See someone's chat and invitations again."""
 
     user: Text
@@ -163,38 +163,38 @@ class Unmute(Command, tag="unmute"):
 # Who you are
 
 
-class SetName(Command, tag="set_name"):
+class SetName(Command, frozen=True, tag="set_name"):
     """Choose the name that you go by without an account."""
 
     name: Text
 
 
-class Register(Command, tag="register"):
+class Register(Command, frozen=True, tag="register"):
     """Make an account at the directory, and log in."""
 
     name: Text
     password: Text
 
 
-class Login(Command, tag="login"):
+class Login(Command, frozen=True, tag="login"):
     """Log in to the directory."""
 
     name: Text
     password: Text
 
 
-class Logout(Command, tag="logout"):
+class Logout(Command, frozen=True, tag="logout"):
     """Log out of the directory."""
 
 
-class ChangePassword(Command, tag="change_password"):
+class ChangePassword(Command, frozen=True, tag="change_password"):
     """Change your password, which logs out your other machines."""
 
     password: Text
     new_password: Text
 
 
-class DeleteAccount(Command, tag="delete_account"):
+class DeleteAccount(Command, frozen=True, tag="delete_account"):
     """Delete your account for good."""
 
     password: Text
@@ -203,35 +203,35 @@ class DeleteAccount(Command, tag="delete_account"):
 # Games
 
 
-class ListGames(Command, tag="list_games"):
+class ListGames(Command, frozen=True, tag="list_games"):
     """List the games that you have."""
 
 
-class SearchGames(Command, tag="search_games"):
+class SearchGames(Command, frozen=True, tag="search_games"):
     """Search the catalogue."""
 
     text: Text = ""
 
 
-class GetGame(Command, tag="get_game"):
+class GetGame(Command, frozen=True, tag="get_game"):
     """Fetch a game from the catalogue into your library."""
 
     game: Text
 
 
-class RemoveGame(Command, tag="remove_game"):
+class RemoveGame(Command, frozen=True, tag="remove_game"):
     """Remove a game from your library."""
 
     game: Text
 
 
-class PublishGame(Command, tag="publish_game"):
+class PublishGame(Command, frozen=True, tag="publish_game"):
     """Check a game, and publish it in the catalogue."""
 
     game: Text
 
 
-class WithdrawGame(Command, tag="withdraw_game"):
+class WithdrawGame(Command, frozen=True, tag="withdraw_game"):
     """Take a game of yours out of the catalogue."""
 
     game: Text

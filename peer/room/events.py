@@ -19,12 +19,12 @@ class Event(Struct, frozen=True, tag_field="event"):
 # Coming and going
 
 
-class Hosting(Event, tag="hosting"):
+class Hosting(Event, frozen=True, tag="hosting"):
     code: str
     link: str | None
 
 
-class Reach(Event, tag="reach"):
+class Reach(Event, frozen=True, tag="reach"):
     upnp: bool
     directory: bool
     relay: bool
@@ -33,13 +33,13 @@ class Reach(Event, tag="reach"):
     message: str
 
 
-class Joined(Event, tag="joined"):
+class Joined(Event, frozen=True, tag="joined"):
     code: str
     you: str
     path: Path
 
 
-class Left(Event, tag="left"):
+class Left(Event, frozen=True, tag="left"):
     reason: str
     """`left`, `kicked`, `closed`, `lost` or `replaced`."""
     message: str = ""
@@ -48,7 +48,7 @@ class Left(Event, tag="left"):
 # In a room
 
 
-class Room(Event, tag="room"):
+class Room(Event, frozen=True, tag="room"):
     host: str
     heir: str | None
     players: list[str]
@@ -74,30 +74,30 @@ class Connection(Struct, frozen=True):
     round_trip_ms: float | None
 
 
-class Connections(Event, tag="connections"):
+class Connections(Event, frozen=True, tag="connections"):
     """How each guest reaches the host."""
 
     members: dict[str, Connection]
 
 
-class Chat(Event, tag="chat"):
+class Chat(Event, frozen=True, tag="chat"):
     sender: str = field(name="from")
     text: str
     id: int = 0
 
 
-class Say(Event, tag="say"):
+class Say(Event, frozen=True, tag="say"):
     text: str
     id: int = 0
 
 
-class Show(Event, tag="show", omit_defaults=True):
+class Show(Event, frozen=True, tag="show", omit_defaults=True):
     caption: str
     text: str | None = None
     grid: tuple[tuple[str, ...], ...] | None = None
 
 
-class Ask(Event, tag="ask", omit_defaults=True):
+class Ask(Event, frozen=True, tag="ask", omit_defaults=True):
     id: int
     player: str
     prompt: str
@@ -105,7 +105,7 @@ class Ask(Event, tag="ask", omit_defaults=True):
     cells: tuple[Cell, ...] | None = None
 
 
-class Over(Event, tag="over"):
+class Over(Event, frozen=True, tag="over"):
     winners: list[str]
     reason: str
     """`finished`, `quit` or `error`."""
@@ -116,7 +116,7 @@ class Over(Event, tag="over"):
 # In the lobby
 
 
-class Profile(Event, tag="profile"):
+class Profile(Event, frozen=True, tag="profile"):
     """Who this player is: sent on entering the lobby, and again on each change."""
 
     name: str
@@ -146,7 +146,7 @@ class OpenRoom(Struct, frozen=True):
     lan: bool = False
 
 
-class Lobby(Event, tag="lobby"):
+class Lobby(Event, frozen=True, tag="lobby"):
     """A snapshot: sent on entering, and again when something changed that no notice describes."""
 
     users: list[User]
@@ -155,26 +155,26 @@ class Lobby(Event, tag="lobby"):
     """How many are online; `users` may be cut short."""
 
 
-class Notice(Event, tag="notice", omit_defaults=True):
+class Notice(Event, frozen=True, tag="notice", omit_defaults=True):
     kind: str
     """`online` or `offline` with `user`; `room_opened` or `room_closed` with `room`."""
     user: str | None = None
     room: OpenRoom | None = None
 
 
-class LobbyChat(Event, tag="lobby_chat"):
+class LobbyChat(Event, frozen=True, tag="lobby_chat"):
     sender: str = field(name="from")
     text: str
 
 
-class Invitation(Event, tag="invitation"):
+class Invitation(Event, frozen=True, tag="invitation"):
     id: str
     sender: str = field(name="from")
     game: str
     verified: bool = True
 
 
-class InvitationEnded(Event, tag="invitation_ended", omit_defaults=True):
+class InvitationEnded(Event, frozen=True, tag="invitation_ended", omit_defaults=True):
     id: str
     reason: str
     """`accepted`, `declined`, `expired`, `closed`, `full`, `started`, `muted` or `undelivered`."""
@@ -191,7 +191,7 @@ class Game(Struct, frozen=True):
     max_players: int
 
 
-class Games(Event, tag="games"):
+class Games(Event, frozen=True, tag="games"):
     source: Literal["library", "catalogue"]
     games: list[Game]
 
@@ -199,7 +199,7 @@ class Games(Event, tag="games"):
 # Anywhere
 
 
-class Status(Event, tag="status"):
+class Status(Event, frozen=True, tag="status"):
     """What is being waited for. With `done`, that wait is over, or this is a remark that needed none."""
 
     kind: str
@@ -207,7 +207,7 @@ class Status(Event, tag="status"):
     done: bool = False
 
 
-class Error(Event, tag="error"):
+class Error(Event, frozen=True, tag="error"):
     code: str
     message: str
     action: str | None = None

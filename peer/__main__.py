@@ -1,0 +1,5 @@
+"""`python -m peer`."""
+
+from peer.cli import main
+
+main()

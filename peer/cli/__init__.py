@@ -1,0 +1,61 @@
+"""The `peer` command."""
+
+import sys
+from importlib import import_module
+
+import click
+
+# Each is imported only when it is run, so that hosting and joining start quickly.
+COMMANDS = {
+    "host": "rooms",
+    "join": "rooms",
+    "quick": "rooms",
+    "play": "rooms",
+    "lobby": "rooms",
+    "rooms": "listings",
+    "who": "listings",
+    "games": "games",
+    "register": "accounts",
+    "login": "accounts",
+    "logout": "accounts",
+    "passwd": "accounts",
+    "unregister": "accounts",
+    "config": "config",
+    "doctor": "doctor",
+    "gateway": "gateway",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"peer.cli.{COMMANDS[cmd_name]}"), cmd_name)
+        return command
+
+
+@click.group(cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="peerlobby")
+def peer() -> None:
+    """Play with friends by short code. With no command, opens the lobby."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
+        arguments.insert(0, "lobby")
+    try:
+        sys.exit(peer.main(arguments, prog_name="peer", standalone_mode=False))
+    except click.Abort:
+        sys.exit(1)
+    except click.ClickException as error:
+        error.show()
+        if "--json" in arguments:
+            from peer.room.events import Error
+            from peer.ui.jsonl import write
+
+            write(Error("usage", error.format_message()))
+        sys.exit(error.exit_code)

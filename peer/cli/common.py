@@ -1,0 +1,131 @@
+"""What the commands share: their options, and how one is run, interrupted and reported."""
+
+import asyncio
+import ipaddress
+import os
+import signal
+import sys
+from collections.abc import Callable, Coroutine
+from dataclasses import dataclass, fields
+from functools import cached_property, wraps
+from typing import Any
+
+import click
+
+from peer.directory import Directory, normalise_url
+from peer.errors import Failure
+from peer.home import Home
+from peer.room import events
+from peer.settings import Settings
+from peer.ui import jsonl
+from peer.ui.text import safe
+
+OPTIONS = {
+    "name": click.option("--name", help="The name to go by."),
+    "directory_url": click.option(
+        "--directory", "directory_url", metavar="URL", help="The directory to use."
+    ),
+    "lan": click.option("--lan", is_flag=True, help="Use no directory and no UPnP."),
+    "no_upnp": click.option("--no-upnp", is_flag=True, help="Open no port on the router."),
+    "no_relay": click.option("--no-relay", is_flag=True, help="Never let the directory carry traffic."),
+    "relay_only": click.option("--relay-only", is_flag=True, help="Hide your address from other players."),
+    "plain": click.option("--plain", is_flag=True, help="Lines of text, not the full screen."),
+    "json": click.option("--json", is_flag=True, help="One JSON object a line, for programs."),
+}
+OUTPUT = "plain", "json"
+DIRECTORY = "directory_url", *OUTPUT
+NETWORK = "lan", "no_upnp", "no_relay", "relay_only", *DIRECTORY
+PLAYER = "name", *NETWORK
+
+
+@dataclass
+class Options:
+    name: str | None = None
+    directory_url: str | None = None
+    lan: bool = False
+    no_upnp: bool = False
+    no_relay: bool = False
+    relay_only: bool = False
+    plain: bool = False
+    json: bool = False
+
+    def __post_init__(self) -> None:
+        if self.relay_only and (self.lan or self.no_relay):
+            raise click.UsageError("--relay-only needs the relay, which --lan and --no-relay rule out.")
+
+    @cached_property
+    def home(self) -> Home:
+        return Home.from_environment()
+
+    @cached_property
+    def settings(self) -> Settings:
+        url = self.directory_url or os.environ.get("PEER_DIRECTORY") or self.home.config().directory
+        return Settings(
+            directory=normalise_url(url) if url and not self.lan else None,
+            lan_only=self.lan,
+            interface=_interface(),
+            upnp=not (self.lan or self.no_upnp or self.relay_only),
+            relay=not (self.lan or self.no_relay),
+            relay_only=self.relay_only,
+        )
+
+    @cached_property
+    def directory(self) -> Directory | None:
+        return Directory(self.settings.directory) if self.settings.directory else None
+
+
+def command_with(*names: str) -> Callable[[Callable[..., Coroutine[Any, Any, None]]], Callable[..., None]]:
+    """Make a click callback of an async function, whose first argument gathers the named shared options."""
+
+    def decorate(function: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]:
+        @wraps(function)
+        def callback(**given: Any) -> None:
+            options = Options(
+                **{each.name: given.pop(each.name) for each in fields(Options) if each.name in given}
+            )
+            try:
+                asyncio.run(_until_signalled(function(options, **given)))
+            except Failure as failure:
+                action = click.get_current_context().info_name
+                report(events.Error(failure.code, failure.message, action), json=options.json)
+                sys.exit(1)
+
+        for name in reversed(names):
+            callback = OPTIONS[name](callback)
+        return callback
+
+    return decorate
+
+
+def report(error: events.Error, *, json: bool) -> None:
+    if json:
+        jsonl.write(error)
+    else:
+        click.echo(safe(error.message), err=True)
+
+
+async def _until_signalled(work: Coroutine[Any, Any, None]) -> None:
+    """Ctrl-C, SIGTERM and a closed terminal all cancel the work, which then tidies up."""
+    loop, task = asyncio.get_running_loop(), asyncio.ensure_future(work)
+
+    def interrupt(*_: object) -> None:
+        if not task.done() and not task.cancelling():
+            loop.call_soon_threadsafe(task.cancel)
+
+    signal.signal(signal.SIGINT, interrupt)
+    signal.signal(signal.SIGTERM, interrupt)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, interrupt)
+    try:
+        await task
+    except asyncio.CancelledError:
+        raise Failure("interrupted", "Interrupted.") from None
+
+
+def _interface() -> str | None:
+    if not (address := os.environ.get("PEER_INTERFACE", "").strip()):
+        return None
+    try:
+        return str(ipaddress.ip_address(address))
+    except ValueError:
+        raise Failure("bad_interface", f"PEER_INTERFACE must be an IP address, not {address!r}.") from None

@@ -1,0 +1,70 @@
+"""A player's own folder: saved settings, logins, the library, and the seats that it may return to."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from peer import storage
+
+
+class Config(storage.Stored):
+    name: str | None = None
+    directory: str | None = None
+    muted: list[str] = []
+
+
+class Login(storage.Stored):
+    directory: str
+    name: str
+    token: str
+
+
+@dataclass(frozen=True)
+class Home:
+    folder: Path
+    cache: Path
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        return cls(_folder("PEER_HOME", "user_data_dir"), _folder("PEER_CACHE", "user_cache_dir"))
+
+    @property
+    def library(self) -> Path:
+        return self.folder / "library"
+
+    @property
+    def seats(self) -> Path:
+        return self.folder / "seats"
+
+    def config(self) -> Config:
+        return storage.read(self.folder / "config.json", Config) or Config()
+
+    def save_config(self, config: Config) -> None:
+        storage.write(self.folder / "config.json", config)
+
+    def login(self, directory: str | None) -> Login | None:
+        return storage.read(self._login_file(directory), Login) if directory else None
+
+    def token(self, directory: str | None) -> str | None:
+        login = self.login(directory)
+        return login.token if login else None
+
+    def save_login(self, login: Login) -> None:
+        storage.write(self._login_file(login.directory), login)
+
+    def forget_login(self, directory: str) -> None:
+        with storage.handling(path := self._login_file(directory)):
+            path.unlink(missing_ok=True)
+
+    def _login_file(self, directory: str) -> Path:
+        return self.folder / "logins" / f"{hashlib.sha256(directory.encode()).hexdigest()[:32]}.json"
+
+
+def _folder(variable: str, default: str) -> Path:
+    if chosen := os.environ.get(variable):
+        return Path(chosen).expanduser().absolute()
+    import platformdirs
+
+    return Path(getattr(platformdirs, default)("peerlobby", appauthor=False))

@@ -1,0 +1,86 @@
+"""What follows every input: save the state, copy it to the heir, and only then let members see it."""
+
+from msgspec.structs import replace
+
+from peer.room import playing, succession, views, wire
+from peer.room.effects import Announce, Effect, LookForRival, Save, Send
+from peer.room.room import Room
+
+
+def settle(room: Room) -> list[Effect]:
+    if not room.ended:
+        if room.changed or room.stirred:
+            succession.review(room)
+            succession.name_heir(room)
+            succession.prepare_handover(room)
+        playing.proceed(room)
+        _publish(room)
+        succession.finish_handover(room)
+    if room.ended:
+        room.outbox.release(room.state.revision)
+        _post(room)
+        room.outbox.put(room.ended)
+    return room.outbox.take()
+
+
+def _publish(room: Room) -> None:
+    if room.changed or room.advance:
+        _commit(room)
+    _post(room)
+    if room.changed or room.advance or room.stirred:
+        _show(room)
+    for visit in room.present.values() if room.table else ():
+        ask = views.question(room, visit.seat) if visit.seat else None
+        if ask and ask.id != visit.asked:
+            visit.asked = ask.id
+            room.outbox.put(Send((visit.connection,), ask))
+    for receipt in room.receipts:
+        room.outbox.put(receipt)
+    room.changed, room.advance, room.stirred, room.arrivals, room.receipts = False, None, False, [], []
+
+
+def _commit(room: Room) -> None:
+    state = room.state
+    copy: wire.ToGuest
+    if room.advance and not room.changed:
+        room.outbox.rush(Save(room.advance))
+        copy = wire.CopyStep(room.advance)
+    else:
+        state.revision += 1
+        room.outbox.rush(Save(state))
+        copy = wire.Copy(replace(state, key=""))
+    if state.heir:
+        room.outbox.rush(Send((room.present[state.heir].connection,), copy))
+        room.outbox.hold(state.revision, room.now)
+    else:
+        room.outbox.release(state.revision)
+
+
+def _post(room: Room) -> None:
+    for message in room.messages:
+        room.outbox.put(message)
+    room.messages = []
+
+
+def _show(room: Room) -> None:
+    state, view = room.state, views.overview(room)
+    arrivals = [(visit, visit.seat) for visit in room.arrivals if visit.seat]
+    for visit, seat in arrivals:
+        room.tell([visit], views.seated(state, seat))
+        room.tell([visit], views.game(state))
+    room.audience = tuple(visit.connection for visit in room.present.values())
+    room.tell_all(view)
+    for visit, seat in arrivals:
+        for message in views.catch_up(room, seat):
+            room.tell([visit], message)
+    _post(room)
+
+    listing = Announce(
+        state.code, state.key, state.heir_key, not state.rank.confirmed, views.summary(state, view)
+    )
+    if listing != room.announced:
+        room.announced = listing
+        room.outbox.rush(listing)
+    if bool(room.away) != room.looking:
+        room.looking = not room.looking
+        room.outbox.rush(LookForRival(room.looking))

@@ -1,0 +1,46 @@
+"""The invitations that a host has issued. A ticket becomes the token of the seat that it opens."""
+
+from peer.errors import Failure
+from peer.room import events, names, playing
+from peer.room.effects import Deliver
+from peer.room.room import Room, new_id, new_token
+from peer.room.state import Invitation
+
+LIFETIME_SECONDS = 120
+MAX_PENDING = 32
+
+
+def issue(room: Room, user: str) -> None:
+    state, user = room.state, names.tidy(user)
+    playing.require_waiting(room)
+    if any(names.fold(seat.name) == names.fold(user) for seat in state.seats):
+        raise Failure("user_busy", f"{user} is in this room already.")
+    if any(names.fold(invitation.user) == names.fold(user) for invitation in state.invitations):
+        raise Failure("already_invited", f"{user} is invited already.")
+    if len(state.players) >= state.script.max_players:
+        raise Failure("room_full", "The room is full.")
+    if len(state.invitations) >= MAX_PENDING:
+        raise Failure("too_many_invitations", f"A room can have {MAX_PENDING} open invitations at most.")
+    invitation = Invitation(new_id(room.random), new_token(room.random), user)
+    state.invitations.append(invitation)
+    room.invited_at[invitation.id] = room.now
+    room.changed = True
+    room.outbox.put(Deliver(invitation, state.code.locator, state.script.name))
+
+
+def find(room: Room, invitation_id: str | None) -> Invitation | None:
+    return next((each for each in room.state.invitations if each.id == invitation_id), None)
+
+
+def end(room: Room, invitation_id: str | None, reason: str) -> None:
+    if invitation := find(room, invitation_id):
+        room.state.invitations.remove(invitation)
+        room.invited_at.pop(invitation.id, None)
+        room.tell_all(events.InvitationEnded(invitation.id, reason, invitation.user))
+        room.changed = True
+
+
+def expire(room: Room) -> None:
+    for invitation in list(room.state.invitations):
+        if room.now - room.invited_at.get(invitation.id, room.began) > LIFETIME_SECONDS:
+            end(room, invitation.id, "expired")

@@ -1,0 +1,161 @@
+"""A member's side of the rules: what to send and when, what to show, and what to do without a host."""
+
+from collections import deque
+from typing import Literal
+
+from peer.room import commands, events, wire
+from peer.room.state import HISTORY_LINES, SEAT_HELD_SECONDS, Line, State
+
+# The heir first tries the host again, in case only the connection was lost.
+HEIR_WAIT_SECONDS = 1
+# How long a former host gives its successor to appear, and a leaving member the room to come back.
+HANDOVER_WAIT_SECONDS = 6
+# How long to hold out for a host that knows all that this member has seen.
+STALE_HOST_SECONDS = 30
+
+Output = wire.ToHost | wire.ToGuest
+"""Commands go to the host; events, to the player."""
+
+
+class Member:
+    def __init__(self, name: str, *, watch: bool = False) -> None:
+        self._name, self._watch = name, watch
+        self.seated: wire.Seated | None = None
+        self.connected = False
+        self.copy: State | None = None
+        self.moving: wire.Moving | None = None
+        self._seen: tuple[int, int] | None = None
+        self._lines: dict[int, events.Event] = {}
+        self._queue: deque[commands.RoomCommand] = deque()
+        self._sent: commands.RoomCommand | None = None
+        self._ask: events.Ask | None = None
+        self._ask_on_screen = False
+        self._answered: tuple[events.Ask, commands.Answer] | None = None
+
+    @property
+    def backlog(self) -> int:
+        return len(self._queue) + (self._sent is not None)
+
+    def greeting(self, adrift: float = 0) -> wire.Enter:
+        return wire.Enter(self._name, self._watch, self._seen if adrift < STALE_HOST_SECONDS else None)
+
+    def submit(self, command: commands.RoomCommand) -> list[Output]:
+        self._queue.append(command)
+        return self._pump()
+
+    def receive(self, message: wire.ToGuest) -> list[Output]:
+        match message:
+            case events.Chat() | events.Say() | events.Over():
+                return self._hear(message)
+            case wire.Copy() | wire.CopyStep():
+                return self._keep(message)
+            case events.Ask():
+                return self._put(message)
+            case events.Room():
+                self._follow(message)
+            case wire.Done(action):
+                if self._sent and self._sent.action == action:
+                    self._sent = None
+                return self._pump()
+            case wire.Seated():
+                if not self.connected:
+                    self.copy = self.moving = None
+                self.seated, self.connected = message, True
+                return [message, *self._pump()]
+            case wire.Moving(to):
+                self.moving = message
+                if to is None:
+                    self.copy = self._seen = None
+                return []
+            case events.Error(action="answer", code=code):
+                self._ask_on_screen = False
+                if code in ("bad_answer", "stale_answer"):
+                    self._answered = None
+        return [message]
+
+    def lose_host(self) -> list[Output]:
+        sent, self._sent = self._sent, None
+        self.connected = self._ask_on_screen = False
+        if sent is None or (self._answered and sent is self._answered[1]):
+            return []  # An answer is repeated if, and only if, its question comes back.
+        if self.moving or isinstance(sent, commands.Leave):
+            self._queue.appendleft(sent)  # A host that steps down first reports all that it has done.
+            return []
+        doubt = "The connection was lost just then, so this may not have been carried out."
+        return [events.Error("connection_lost", doubt, sent.action)]
+
+    def plan(self, adrift: float) -> Literal["look", "host", "leave", "give_up"]:
+        """What to do, so many seconds after losing the host."""
+        if self.copy and self.seated and self.moving and self.moving.to == self.seated.seat:
+            return "host"
+        if commands.Leave() in self._queue:
+            nothing_to_finish = self._queue[0] == commands.Leave() and not self.moving
+            if nothing_to_finish or adrift > HANDOVER_WAIT_SECONDS:
+                return "leave"
+        if self.copy and adrift > (HANDOVER_WAIT_SECONDS if self.moving else HEIR_WAIT_SECONDS):
+            return "host"
+        return "give_up" if adrift > SEAT_HELD_SECONDS else "look"
+
+    def inherit(self) -> tuple[State, str, wire.Moving | None]:
+        """What `take_over` needs, when the plan is to host."""
+        assert self.copy and self.seated
+        handed = self.moving if self.moving and self.moving.to == self.seated.seat else None
+        self._seen = None
+        return self.copy, self.seated.seat, handed
+
+    def _pump(self) -> list[Output]:
+        """One command at a time, so that each meets the room as the last one left it. Chat never waits."""
+        sending: list[Output] = []
+        while self._queue and self.connected and not self._sent and not self.moving:
+            command = self._queue.popleft()
+            if isinstance(command, commands.Answer) and self._ask and command.id in (None, self._ask.id):
+                command = commands.Answer(command.value, self._ask.id)
+                self._answered, self._ask = (self._ask, command), None
+            if not isinstance(command, commands.Chat):
+                self._sent = command
+            sending.append(command)
+        return sending
+
+    def _hear(self, event: events.Chat | events.Say | events.Over) -> list[Output]:
+        if self._lines.get(event.id) == event:
+            return []
+        self._lines[event.id] = event
+        if len(self._lines) > 2 * HISTORY_LINES:
+            del self._lines[next(iter(self._lines))]
+        if isinstance(event, events.Chat):
+            # Chat is not worth a copy of its own: the heir notes it as it passes.
+            if self.copy and (event.id > self.copy.history.last_id or not self.copy.history.has(event)):
+                self.copy.history.add(Line(event))
+        elif isinstance(event, events.Over):
+            self._ask = self._answered = None
+        return [event]
+
+    def _put(self, ask: events.Ask) -> list[Output]:
+        if self._answered and self._answered[0] == ask:
+            answer = self._answered[1]
+            if self._sent is not answer and answer not in self._queue:
+                self._queue.appendleft(answer)
+            return self._pump()
+        if self._ask == ask and self._ask_on_screen:
+            return []
+        self._ask, self._ask_on_screen = ask, True
+        return [ask]
+
+    def _follow(self, room: events.Room) -> None:
+        self._seen = room.epoch, room.revision
+        you = self.seated.you if self.seated else None
+        if self.copy and room.heir != you and room.revision >= self.copy.revision:
+            self.copy = None
+        rebuilding = room.phase == "playing" and not room.waiting_for
+        if you not in room.waiting_for:
+            self._ask_on_screen = False
+            if not rebuilding:
+                self._ask = None
+
+    def _keep(self, message: wire.Copy | wire.CopyStep) -> list[Output]:
+        if isinstance(message, wire.Copy):
+            own = self.seated and message.state.seat(self.seated.seat)
+            self.copy = message.state if own else None
+        elif self.copy and self.copy.match and not self.copy.match.too_long:
+            self.copy.apply(message.advance)
+        return [wire.Ack(self.copy.revision)] if self.copy else []

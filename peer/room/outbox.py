@@ -1,0 +1,39 @@
+"""The one way out of a room: nothing is shown to anyone until the heir holds the state that it shows."""
+
+from collections import deque
+
+from peer.room.effects import Effect
+
+HEIR_PATIENCE_SECONDS = 2
+
+
+class Outbox:
+    def __init__(self) -> None:
+        self._ready: list[Effect] = []
+        # For each revision that the heir has yet to acknowledge: when it was sent, and what waits for it.
+        self._held: deque[tuple[int, float, list[Effect]]] = deque()
+
+    @property
+    def holding(self) -> bool:
+        return bool(self._held)
+
+    def put(self, effect: Effect) -> None:
+        (self._held[-1][2] if self._held else self._ready).append(effect)
+
+    def rush(self, effect: Effect) -> None:
+        """For what shows nothing to a player: the copy itself, the disk, the sandbox."""
+        self._ready.append(effect)
+
+    def hold(self, revision: int, now: float) -> None:
+        self._held.append((revision, now, []))
+
+    def release(self, revision: int) -> None:
+        while self._held and self._held[0][0] <= revision:
+            self._ready += self._held.popleft()[2]
+
+    def overdue(self, now: float, heir_since: float) -> bool:
+        return self.holding and now - max(self._held[0][1], heir_since) > HEIR_PATIENCE_SECONDS
+
+    def take(self) -> list[Effect]:
+        ready, self._ready = self._ready, []
+        return ready

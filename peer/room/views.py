@@ -1,0 +1,97 @@
+"""What each member may see of a room. All that a game keeps private is filtered here."""
+
+from games.match import Show
+from peer.room import events, wire
+from peer.room.room import Room, Visit
+from peer.room.state import Seat, State
+
+
+def bots(state: State) -> list[str]:
+    seated = [seat.name for seat in state.seats if seat.role == "bot"]
+    return seated + (state.match.stand_ins if state.match else [])
+
+
+def players(state: State) -> list[str]:
+    playing = state.match.log.players if state.match else ()
+    return list(dict.fromkeys([*playing, *(seat.name for seat in state.players)]))
+
+
+def may_see(state: State, seat: Seat, to: tuple[str, ...] | None) -> bool:
+    if to is None:
+        return True
+    return seat.name in to and not (state.match and seat.name in state.match.stand_ins)
+
+
+def viewers(room: Room, to: tuple[str, ...] | None) -> list[Visit]:
+    return [visit for visit in room.present.values() if visit.seat and may_see(room.state, visit.seat, to)]
+
+
+def board(show: Show) -> events.Show:
+    if isinstance(show.view, str):
+        return events.Show(show.caption, text=show.view)
+    return events.Show(show.caption, grid=show.view)
+
+
+def overview(room: Room) -> events.Room:
+    state, rank = room.state, room.state.rank
+    heir = state.seat(state.heir)
+    return events.Room(
+        host=state.host.name,
+        heir=heir.name if heir else None,
+        players=players(state),
+        watchers=[seat.name for seat in state.seats if seat.role == "watcher"],
+        bots=bots(state),
+        away=[seat.name for seat in state.seats if seat.id in room.away],
+        invited=[invitation.user for invitation in state.invitations],
+        waiting_for=list(room.table.questions) if room.table else [],
+        game=state.script.name,
+        seats=state.script.max_players,
+        locked=state.lock != "open",
+        phase="playing" if state.match else "waiting",
+        title=state.script.title,
+        min_players=state.script.min_players,
+        public=not state.code.secret,
+        epoch=rank.epoch,
+        # What a provisional host does may yet be thrown away, so nobody should hold out for it.
+        revision=state.revision if rank.confirmed else rank.since,
+    )
+
+
+def summary(state: State, view: events.Room) -> events.OpenRoom | None:
+    """What strangers are told of a public room."""
+    if state.code.secret or view.locked:
+        return None
+    return events.OpenRoom(str(state.code), view.game, view.host, len(view.players), view.seats, view.phase)
+
+
+def seated(state: State, seat: Seat) -> wire.Seated:
+    return wire.Seated(seat.id, seat.token, seat.name, state.code, state.rank)
+
+
+def game(state: State) -> wire.Game:
+    return wire.Game(state.script, state.script.sha256)
+
+
+def current_board(room: Room, seat: Seat) -> events.Show | None:
+    own = room.boards.get(seat.name) if may_see(room.state, seat, (seat.name,)) else None
+    return own or room.boards.get(None)
+
+
+def catch_up(room: Room, seat: Seat) -> list[wire.ToGuest]:
+    """The history since the seat was taken, of which its owner drops what it has seen, and its board."""
+    state = room.state
+    lines = [
+        line.event
+        for line in state.history.lines
+        if line.event.id > seat.since and may_see(state, seat, line.to)
+    ]
+    saw_the_end = any(isinstance(line, events.Over) for line in lines)
+    shown = current_board(room, seat) if state.match or saw_the_end else None
+    return [*lines, shown] if shown else [*lines]
+
+
+def question(room: Room, seat: Seat) -> events.Ask | None:
+    if not room.table or seat.name not in room.table.questions or seat.name in bots(room.state):
+        return None
+    number, asked = room.table.questions[seat.name]
+    return events.Ask(number, asked.player, asked.prompt, asked.choices, asked.cells)

@@ -1,0 +1,99 @@
+"""The few messages that exist only between peers. The rest are the players' own commands and events."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from games.script import Script
+from peer.codes import Code
+from peer.room.commands import Command, Decline, RoomCommand, Text
+from peer.room.events import Event, RoomEvent
+from peer.room.state import Advance, Rank, State
+
+Token = Annotated[str, Meta(pattern=r"\A[\w-]{1,64}\Z")]
+
+
+class Enter(Command, frozen=True, tag="enter"):
+    """A guest's first message: it asks for a seat, or for its own back."""
+
+    name: Text
+    watch: bool = False
+    seen: tuple[int, int] | None = None
+    """The latest epoch and revision that it saw. A host that is behind them turns it away."""
+    rank: Rank | None = None
+    """Given by someone who is hosting this room too."""
+
+
+class Ready(Command, frozen=True, tag="ready"):
+    """The guest is able to be the heir."""
+
+    sandbox: bool = False
+
+
+class Ack(Command, frozen=True, tag="ack"):
+    revision: int
+
+
+class Seated(Event, frozen=True, tag="seated"):
+    """The answer to `enter`, and sent again whenever the token or the code changes."""
+
+    seat: Token
+    token: Token
+    you: str
+    code: Code
+    rank: Rank
+
+
+class Game(Event, frozen=True, tag="script"):
+    script: Script
+    sha256: str
+
+
+class Done(Event, frozen=True, tag="done"):
+    """A command other than chat has been carried out or refused, and the next may be sent."""
+
+    action: str
+
+
+class Copy(Event, frozen=True, tag="copy"):
+    state: State
+
+
+class CopyStep(Event, frozen=True, tag="copy_step"):
+    advance: Advance
+
+
+class Moving(Event, frozen=True, tag="moving"):
+    """The host steps down: for the seat `to`, or for a rival host when that is None."""
+
+    to: str | None
+    leaving: bool = False
+
+
+ToHost = RoomCommand | Decline | Enter | Ready | Ack
+ToGuest = RoomEvent | Seated | Game | Done | Copy | CopyStep | Moving
+
+_encoder = msgspec.json.Encoder()
+_from_guest: msgspec.json.Decoder[ToHost] = msgspec.json.Decoder(ToHost)
+_from_host: msgspec.json.Decoder[ToGuest] = msgspec.json.Decoder(ToGuest)
+_UNREADABLE = (msgspec.MsgspecError, RecursionError, UnicodeError)
+
+
+def encode(message: Command | Event) -> bytes:
+    return _encoder.encode(message) + b"\n"
+
+
+def from_guest(line: bytes) -> ToHost | None:
+    """None for what cannot be read: it may be a kind that a later version added."""
+    try:
+        return _from_guest.decode(line)
+    except _UNREADABLE:
+        return None
+
+
+def from_host(line: bytes) -> ToGuest | None:
+    try:
+        return _from_host.decode(line)
+    except _UNREADABLE:
+        return None

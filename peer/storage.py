@@ -1,0 +1,53 @@
+"""Reading and writing the small versioned files in a player's home."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from peer.errors import Failure
+
+VERSION = 1
+
+T = TypeVar("T", bound="Stored")
+
+
+class Stored(msgspec.Struct, kw_only=True):
+    version: int = VERSION
+
+
+@contextmanager
+def handling(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise Failure("bad_home", f"Cannot use {path}: {error.strerror}.") from error
+    except (ValueError, RecursionError) as error:
+        raise Failure("bad_home", f"{path} is damaged ({error}). Mend it or delete it.") from error
+
+
+def decode(path: Path, data: bytes, kind: type[T]) -> T:
+    with handling(path):
+        text = data.decode("utf-8-sig")
+        if msgspec.json.decode(text, type=Stored).version > VERSION:
+            raise Failure("bad_home", f"{path} was written by a newer Peerlobby. Upgrade to use it.")
+        return msgspec.json.decode(text, type=kind)
+
+
+def read(path: Path, kind: type[T]) -> T | None:
+    with handling(path):
+        return decode(path, path.read_bytes(), kind) if path.exists() else None
+
+
+def write(path: Path, value: Stored) -> None:
+    """All or nothing, and readable by its owner alone."""
+    with handling(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".tmp")
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(msgspec.json.encode(value) + b"\n")
+        Path(draft).replace(path)
