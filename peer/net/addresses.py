@@ -1,0 +1,68 @@
+"""This machine's addresses, and how near another address is."""
+
+from ipaddress import IPv4Address, IPv4Interface, IPv6Address, IPv6Interface, ip_address, ip_interface
+from typing import Literal, NamedTuple
+
+import ifaddr
+
+MAX_ADDRESSES = 6
+
+Path = Literal["lan", "direct", "relay"]
+
+
+class Endpoint(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def parse(text: str) -> IPv4Address | IPv6Address:
+    """Read an address, undoing the disguise in which a dual-stack socket reports an IPv4 one."""
+    address = ip_address(text)
+    return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address
+
+
+def is_address(host: str) -> bool:
+    """Rather than a name."""
+    try:
+        return bool(parse(host))
+    except ValueError:
+        return False
+
+
+def is_global(host: str) -> bool:
+    return is_address(host) and parse(host).is_global and not parse(host).is_multicast
+
+
+def interfaces() -> list[IPv4Interface | IPv6Interface]:
+    return [
+        ip_interface((ip.ip if isinstance(ip.ip, str) else ip.ip[0], ip.network_prefix))
+        for adapter in ifaddr.get_adapters()
+        for ip in adapter.ips
+    ]
+
+
+def own_addresses(interface: str | None) -> list[str]:
+    """Where others may find this machine, likeliest first; loopback when there is nothing else."""
+    if interface:
+        return [interface]
+    usable = [
+        own for own in interfaces() if not own.is_loopback and not (own.version == 6 and own.ip.is_link_local)
+    ]
+    # Homes are mostly 192.168/16, while containers and VPNs take the other private ranges. IPv6 gives one
+    # interface many addresses in one network, and any of them will do.
+    usable.sort(key=lambda own: not str(own).startswith("192.168."))
+    four = [str(own.ip) for own in usable if own.version == 4]
+    six = list({own.network: str(own.ip) for own in usable if own.version == 6}.values())
+    six = sorted(six, key=lambda address: not is_global(address))[:2]
+    return four[: MAX_ADDRESSES - len(six)] + six or ["127.0.0.1"]
+
+
+def is_on_link(address: str) -> bool:
+    return any(parse(address) in own.network for own in interfaces())
+
+
+def path_to(address: str) -> Path:
+    return "direct" if parse(address).is_global and not is_on_link(address) else "lan"

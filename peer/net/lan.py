@@ -1,0 +1,216 @@
+"""Announcing and finding peers on the local network, with mDNS.
+
+All that a record says is in its TXT part, so it arrives, changes and expires as one.
+"""
+
+import asyncio
+import secrets
+from collections.abc import Callable, Mapping
+from contextlib import AsyncExitStack, suppress
+from itertools import count
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+from zeroconf import (  # type: ignore[attr-defined]
+    DNSOutgoing,
+    DNSQuestion,
+    DNSText,
+    InterfaceChoice,
+    RecordUpdate,
+    RecordUpdateListener,
+    ServiceInfo,
+    Zeroconf,
+)
+from zeroconf import Error as ZeroconfError
+from zeroconf.asyncio import AsyncZeroconf
+
+from peer.net.addresses import MAX_ADDRESSES, Endpoint, own_addresses, path_to
+from peer.net.tasks import Tasks
+
+LIFETIME_SECONDS = 60
+HEARTBEAT_SECONDS = 18
+MAX_RECORDS = 256
+MAX_RECORD_BYTES = 1300
+MAX_VALUE_BYTES = 240
+
+PTR, INTERNET = 12, 1
+
+Kind = Literal["room", "user"]
+
+
+class Record(Struct, frozen=True):
+    """What some machine on the network claims. Anyone there can claim anything."""
+
+    name: str
+    fingerprint: str
+    endpoints: tuple[Endpoint, ...]
+    properties: dict[str, str]
+
+
+class Header(Struct):
+    """The properties that every record has."""
+
+    name: str
+    fingerprint: Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+    addresses: str
+    port: Annotated[int, Meta(ge=1, le=65535)]
+    revision: int
+
+
+def service(kind: Kind) -> str:
+    return f"_peerlobby-{kind}._tcp.local."
+
+
+def read_record(kind: Kind, text: bytes) -> tuple[int, Record]:
+    """A TXT record's revision and meaning. Raises `ValueError`."""
+    if len(text) > MAX_RECORD_BYTES:
+        raise ValueError("too long")
+    pairs = ServiceInfo(service(kind), service(kind), properties=text).decoded_properties
+    header = msgspec.convert(pairs, Header, strict=False)
+    # A neighbour may not send us to the internet.
+    near = [each for each in header.addresses.split(",")[:MAX_ADDRESSES] if path_to(each) == "lan"]
+    properties = {key: value or "" for key, value in pairs.items() if key not in Header.__struct_fields__}
+    endpoints = tuple(Endpoint(address, header.port) for address in near)
+    return header.revision, Record(header.name, header.fingerprint, endpoints, properties)
+
+
+def _zeroconf(interface: str | None, unicast: bool = False) -> AsyncZeroconf:
+    return AsyncZeroconf([interface] if interface else InterfaceChoice.All, unicast=unicast)
+
+
+class Announcer:
+    """Tells the network about one listener, for as long as it is open."""
+
+    def __init__(self, kind: Kind, interface: str | None, port: int, fingerprint: str) -> None:
+        self._kind: Kind = kind
+        self._interface = interface
+        self._port = port
+        self._fingerprint = fingerprint
+        # A dead peer's name lingers in caches, so no name is used twice, and none needs probing.
+        self._instance = secrets.token_hex(8)
+        self._said: dict[str, str] = {}
+        self._changed = asyncio.Event()
+        self._tasks = Tasks()
+
+    def announce(self, name: str, properties: Mapping[str, str]) -> None:
+        """Say this from now on. Values are cut to `MAX_VALUE_BYTES`."""
+        said = {**properties, "name": name}
+        if not self._said:
+            self._tasks.start(self._run())
+        if said != self._said:
+            self._said = said
+            self._changed.set()
+
+    async def close(self) -> None:
+        await self._tasks.close()
+
+    async def _run(self) -> None:
+        with suppress(OSError, ZeroconfError):  # No multicast here; `peer doctor` says so.
+            async with _zeroconf(self._interface) as mdns:
+                for revision in count():
+                    self._changed.clear()
+                    info = self._describe(revision)
+                    await mdns.async_update_interfaces()
+                    repeating = asyncio.ensure_future(await mdns.async_update_service(info))
+                    try:
+                        await asyncio.wait_for(self._changed.wait(), HEARTBEAT_SECONDS)
+                    except TimeoutError:
+                        continue
+                    finally:
+                        repeating.cancel()
+
+    def _describe(self, revision: int) -> ServiceInfo:
+        addresses = own_addresses(self._interface)
+        said = {
+            key: value.encode(errors="replace")[:MAX_VALUE_BYTES].decode(errors="ignore")
+            for key, value in self._said.items()
+        }
+        header = Header(said["name"], self._fingerprint, ",".join(addresses), self._port, revision)
+        return ServiceInfo(
+            service(self._kind),
+            f"{self._instance}.{service(self._kind)}",
+            port=self._port,
+            properties=said | msgspec.structs.asdict(header),
+            server=f"{self._instance}.local.",
+            parsed_addresses=addresses,
+            host_ttl=LIFETIME_SECONDS,
+            other_ttl=LIFETIME_SECONDS,
+        )
+
+
+class Heard(Struct):
+    revision: int
+    record: Record | None
+    """None after a goodbye."""
+    expiry: asyncio.TimerHandle
+
+
+class Browser(RecordUpdateListener):
+    """Calls `on_change` whenever a record comes, changes or goes."""
+
+    def __init__(self, kind: Kind, interface: str | None, on_change: Callable[[], None]) -> None:
+        self._kind: Kind = kind
+        self._on_change = on_change
+        self._heard: dict[str, Heard] = {}
+        self._tasks = Tasks()
+        self._tasks.start(self._run(interface))
+
+    @property
+    def records(self) -> list[Record]:
+        """In the order in which they were first heard."""
+        return [heard.record for heard in self._heard.values() if heard.record]
+
+    async def close(self) -> None:
+        await self._tasks.close()
+        for heard in self._heard.values():
+            heard.expiry.cancel()
+
+    async def _run(self, interface: str | None) -> None:
+        with suppress(OSError, ZeroconfError):
+            async with AsyncExitStack() as stack:
+                # A question from a port of its own is answered at once, where the shared port waits up to
+                # a second; but only the shared port hears announcements, and gets past some firewalls.
+                ears = []
+                for unicast in (True, False):
+                    ear = (await stack.enter_async_context(_zeroconf(interface, unicast))).zeroconf
+                    ear.async_add_listener(self, None)
+                    await ear.async_wait_for_start()
+                    self._ask(ear)
+                    ears.append(ear)
+                for pause in (0.3, 0.7, 2):  # Wi-Fi loses multicast.
+                    await asyncio.sleep(pause)
+                    self._ask(ears[0])
+                await asyncio.Future()
+
+    def _ask(self, ear: Zeroconf) -> None:
+        # The id keeps responders from taking this for a repeat of another guest's question.
+        question = DNSOutgoing(flags=0, multicast=not ear.unicast, id_=secrets.randbits(16))
+        question.add_question(DNSQuestion(service(self._kind), PTR, INTERNET))
+        ear.async_send(question)
+
+    def async_update_records(self, zc: Zeroconf, now: float, records: list[RecordUpdate]) -> None:
+        for update in records:
+            heard = update.new
+            if isinstance(heard, DNSText) and heard.key.endswith(service(self._kind)):
+                with suppress(ValueError):
+                    self._hear(heard.key, *read_record(self._kind, heard.text), heard.is_expired(now))
+
+    def _hear(self, key: str, revision: int, record: Record, gone: bool) -> None:
+        before = self._heard.get(key)
+        if before and (revision, gone) < (before.revision, before.record is None):
+            return  # Answers are held back and repeated, so an old one can follow even a goodbye.
+        if before:
+            before.expiry.cancel()
+        elif len(self._heard) >= MAX_RECORDS:
+            self._forget(next(iter(self._heard)))
+        expiry = asyncio.get_running_loop().call_later(LIFETIME_SECONDS, self._forget, key)
+        self._heard[key] = now = Heard(revision, None if gone else record, expiry)
+        if now.record != (before and before.record):
+            self._on_change()
+
+    def _forget(self, key: str) -> None:
+        forgotten = self._heard.pop(key)
+        forgotten.expiry.cancel()
+        if forgotten.record:
+            self._on_change()

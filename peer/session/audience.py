@@ -1,0 +1,108 @@
+"""Who can reach this machine, in plain words."""
+
+from msgspec import Struct
+
+from matchmaker import contract
+from peer.errors import Failure
+from peer.net.addresses import Endpoint, is_global, parse
+from peer.room import events
+from peer.settings import Settings
+
+FIREWALL_HINT = (
+    "On Windows and macOS, the host must answer Allow when the firewall asks about incoming connections "
+    "(and, on macOS, about the local network)."
+)
+
+
+class Ways(Struct, kw_only=True):
+    """What is known of the ways in. None stands for an answer that has not come, or was not asked for."""
+
+    settings: Settings
+    local: list[Endpoint]
+    router: Endpoint | Failure | None = None
+    directory: contract.Lease | contract.About | Failure | None = None
+
+    @property
+    def asks_router(self) -> bool:
+        return self.settings.upnp and not self.settings.relay_only and not self.settings.address
+
+    @property
+    def outside(self) -> Endpoint | None:
+        """An IPv4 address would do for every guest; an IPv6 one is usually behind a closed firewall."""
+        if self.settings.relay_only:
+            return None
+        if self.settings.address:
+            return Endpoint(*self.settings.address)
+        if isinstance(self.router, Endpoint):
+            return self.router
+        return next((each for each in self.local if is_global(each.host) and ":" not in each.host), None)
+
+    @property
+    def endpoints(self) -> list[Endpoint]:
+        """The most widely reachable first."""
+        return list(dict.fromkeys([self.outside, *self.local] if self.outside else self.local))
+
+    @property
+    def listed(self) -> bool:
+        return isinstance(self.directory, contract.Lease | contract.About)
+
+    @property
+    def relayed(self) -> bool:
+        offered = isinstance(self.directory, contract.Lease | contract.About) and self.directory.relay
+        return offered and self.settings.relay
+
+    def as_event(self) -> events.Reach:
+        return events.Reach(
+            upnp=isinstance(self.router, Endpoint),
+            directory=self.listed,
+            relay=self.relayed,
+            addresses=[str(each) for each in self.endpoints],
+            message=" ".join([self.audience(), *self._reasons()]),
+        )
+
+    def audience(self) -> str:
+        """One sentence."""
+        if self.settings.relay_only:
+            if self.relayed:
+                return "Anyone with the code can join, through the relay, and sees no address of yours."
+            return "Nobody can join yet: --relay-only needs a directory's relay."
+        if self.outside and self.listed:
+            return "Anyone with the code can join, from any network."
+        if self.relayed:
+            return (
+                "Anyone with the code can join, through the directory's relay where there is no direct path."
+            )
+        if self.outside:
+            return f"Friends on this network can join with the code, and others with --at {self.outside} too."
+        near = (
+            "this network" if any(not parse(each.host).is_loopback for each in self.local) else "this machine"
+        )
+        if self._pending():
+            return f"Friends on {near} can join."
+        if self.listed:
+            return (
+                f"The room is LAN-only: friends on {near} can join, and others only if their router has UPnP."
+            )
+        return f"The room is LAN-only: only friends on {near} can join."
+
+    def _pending(self) -> list[str]:
+        router = ["the router"] if self.asks_router and self.router is None else []
+        return router + (["the directory"] if self.settings.directory and self.directory is None else [])
+
+    def _reasons(self) -> list[str]:
+        if self.relayed or (self.outside and self.listed):
+            return []
+        if pending := self._pending():
+            return [f"Still asking {' and '.join(pending)}."]
+        reasons = []
+        if not self.outside and not self.settings.relay_only:
+            reasons.append(self.router.message if isinstance(self.router, Failure) else "UPnP is turned off.")
+        if isinstance(self.directory, Failure):
+            reasons.append(self.directory.message)
+        elif not self.listed:
+            reasons.append("No directory is in use.")
+        else:
+            reasons.append(
+                "The directory has no relay." if self.settings.relay else "The relay is turned off."
+            )
+        return reasons

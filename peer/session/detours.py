@@ -1,0 +1,57 @@
+"""A guest's paths to a host that it cannot dial: being dialled by it, and meeting it at a relay."""
+
+import asyncio
+
+from matchmaker import contract
+from peer.directory import Directory
+from peer.net.race import Race
+from peer.net.upnp import Mapping
+from peer.net.wire import DIAL_SECONDS, Wire, accept, bind
+from peer.settings import Settings
+
+RELAY_AFTER_SECONDS = 2.0
+CALL_BACK_GRACE_SECONDS = 1.0
+
+
+class Detours:
+    def __init__(self, settings: Settings, directory: Directory, locator: str, slot: contract.Slot) -> None:
+        self._settings = settings
+        self._directory = directory
+        self._locator = locator
+        self._slot = slot
+        self._port_is_open = False
+
+    async def join(self, race: Race, dials: list[asyncio.Task[None]]) -> None:
+        """Enter both in the race. The relay costs the directory, so every other path has a head start."""
+        settings, slot = self._settings, self._slot
+        if slot.reverse and settings.upnp and not settings.relay_only:
+            dials = [*dials, race.enter(self._be_dialled, slot.fingerprint)]
+        if slot.relay and settings.relay:
+            if dials:
+                await asyncio.wait(dials, timeout=RELAY_AFTER_SECONDS)
+            if self._port_is_open:
+                await asyncio.wait(dials[-1:], timeout=CALL_BACK_GRACE_SECONDS)
+            race.enter(self._meet, slot.fingerprint)
+
+    async def _be_dialled(self) -> Wire:
+        interface = self._settings.interface
+        with bind(interface, 0) as listening:
+            mapping = Mapping(interface, listening.getsockname()[1])
+            try:
+                outside = await mapping.opened()
+                self._port_is_open = True
+                async with asyncio.timeout(DIAL_SECONDS):
+                    await self._directory.ask_to_dial(self._locator, self._slot.fingerprint, outside.port)
+                    wire, _ = await accept(listening)
+            except BaseException:
+                await asyncio.wait([mapping.release()])
+                raise
+        # Some routers cut a connection when its rule goes, so the rule stays for as long as it does.
+        return wire._replace(carrier=mapping)
+
+    async def _meet(self) -> Wire:
+        from peer.net.relay import meet  # Slow to import, and most joins never need it.
+
+        async with asyncio.timeout(DIAL_SECONDS):
+            relay = await self._directory.ask_to_relay(self._locator, self._slot.fingerprint)
+        return await meet(relay)

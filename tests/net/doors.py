@@ -1,0 +1,59 @@
+"""A door that remembers what happened at it, and the two ends of a connection as queues."""
+
+import asyncio
+import secrets
+
+from peer.errors import Failure
+
+SECRET = "4XPD"
+
+
+def new_locator():
+    """Tests that run side by side share loopback's mDNS."""
+    return "".join(secrets.choice("0123456789BCDFGHJKMNPQRSTVWXYZ") for _ in range(4))
+
+
+class Door:
+    def __init__(self, secret=SECRET, seats=None, lock_after=20):
+        self.passwords = {None: secret, **(seats or {})}
+        self.lock_after = lock_after
+        self.wrong = []
+        self.admitted = asyncio.Queue()
+        self.reach = []
+        self.taken = 0
+
+    def password_for(self, seat):
+        if seat is None and self.wrong.count(None) >= self.lock_after:
+            raise Failure("room_locked", "Too many wrong codes.")
+        if seat not in self.passwords:
+            raise Failure("unknown_seat", "No such seat.")
+        return self.passwords[seat]
+
+    def wrong_password(self, seat):
+        self.wrong.append(seat)
+
+    def admit(self, connection, seat):
+        self.admitted.put_nowait((connection, seat))
+
+    def locator_taken(self):
+        self.taken += 1
+
+    def reach_changed(self, event):
+        self.reach.append(event)
+
+    async def guest(self):
+        connection, _ = await asyncio.wait_for(self.admitted.get(), 20)
+        return End(connection)
+
+
+class End:
+    """`heard` holds each line, and then None when the connection has closed."""
+
+    def __init__(self, connection):
+        self.connection = connection
+        self.send = connection.send
+        self.heard = asyncio.Queue()
+        connection.start(self.heard.put_nowait, lambda: self.heard.put_nowait(None))
+
+    async def next(self):
+        return await asyncio.wait_for(self.heard.get(), 20)
