@@ -97,7 +97,7 @@ class _Lines:
             await self._send(slash.SLASHES[self._meaning(line)], line)
             return
         name, rest = slash.split(line)
-        if name in ("exit", "quit"):
+        if name in slash.EXITS:
             raise EOFError
         if name in transcript.OWN_COMMANDS:
             await self._console.write(transcript.listing(name, self._view))

@@ -11,6 +11,7 @@ from peer.errors import Failure
 from peer.room import commands
 from peer.room.commands import AnyCommand
 
+EXITS = ("exit", "quit")
 GROUPS = {
     "In a room": [
         kind for kind in get_args(commands.RoomCommand) if kind not in get_args(commands.HostCommand)
@@ -64,6 +65,11 @@ class Slash:
         return fields
 
     def build(self, fields: dict[str, object]) -> AnyCommand:
+        longest = max((len(value) for value in fields.values() if isinstance(value, str)), default=0)
+        if longest > commands.MAX_TEXT:
+            raise Failure(
+                "bad_command", f"That is {longest} characters long; the most is {commands.MAX_TEXT}."
+            )
         try:
             return msgspec.convert(fields, self.kind, strict=False)
         except msgspec.ValidationError as error:

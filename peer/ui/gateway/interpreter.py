@@ -1,0 +1,232 @@
+"""Speaks for one classic client: its requests become commands, and events become its pushes."""
+
+import asyncio
+from collections.abc import Callable
+from zlib import crc32
+
+from peer.room import commands, events
+from peer.ui import wording
+from peer.ui.gateway import wire
+from peer.ui.gateway.wire import Refusal, Reply
+from peer.ui.player import Player
+from peer.ui.view import RoomView, View
+
+GAME = "tictactoe"
+PATIENCE_SECONDS = 120
+"""Long enough for a sleeping directory to wake."""
+
+_CLASSIC_WORDS = {
+    "name_taken": "Username already exists.",
+    "wrong_login": "Invalid username or password.",
+    "user_offline": "User is not online.",
+    "not_your_turn": "Not your turn.",
+    "bad_answer": "Invalid move.",
+    "no_match": "Invalid move.",
+}
+
+
+class Interpreter:
+    def __init__(self, player: Player, push: Callable[[Reply], None]) -> None:
+        self._player = player
+        self._push = push
+        self._view = View()
+        self._news = asyncio.Event()
+        self._attempt: commands.AnyCommand | None = None
+        self._refusal: events.Error | None = None
+        self._game_id: int | None = None
+        """Set while the client believes that it is in a game."""
+        self._steered: commands.AnyCommand | None = None
+        self._inviting = False
+
+    async def follow(self) -> None:
+        """Take in the player's events until they end."""
+        async for event in self._player.events():
+            self._view.fold(event)
+            await self._react(event)
+            await self._steer()
+            self._news.set()
+
+    async def handle(self, request: wire.AnyRequest) -> Reply | None:
+        """Carry out one request to its end. Raises Refusal."""
+        await self._until(lambda: self._view.profile)
+        match request:
+            case wire.Register():
+                return await self._register(request)
+            case wire.Login():
+                return await self._log_in(request)
+            case _ if self._name is None:
+                raise Refusal("User not logged in.")
+            case wire.Logout():
+                await self._log_out()
+                return wire.success("Logged out successfully.")
+            case wire.ListUsers():
+                return {"action": "list_users", "users": list(dict.fromkeys([self._name, *self._online]))}
+            case wire.Invite():
+                return await self._invite(request.to_user)
+            case wire.AcceptInvite():
+                await self._accept(request.from_user)
+            case wire.MakeMove():
+                await self._move(request)
+            case wire.QuitGame():
+                return await self._quit(request.game_id)
+        return None
+
+    @property
+    def _name(self) -> str | None:
+        return self._view.profile.name if self._view.profile and self._view.profile.logged_in else None
+
+    @property
+    def _online(self) -> list[str]:
+        return [user.name for user in self._view.lobby.users.values() if user.verified]
+
+    # Requests
+
+    async def _register(self, request: wire.Register) -> Reply:
+        await self._log_out()
+        await self._carry_out(commands.Register(request.username, request.password), lambda: self._name)
+        await self._log_out()  # To this client, logging in is a step of its own.
+        return wire.success("User registered successfully.")
+
+    async def _log_in(self, request: wire.Login) -> Reply:
+        await self._log_out()
+        login = commands.Login(request.username, request.password)
+        # The client may list the users next, so wait for the directory's first snapshot too.
+        await self._carry_out(login, lambda: self._name and self._online)
+        return {"status": "success", "username": self._name}
+
+    async def _log_out(self) -> None:
+        await self._leave()
+        if self._name:
+            await self._carry_out(commands.Logout(), lambda: not self._name)
+
+    async def _invite(self, user: str) -> Reply:
+        def invited() -> bool:
+            state = self._view.room and self._view.room.state
+            return bool(state and user.casefold() in map(str.casefold, state.invited + state.players[1:]))
+
+        await self._require_idle()
+        self._inviting = True
+        try:
+            await self._carry_out(commands.Invite(user), invited)
+        finally:
+            self._inviting = False
+            await self._steer()
+        return wire.success("Invitation sent.")
+
+    async def _accept(self, sender: str) -> None:
+        await self._require_idle()
+        held = [each for each in self._view.lobby.invitations.values() if each.sender == sender]
+        if not held:
+            raise Refusal(
+                "That user has not invited you." if sender in self._online else "User is not online."
+            )
+        await self._leave()
+        await self._carry_out(commands.Accept(held[-1].id), lambda: self._view.room)
+
+    async def _move(self, request: wire.MakeMove) -> None:
+        room = self._view.room
+        if request.game_id != self._game_id or not room or not room.state:
+            raise Refusal("Invalid move.")
+        marks = _marks(room)
+        if room.state.players["XO".index(_turn(marks)) :][:1] != [room.you]:
+            raise Refusal("Not your turn.")
+        if request.move_index not in range(len(marks)) or marks[request.move_index] != " ":
+            raise Refusal("Invalid move.")
+        await self._until(lambda: room.ask or not self._game_id)
+        answer = commands.Answer(divmod(request.move_index, 3))
+        await self._carry_out(answer, lambda: _marks(room) != marks or not self._game_id)
+
+    async def _quit(self, game_id: int) -> Reply:
+        if game_id != self._game_id:
+            raise Refusal("You are not in that game.")
+        await self._leave()
+        return wire.success("Game ended.")
+
+    async def _require_idle(self) -> None:
+        if self._game_id:
+            raise Refusal("You are in a game.")
+        if isinstance(self._steered, commands.Leave):
+            await self._until(lambda: not self._view.room)
+
+    async def _leave(self) -> None:
+        self._game_id = None
+        if self._view.room:
+            await self._steer_once(commands.Leave())
+            await self._until(lambda: not self._view.room)
+
+    async def _carry_out(self, command: commands.AnyCommand, worked: Callable[[], object]) -> None:
+        self._attempt, self._refusal = command, None
+        try:
+            self._view.sent(command)
+            await self._player.send(command)
+            await self._until(lambda: self._refusal or worked())
+        finally:
+            self._attempt = None
+        if refusal := self._refusal:
+            raise Refusal(_CLASSIC_WORDS.get(refusal.code, refusal.message))
+
+    async def _until(self, condition: Callable[[], object]) -> None:
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                while not condition():
+                    self._news.clear()
+                    await self._news.wait()
+        except TimeoutError:
+            raise Refusal("That took too long. Try again.") from None
+
+    # Events
+
+    async def _react(self, event: events.Event) -> None:
+        room = self._view.room
+        match event:
+            case events.Error() if self._attempt and event.action == self._attempt.action:
+                self._refusal = event
+            case events.Invitation() if self._name and event.game == GAME:
+                self._push({"action": "invite", "from_user": event.sender})
+            case events.Invitation():
+                await self._player.send(commands.Decline(event.id))
+            case events.InvitationEnded(user=str()) if event.reason != "accepted" and not self._game_id:
+                if not self._inviting:
+                    self._push(wire.error(wording.narrate(event, self._view)[0].text))
+            case events.Room(phase="playing") if room and event.game == GAME and self._may_begin(room):
+                self._game_id = crc32(room.code.encode()) % 999_999 + 1
+                self._push({"action": "start_game", "game_id": self._game_id, "turn": "X"})
+            case events.Show() if room and self._game_id and set(marks := _marks(room)) != {" "}:
+                self._push({"action": "update_game", "game_state": marks, "turn": _turn(marks)})
+            case events.Over() if self._game_id:
+                self._game_id = None
+                if event.reason != "finished":
+                    self._push(wire.error(wording.outcome(event, room)))
+            case events.Left():
+                self._game_id = self._steered = None
+                if event.reason != "left":
+                    self._push(wire.error(wording.farewell(event)))
+
+    def _may_begin(self, room: RoomView) -> bool:
+        return room.playing and not self._game_id and not isinstance(self._steered, commands.Leave)
+
+    async def _steer(self) -> None:
+        """The client knows nothing of rooms, so start its match, and leave once none is to come."""
+        room = self._view.room
+        if not room or not (state := room.state):
+            return
+        alone = len(state.players) < 2 and not state.invited and not self._inviting
+        if room.result or alone or state.game != GAME:
+            await self._steer_once(commands.Leave())
+        elif room.hosting and len(state.players) == 2:
+            await self._steer_once(commands.Start())
+
+    async def _steer_once(self, command: commands.AnyCommand) -> None:
+        if self._steered not in (command, commands.Leave()):
+            self._steered = command
+            await self._player.send(command)
+
+
+def _marks(room: RoomView) -> list[str]:
+    """Nine marks, row by row, whatever the host sent."""
+    texts = [text for row in (room.board and room.board.grid) or () for text in row]
+    return [text if text in ("X", "O") else " " for text in (texts + [" "] * 9)[:9]]
+
+
+def _turn(marks: list[str]) -> str:
+    return "O" if marks.count("X") > marks.count("O") else "X"

@@ -1,0 +1,193 @@
+"""The app: it folds events into the view, shows the page that the view calls for, and sends commands."""
+
+import asyncio
+from typing import ClassVar
+
+from textual import events as ui
+from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.theme import Theme
+from textual.widgets import Input
+
+from peer.room import commands, events
+from peer.ui import wording
+from peer.ui.player import Player
+from peer.ui.screen.dialogs import Dialog, JoinForm
+from peer.ui.screen.footer import Footer
+from peer.ui.screen.lettering import Headline
+from peer.ui.screen.lobby import LobbyPage
+from peer.ui.screen.room import RoomPage
+from peer.ui.screen.welcome import WelcomePage
+from peer.ui.screen.widgets import Send
+from peer.ui.view import View
+
+_THEME = Theme(
+    name="peerlobby",
+    primary="#6d9bff",
+    accent="#ffd166",
+    success="#7fd88f",
+    warning="#ffab70",
+    error="#ff7a85",
+    foreground="#e4e7f2",
+    background="#12141d",
+    surface="#1b1f2d",
+    panel="#2b3148",
+)
+_LOBBY_NEWS = events.LobbyChat | events.Notice | events.Invitation
+
+
+class PeerApp(App[str]):
+    """Its result is an error that the person has had no chance to read, if there is one."""
+
+    TITLE = "Peerlobby"
+    CSS_PATH = "style.tcss"
+    AUTO_FOCUS = "Input, Action, Rows"
+    ALLOW_SELECT = False
+    ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "short"), (Headline.ROOMY_HEIGHT, "tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c,ctrl+q", "quit", priority=True, show=False),
+        Binding("escape", "escape", show=False),
+        Binding("pageup", "scroll_back(-1)", show=False),
+        Binding("pagedown", "scroll_back(1)", show=False),
+    ]
+
+    def __init__(self, player: Player, ask_code: bool = False) -> None:
+        super().__init__()
+        self.register_theme(_THEME)
+        self.theme = _THEME.name
+        self.view = View()
+        self._player = player
+        self._ask_code = ask_code
+        self._page: WelcomePage | LobbyPage | RoomPage | None = None
+        self._draw_is_due = False
+        self._outbox: asyncio.Queue[commands.AnyCommand] = asyncio.Queue()
+
+    def compose(self) -> ComposeResult:
+        self._welcome, self._lobby, self._room = (
+            WelcomePage(self.view),
+            LobbyPage(self.view),
+            RoomPage(self.view),
+        )
+        self._footer = Footer(self.view)
+        yield from (self._welcome, self._lobby, self._room, self._footer)
+
+    def on_mount(self) -> None:
+        # Textual makes every task on the loop start eagerly, and the loop is the player's too.
+        asyncio.get_running_loop().set_task_factory(None)
+        self.screen.set_focus(None)
+        self.run_worker(self._follow_events())
+        self.run_worker(self._send_commands())
+
+    def on_send(self, send: Send) -> None:
+        if isinstance(send.command, commands.Answer):
+            self._room.match.refusal.put(Content())
+        self.view.sent(send.command)
+        self._outbox.put_nowait(send.command)
+        self._draw_soon()
+
+    def on_key(self, key: ui.Key) -> None:
+        """Typing goes to the chat from anywhere that takes no text itself."""
+        chatting = isinstance(self._page, LobbyPage | RoomPage) and not isinstance(self.screen, Dialog)
+        if (
+            chatting
+            and key.is_printable
+            and (key.character or "").strip()
+            and not isinstance(self.focused, Input)
+        ):
+            entry = (self._room if self.view.room else self._lobby).chat.entry
+            self.screen.set_focus(entry)
+            entry.insert_text_at_cursor(key.character or "")
+
+    def action_escape(self) -> None:
+        if self.view.room:
+            self.screen.set_focus(None)
+            self._room.refocus()
+        elif "finding" in self.view.waits:
+            self.post_message(Send(commands.Leave()))
+        elif self._page is self._lobby:
+            self._lobby.arrive()
+
+    def action_scroll_back(self, pages: int) -> None:
+        if not self.view.room:
+            stream = self._lobby.chat.stream
+        elif self._room.match.has_focus_within and self._room.match.story.display:
+            stream = self._room.match.story
+        else:
+            stream = self._room.chat.stream
+        (stream.scroll_page_up if pages < 0 else stream.scroll_page_down)(animate=False)
+
+    async def _send_commands(self) -> None:
+        """Apart from the message loop, which must go on drawing while the player's queue is full."""
+        while True:
+            await self._player.send(await self._outbox.get())
+
+    async def _follow_events(self) -> None:
+        unread = ""
+        async for event in self._player.events():
+            lines = wording.narrate(event, self.view)
+            self._file(event, lines)
+            self._ring_for(event)
+            self.view.fold(event)
+            self._announce(event, lines)
+            self._draw_soon()
+            if isinstance(event, events.Error | events.Left):
+                unread = lines[0].text
+            elif isinstance(event, events.Joined):
+                unread = ""
+        self.exit(unread)
+
+    def _file(self, event: events.Event, lines: list[wording.Line]) -> None:
+        """Add the event's lines to the room's streams or the lobby's."""
+        if isinstance(event, events.Status) and not event.done:
+            return  # The footer shows it for as long as it lasts.
+        for_invitee = isinstance(event, events.InvitationEnded) and event.user is None
+        if not self.view.room or for_invitee or isinstance(event, _LOBBY_NEWS | events.Left):
+            self._lobby.chat.stream.add(lines)
+        if self.view.room and not for_invitee and not isinstance(event, _LOBBY_NEWS):
+            self._room.hear(event, lines)
+
+    def _ring_for(self, event: events.Event) -> None:
+        your_turn = isinstance(event, events.Ask) and self.view.room and not self.view.room.local
+        if your_turn or isinstance(event, events.Invitation):
+            self.bell()
+
+    def _announce(self, event: events.Event, lines: list[wording.Line]) -> None:
+        """Tell the open dialogs, and raise a toast for what must not be missed."""
+        heard = [dialog.hear(event) for dialog in self.screen_stack if isinstance(dialog, Dialog)]
+        match event:
+            case events.Error() if not any(heard) and event.action != "answer":
+                self.notify(lines[0].text, severity="error", timeout=8, markup=False)
+            case events.Left() if event.reason != "left":
+                self.notify(lines[0].text, severity="warning", timeout=8, markup=False)
+            case events.Invitation() if self.view.room or heard:
+                self.notify(lines[0].text, markup=False)
+
+    def _draw_soon(self) -> None:
+        """A burst of events is drawn once."""
+        if not self._draw_is_due:
+            self._draw_is_due = True
+            self.call_later(self._draw)
+
+    def _draw(self) -> None:
+        self._draw_is_due = False
+        nameless = self.view.profile and not (self.view.profile.named or self.view.profile.logged_in)
+        at_rest = not self.view.waits and self._page in (None, self._welcome)
+        page = self._room if self.view.room else self._welcome if nameless and at_rest else self._lobby
+        if page is not self._page:
+            self._turn_to(page)
+        page.draw()
+        self._footer.draw(page.hint())
+
+    def _turn_to(self, page: WelcomePage | LobbyPage | RoomPage) -> None:
+        while isinstance(self.screen, Dialog):
+            self.pop_screen()
+        if self._page:
+            self._page.display = False
+        self._page, page.display = page, True
+        page.arrive()
+        if self._ask_code and page is self._lobby:
+            self._ask_code = False
+            self.push_screen(JoinForm())

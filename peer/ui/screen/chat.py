@@ -1,0 +1,55 @@
+"""A stream of chat and news, with a line to type into."""
+
+from collections.abc import Callable
+
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.widgets import Input
+
+from peer.errors import Failure
+from peer.room.commands import AnyCommand
+from peer.ui import slash, transcript
+from peer.ui.screen.dialogs import Sheet
+from peer.ui.screen.widgets import Stream, do
+from peer.ui.text import one_line
+from peer.ui.view import View
+
+
+class ChatPanel(Vertical):
+    """`meaning` turns a plain line into a command. The slash commands work here too."""
+
+    def __init__(self, heading: str, view: View, meaning: Callable[[str], AnyCommand]) -> None:
+        super().__init__(classes="panel")
+        self.border_title = heading
+        self.stream = Stream()
+        self.entry = Input(placeholder="Type to chat", compact=True, select_on_focus=False)
+        self._view = view
+        self._meaning = meaning
+
+    def compose(self) -> ComposeResult:
+        yield self.stream
+        yield self.entry
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        try:
+            self._obey(submitted.value.strip())
+        except Failure as failure:
+            self.notify(one_line(failure.message), severity="error", markup=False)
+        else:
+            self.entry.clear()
+            self.stream.anchor()
+
+    def _obey(self, line: str) -> None:
+        if not line.startswith("/"):
+            if line:
+                do(self, self._meaning(line))
+            return
+        name, rest = slash.split(line)
+        if name in slash.EXITS:
+            self.app.exit()
+        elif name in transcript.OWN_COMMANDS:
+            self.app.push_screen(Sheet(f"/{name}", transcript.listing(name, self._view)))
+        elif (typed := slash.find(name, transcript.OWN_COMMANDS)).secrets:
+            raise Failure("bad_command", "Passwords go in a form: press your name at the top of the lobby.")
+        else:
+            do(self, typed.build(typed.read(rest)))

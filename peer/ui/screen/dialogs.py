@@ -1,0 +1,225 @@
+"""Menus and forms that open over a page."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import HorizontalGroup, VerticalGroup, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, Static
+
+from peer.errors import Failure
+from peer.room import commands, events
+from peer.ui.screen.widgets import Action, Deed, Row, Rows, Text, do, person, plain
+from peer.ui.slash import Slash
+from peer.ui.text import safe
+from peer.ui.view import View
+
+
+class Dialog(ModalScreen[None]):
+    """A box that shows what becomes of the command that it sent."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", show=False)]
+
+    def __init__(self, heading: str) -> None:
+        super().__init__()
+        self._heading = heading
+        self._feedback = Text(id="feedback")
+        self._sent: commands.AnyCommand | None = None
+
+    def compose(self) -> ComposeResult:
+        with VerticalGroup(id="box") as box:
+            box.border_title = plain(self._heading)
+            yield from self.body()
+            yield self._feedback
+            with HorizontalGroup(classes="buttons"):
+                yield from self.buttons()
+                yield Action("Close", self.action_close, id="close")
+
+    def body(self) -> ComposeResult:
+        yield from ()
+
+    def buttons(self) -> ComposeResult:
+        yield from ()
+
+    def action_close(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+    def close_and(self, deed: Deed) -> None:
+        if self.is_active:
+            self.dismiss()
+            do(self, deed)
+
+    def attempt(self, command: commands.AnyCommand) -> None:
+        self._sent = command
+        self._feedback.put(plain("Working…", "$text-muted"))
+        do(self, command)
+
+    def complain(self, message: str) -> None:
+        self._sent = None
+        self._feedback.put(Content.styled(safe(message), "$text-error"))
+
+    def hear(self, event: events.Event) -> bool:
+        """Take note of an event. True if it is shown here, and so need not be shown again."""
+        if self._sent and isinstance(event, events.Error) and event.action == self._sent.action:
+            self.complain(event.message)
+            return True
+        if self._sent and isinstance(event, events.Status):
+            self._feedback.put(plain(event.message, "$text-success" if event.done else "$text-muted"))
+            return True
+        return False
+
+
+class Menu(Dialog):
+    def __init__(self, heading: str, deeds: Mapping[str, Deed], note: str = "") -> None:
+        super().__init__(heading)
+        self._deeds = deeds
+        self._note = note
+
+    def body(self) -> ComposeResult:
+        yield Text(plain(self._note), classes="note")
+
+    def buttons(self) -> ComposeResult:
+        for label, deed in self._deeds.items():
+            yield Action(label, partial(self.close_and, deed))
+
+
+class Sheet(Dialog):
+    """Text to read, already made safe."""
+
+    def __init__(self, heading: str, text: str) -> None:
+        super().__init__(heading)
+        self._text = text
+
+    def body(self) -> ComposeResult:
+        yield VerticalScroll(Static(Content(self._text)))
+
+
+class Form(Dialog):
+    """Fills in one command, and stays open with what was typed until that command has worked."""
+
+    def __init__(
+        self, heading: str, kind: type[commands.AnyCommand], labels: Mapping[str, str], note: str = ""
+    ) -> None:
+        super().__init__(heading)
+        self._slash = Slash(kind)
+        self._labels = labels
+        self._note = note
+
+    def body(self) -> ComposeResult:
+        yield Text(plain(self._note), classes="note")
+        for field, label in self._labels.items():
+            entry = Input(id=field, password=field == "again" or field in self._slash.secrets)
+            entry.border_title = label
+            yield entry
+
+    def buttons(self) -> ComposeResult:
+        yield Action(self._heading, self.submit, id="submit", classes="main")
+
+    def on_input_submitted(self) -> None:
+        self.submit()
+
+    def submit(self, **more: object) -> None:
+        entries = list(self.query(Input))
+        if self._sent:
+            return
+        if blank := next((entry for entry in entries if not entry.value.strip()), None):
+            blank.focus()
+            return
+        fields = {str(entry.id): entry.value if entry.password else entry.value.strip() for entry in entries}
+        if fields.pop("again", None) not in (None, *(fields[name] for name in self._slash.secrets[-1:])):
+            self.complain("The two passwords differ.")
+            return
+        try:
+            self.attempt(self._slash.build({**fields, **more}))
+        except Failure as failure:
+            self.complain(failure.message)
+
+    def hear(self, event: events.Event) -> bool:
+        if self._sent and self.worked(event):
+            self.action_close()
+            return False
+        return super().hear(event)
+
+    def worked(self, event: events.Event) -> bool:
+        if isinstance(self._sent, commands.ChangePassword):
+            return isinstance(event, events.Status) and event.done and event.kind != "directory"
+        return isinstance(event, events.Profile)
+
+
+class JoinForm(Form):
+    def __init__(self) -> None:
+        note = "Type the code that your friend read out, or paste what they sent you."
+        super().__init__("Join", commands.Join, {"code": "Code or link"}, note)
+
+    def buttons(self) -> ComposeResult:
+        yield from super().buttons()
+        yield Action("Watch", partial(self.submit, watch=True), id="watch")
+
+    def submit(self, **more: object) -> None:
+        # What a host copies may be a whole command: `peer join CODE --at HOST:PORT`.
+        pasted = self.query_one(Input).value.strip().removeprefix("peer join").replace('"', "").strip()
+        try:
+            super().submit(**{**(self._slash.read(pasted) if pasted else {}), **more})
+        except Failure as failure:
+            self.complain(failure.message)
+
+    def action_close(self) -> None:
+        if self._sent and self.is_active:
+            do(self, commands.Leave())
+        super().action_close()
+
+
+class InviteList(Dialog):
+    def __init__(self, view: View) -> None:
+        super().__init__("Invite")
+        self._view = view
+        self._idle = Rows(self._invite, empty="Nobody is idle in the lobby right now.")
+
+    def body(self) -> ComposeResult:
+        yield self._idle
+        yield Input(placeholder="Or type a name")
+
+    def on_mount(self) -> None:
+        self._list()
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        if name := submitted.value.strip():
+            self._invite(name)
+
+    def hear(self, event: events.Event) -> bool:
+        self._list()
+        return False
+
+    def _list(self) -> None:
+        you = self._view.profile and self._view.profile.name
+        users = [
+            user for user in self._view.lobby.users.values() if user.state == "idle" and user.name != you
+        ]
+        self._idle.put([Row(user.name, person(user.name)) for user in users])
+
+    def _invite(self, name: str) -> None:
+        self.close_and(commands.Invite(name))
+
+
+def account_forms(profile: events.Profile) -> dict[str, Callable[[], Form]]:
+    """The forms that make sense for this profile, by their headings."""
+    again = {"again": "The same again"}
+    forms: dict[str, tuple[type[commands.AnyCommand], dict[str, str]]] = {}
+    if profile.logged_in:
+        both = {"password": "Password", "new_password": "New password"}
+        forms["Change password"] = commands.ChangePassword, both | again
+        forms["Delete account"] = commands.DeleteAccount, {"password": "Password, to delete it for good"}
+    else:
+        forms["Change name"] = commands.SetName, {"name": "Name"}
+        if profile.directory:
+            forms["Log in"] = commands.Login, {"name": "Name", "password": "Password"}
+            forms["Register"] = commands.Register, {"name": "Name", "password": "Password"} | again
+    return {
+        heading: partial(Form, heading, kind, labels, (profile.warning or "") * ("password" in labels))
+        for heading, (kind, labels) in forms.items()
+    }

@@ -1,0 +1,189 @@
+"""The list of games: to browse, fetch and publish, and to choose one from."""
+
+from collections.abc import Callable
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, HorizontalGroup, VerticalScroll
+from textual.content import Content
+from textual.widgets import Checkbox, Input, OptionList, Tab, Tabs
+
+from peer.room import commands, events
+from peer.ui import wording
+from peer.ui.screen.dialogs import Dialog, Menu
+from peer.ui.screen.widgets import Action, Row, Rows, Text, do, plain
+from peer.ui.text import safe
+from peer.ui.view import View
+
+
+class GameList(Dialog):
+    """The library and the catalogue. Each subclass adds the buttons for one purpose, the usual one first."""
+
+    AUTO_FOCUS = "Input"
+
+    def __init__(self, heading: str, view: View) -> None:
+        super().__init__(heading)
+        self._view = view
+        self.source = "library"
+        self._search = Input(placeholder="Search, or type the path of a .py file", id="search")
+        self._rows = Rows(self._row_chosen, empty="No games found.")
+        self._about = Text()
+        self._games: dict[str, events.Game] = {}
+
+    def body(self) -> ComposeResult:
+        if self._view.profile and self._view.profile.directory:
+            yield Tabs(Tab("Your library", id="library"), Tab("Catalogue", id="catalogue"))
+        yield self._search
+        yield Horizontal(self._rows, VerticalScroll(self._about, id="about", can_focus=False), id="shelf")
+
+    def on_mount(self) -> None:
+        self._ask_for_games()
+
+    def on_tabs_tab_activated(self, activated: Tabs.TabActivated) -> None:
+        if activated.tab.id != self.source:
+            self.source = str(activated.tab.id)
+            self._ask_for_games()
+
+    def on_input_changed(self) -> None:
+        self.draw()
+
+    def on_input_submitted(self) -> None:
+        if self.source == "catalogue":
+            self._ask_for_games()
+            self._rows.focus()
+        else:
+            self.query(Action).first().press()
+
+    def key_down(self) -> None:
+        if self._search.has_focus:
+            self._rows.action_cursor_down()
+
+    def key_up(self) -> None:
+        if self._search.has_focus:
+            self._rows.action_cursor_up()
+
+    def on_option_list_option_highlighted(self, _: OptionList.OptionHighlighted) -> None:
+        self._describe()
+
+    def hear(self, event: events.Event) -> bool:
+        if isinstance(event, events.Games):
+            if isinstance(self._sent, commands.ListGames | commands.SearchGames):
+                self.complain("")
+            self.draw()
+        return super().hear(event)
+
+    def with_game(self, use: Callable[[events.Game], object]) -> Callable[[], object]:
+        """A button's deed, done with whichever game is chosen when it is pressed."""
+        return lambda: (game := self._games.get(self._rows.key or "")) and use(game)
+
+    def draw(self) -> None:
+        wanted = self._search.value.strip().strip("\"'")  # Terminals quote a file that is dropped on them.
+        if wanted.endswith(".py"):
+            games = [events.Game(wanted, wanted, "A game in a file of your own.", 0, 0)]
+        else:
+            known = self._view.games.get(self.source, [])
+            games = [
+                g for g in known if wanted.casefold() in f"{g.name} {g.title} {g.description}".casefold()
+            ]
+        self._games = {game.name: game for game in games}
+        self._rows.put([Row(game.name, plain(game.title or game.name)) for game in games])
+        self._describe()
+
+    def _ask_for_games(self) -> None:
+        catalogue = self.source == "catalogue"
+        self.attempt(commands.SearchGames(self._search.value.strip()) if catalogue else commands.ListGames())
+        self.draw()
+
+    def _row_chosen(self, name: str) -> None:
+        self.query(Action).first().focus()
+
+    def _describe(self) -> None:
+        if (game := self._games.get(self._rows.key or "")) is None:
+            self._about.put(Content())
+            return
+        facts = f"{game.name} · {wording.seat_range(game)} players" if game.max_players else ""
+        heading = [plain(game.title, "bold $accent"), plain(facts, "$text-muted"), Content()]
+        self._about.put(Content("\n").join([*heading, Content(safe(game.description))]))
+
+
+class HostList(GameList):
+    def __init__(self, view: View) -> None:
+        super().__init__("Host a room", view)
+        self._public = Checkbox("Public: list it, so that anyone can join", compact=True)
+
+    def body(self) -> ComposeResult:
+        yield from super().body()
+        yield self._public
+
+    def buttons(self) -> ComposeResult:
+        host = self.with_game(lambda game: self.attempt(commands.Host(game.name, self._public.value)))
+        yield Action("Open the room", host, id="submit", classes="main")
+        yield Action("Resume your last room", partial(self.attempt, commands.Resume()), id="resume")
+
+
+class PlayList(GameList):
+    def __init__(self, view: View) -> None:
+        super().__init__("Play on this machine", view)
+        self._players = Input(placeholder="usual", restrict=r"\d{0,2}", compact=True, id="players")
+
+    def body(self) -> ComposeResult:
+        yield from super().body()
+        yield HorizontalGroup(Text("Number of players: "), self._players, id="count")
+
+    def buttons(self) -> ComposeResult:
+        yield Action("Against the computer", self.with_game(self._alone), id="submit", classes="main")
+        yield Action("All at this keyboard", self.with_game(self._together), id="together")
+
+    def _alone(self, game: events.Game) -> None:
+        usual = game.min_players if game.max_players == 1 else max(2, game.min_players)
+        self.attempt(commands.Play(game.name, bots=max(0, int(self._players.value or usual) - 1)))
+
+    def _together(self, game: events.Game) -> None:
+        self.attempt(commands.Play(game.name, players=int(self._players.value or 0) or None))
+
+
+class ChangeList(GameList):
+    def __init__(self, view: View) -> None:
+        super().__init__("Change the game", view)
+
+    def buttons(self) -> ComposeResult:
+        choose = self.with_game(lambda game: self.close_and(commands.SetGame(game.name)))
+        yield Action("Choose", choose, id="submit", classes="main")
+
+
+class BrowseList(GameList):
+    def __init__(self, view: View) -> None:
+        super().__init__("Games", view)
+
+    def buttons(self) -> ComposeResult:
+        host = self.with_game(lambda game: self.attempt(commands.Host(game.name)))
+        yield Action("Host", host, id="submit", classes="main")
+        yield Action("Fetch", self.with_game(partial(self._change, commands.GetGame)), id="fetch")
+        for label, kind in (("Publish", commands.PublishGame), ("Remove", commands.RemoveGame)):
+            yield Action(label, self.with_game(partial(self._confirm, label, kind)), id=label.lower())
+        withdraw = self.with_game(partial(self._confirm, "Withdraw", commands.WithdrawGame))
+        yield Action("Withdraw", withdraw, id="withdraw")
+
+    def draw(self) -> None:
+        super().draw()
+        profile, library = self._view.profile, self.source == "library"
+        logged_in = bool(profile and profile.logged_in)
+        offered = {
+            "fetch": not library,
+            "publish": library and bool(profile and profile.directory),
+            "remove": library,
+            "withdraw": not library and logged_in,
+        }
+        for id, shown in offered.items():
+            self.query(f"#{id}").set(display=shown)
+
+    def _confirm(self, label: str, kind: Callable[[str], commands.GamesCommand], game: events.Game) -> None:
+        deeds = {label: partial(self._change, kind, game)}
+        self.app.push_screen(Menu(f"{label} {game.name}?", deeds, kind.__doc__ or ""))
+
+    def _change(self, kind: Callable[[str], commands.GamesCommand], game: events.Game) -> None:
+        self.attempt(kind(game.name))
+        do(
+            self,
+            commands.ListGames() if self.source == "library" else commands.SearchGames(self._search.value),
+        )

@@ -1,0 +1,133 @@
+"""The start page: ways into a room, invitations, open rooms, who is online, and lobby chat."""
+
+from collections.abc import Callable
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, HorizontalGroup, Vertical, VerticalScroll
+from textual.content import Content
+from textual.reactive import reactive
+from textual.widgets import Static
+
+from peer.room import commands, events
+from peer.ui import slash, wording
+from peer.ui.screen.chat import ChatPanel
+from peer.ui.screen.dialogs import Dialog, JoinForm, Menu, account_forms
+from peer.ui.screen.games import BrowseList, HostList, PlayList
+from peer.ui.screen.lettering import Headline
+from peer.ui.screen.widgets import Action, Deed, Row, Rows, Text, person, plain
+from peer.ui.view import View
+
+
+class Invitations(VerticalScroll, can_focus=False):
+    held: reactive[list[events.Invitation]] = reactive(list, recompose=True)
+
+    def compose(self) -> ComposeResult:
+        self.display = bool(self.held)
+        for invitation in self.held:
+            yield HorizontalGroup(
+                Static(plain(wording.invitation(invitation))),
+                Action("Accept", commands.Accept(invitation.id), classes="small main accept"),
+                Action("Decline", commands.Decline(invitation.id), classes="small decline"),
+            )
+
+
+class LobbyPage(Vertical):
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self._view = view
+        self.chat = ChatPanel("Lobby", view, lambda text: slash.SLASHES["lobby_chat"].build({"text": text}))
+        self._where = Text(classes="context")
+        self._account = Action("Account", self._account_menu, id="account", classes="small")
+        self._invitations = Invitations()
+        self._invitations.border_title = "Invitations"
+        self._rooms = Rows(self._room_menu, empty="None yet. Host one!", id="rooms").add_class("panel")
+        self._rooms.border_title = "Open rooms"
+        self._users = Rows(self._user_menu, empty="Nobody else is here.", id="users").add_class("panel")
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(classes="bar"):
+            yield Static("Peerlobby", classes="brand")
+            yield self._where
+            yield Action("Log in", partial(self._account_form, "Log in"), id="login", classes="small")
+            yield Action("Register", partial(self._account_form, "Register"), id="register", classes="small")
+            yield self._account
+            yield Action("Quit", self.app.exit, id="exit", classes="small")
+        yield Headline("PEERLOBBY")
+        with HorizontalGroup(id="ways"):
+            yield Action("Host", self._opener(partial(HostList, self._view)), id="host", classes="main")
+            yield Action("Join", self._opener(JoinForm), id="join", classes="main")
+            yield Action("Quick match", commands.Quick(), id="quick")
+            yield Action("Play here", self._opener(partial(PlayList, self._view)), id="play")
+            yield Action("Games", self._opener(partial(BrowseList, self._view)), id="games")
+        yield self._invitations
+        yield Horizontal(Vertical(self._rooms, self._users, id="lists"), self.chat)
+
+    def arrive(self) -> None:
+        self.query_one("#host").focus()
+
+    def hint(self) -> str:
+        return "Tab or arrows move · Enter press · type to chat"
+
+    def draw(self) -> None:
+        lobby, profile = self._view.lobby, self._view.profile
+        if profile is None:
+            return
+        self._where.put(plain(profile.directory.partition("://")[2] if profile.directory else "on this LAN"))
+        self._account.label = plain(f"{profile.name} ▾")
+        self.query("#login, #register").set(display=bool(profile.directory) and not profile.logged_in)
+        self.chat.entry.placeholder = (
+            "Type to chat" if profile.logged_in else "Log in to chat" if profile.directory else "/help"
+        )
+        self._invitations.held = list(lobby.invitations.values())
+        self._rooms.put([Row(room.code, _room_row(room)) for room in lobby.rooms.values()])
+        others = sorted(lobby.users.keys() - {profile.name}, key=str.casefold)
+        self._users.put([Row(name, _user_row(lobby.users[name])) for name in others])
+        self._users.border_title = f"Online · {lobby.online}" if lobby.online else "Online"
+        self.chat.stream.draw()
+
+    def _opener(self, dialog: Callable[[], Dialog]) -> Deed:
+        return lambda: self.app.push_screen(dialog())
+
+    def _account_form(self, heading: str) -> None:
+        if self._view.profile and (form := account_forms(self._view.profile).get(heading)):
+            self.app.push_screen(form())
+
+    def _account_menu(self) -> None:
+        if (profile := self._view.profile) is None:
+            return
+        deeds = {heading: self._opener(form) for heading, form in account_forms(profile).items()}
+        if profile.logged_in:
+            deeds, note = {"Log out": commands.Logout(), **deeds}, f"Logged in at {profile.directory}."
+        elif profile.directory:
+            note = "Hosting and joining need no account. Lobby chat and publishing do."
+        else:
+            note = "To play beyond this LAN, join by a friend's link, or run: peer config directory URL"
+        self.app.push_screen(Menu(profile.name, deeds, note))
+
+    def _room_menu(self, code: str) -> None:
+        if room := self._view.lobby.rooms.get(code):
+            deeds = {"Join": commands.Join(code), "Watch": commands.Join(code, watch=True)}
+            note = f"{room.host} hosts {room.game}, with {room.players} of {room.seats} seats taken."
+            self.app.push_screen(Menu(f"Room {code}", deeds, note))
+
+    def _user_menu(self, name: str) -> None:
+        deeds: dict[str, Deed] = {
+            "Invite": commands.Invite(name),
+            "Mute": commands.Mute(name),
+            "Unmute": commands.Unmute(name),
+        }
+        self.app.push_screen(Menu(name, deeds, "Inviting opens a room, where you can change the game."))
+
+
+def _room_row(room: events.OpenRoom) -> Content:
+    seats = plain(
+        f"{room.players}/{room.seats} ", "$text-success" if room.phase == "waiting" else "$text-muted"
+    )
+    notes = " playing" * (room.phase != "waiting") + " LAN" * room.lan
+    return Content.assemble(seats, plain(room.game), " ", person(room.host), plain(notes, "$text-muted"))
+
+
+def _user_row(user: events.User) -> Content:
+    dot = plain("● ", "$text-success" if user.state == "idle" else "$text-muted")
+    return Content.assemble(dot, person(user.name), " ", plain(wording.presence(user), "$text-muted"))

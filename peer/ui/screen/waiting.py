@@ -1,0 +1,91 @@
+"""A room between matches: the code to pass on, who can reach it, and the host's controls."""
+
+from textual.app import ComposeResult
+from textual.containers import HorizontalGroup, VerticalScroll
+from textual.content import Content
+
+from peer.room import commands
+from peer.ui import share, wording
+from peer.ui.screen.dialogs import InviteList
+from peer.ui.screen.games import ChangeList
+from peer.ui.screen.lettering import Headline
+from peer.ui.screen.widgets import Action, Text, plain
+from peer.ui.view import RoomView, View
+
+
+class WaitingPane(VerticalScroll, can_focus=False):
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self._view = view
+        self._code = Headline()
+        self._way_in = Text(id="way-in")
+        self._copy = Action("Copy", self._copy_by_request, id="copy", classes="small")
+        self._reach = Text(id="reach")
+        self._game = Text(id="game")
+        self._copied: str | None = None
+
+    def compose(self) -> ComposeResult:
+        yield self._code
+        yield self._way_in
+        yield HorizontalGroup(self._copy, classes="buttons")
+        yield self._reach
+        yield self._game
+        yield HorizontalGroup(
+            Action("Start", commands.Start(), id="start", classes="main"), classes="buttons"
+        )
+        with HorizontalGroup(id="controls", classes="buttons"):
+            yield Action("Invite", self._invite, id="invite", classes="small")
+            yield Action("Add bot", commands.AddBot(), id="add-bot", classes="small")
+            yield Action("Change game", self._change_game, id="change", classes="small")
+            yield Action("Lock", commands.Lock(), id="lock", classes="small")
+            yield Action("Unlock", commands.Unlock(), id="unlock", classes="small")
+
+    def draw(self, room: RoomView) -> None:
+        way_in = share.way_in(room)
+        self._code.put(room.code)
+        self._way_in.put(plain(way_in))
+        self.query("#copy").set(display=not room.local)
+        self._way_in.display = not room.local
+        if room.reach and way_in != self._copied:
+            self._copied = way_in
+            self._copy.label = "Copy"
+            self.run_worker(self._put_on_clipboard(way_in))
+        self._reach.put(Content("\n").join(map(plain, _reach_lines(room))))
+        if (state := room.state) is None:
+            return
+        step = plain(wording.next_step(state, room.you))
+        self._game.put(Content.assemble(plain(wording.title(state), "bold"), "\n", step))
+        self.query("#start, #controls").set(display=room.hosting)
+        self.query("#start").set(disabled=len(state.players) < state.min_players)
+        self.query("#invite, #add-bot").set(disabled=len(state.players) >= state.seats)
+        self.query("#lock").set(display=not state.locked)
+        self.query("#unlock").set(display=state.locked)
+
+    async def _put_on_clipboard(self, text: str) -> bool:
+        if copied := await share.copy(text):
+            self._copy.label = "✓ Copied"
+        return copied
+
+    def _copy_by_request(self) -> None:
+        async def copy(text: str) -> None:
+            if not await self._put_on_clipboard(text):
+                self.app.copy_to_clipboard(text)
+                self.notify("Asked your terminal to copy it. If it would not, hold Shift and select it.")
+
+        if self._view.room:
+            self.run_worker(copy(share.way_in(self._view.room)))
+
+    def _invite(self) -> None:
+        self.app.push_screen(InviteList(self._view))
+
+    def _change_game(self) -> None:
+        self.app.push_screen(ChangeList(self._view))
+
+
+def _reach_lines(room: RoomView) -> list[str]:
+    if room.reach is None:
+        return []
+    by_address = share.by_address(room)
+    if room.reach.directory or by_address in (None, share.way_in(room)):
+        return [room.reach.message]
+    return [room.reach.message, "If the code alone does not find you:", str(by_address)]
