@@ -102,8 +102,8 @@ class Router:
             return False
         if self._add(outside, port):
             return True
-        if target is None:
-            return False
+        if target is None:  # A router that will not show its rules leaves us only our memory.
+            return outside == self._forwarded
         # The rule is ours, and this router will not renew one in place.
         if 0 < seconds_left < LEASE_SECONDS / 2:
             with suppress(Exception):

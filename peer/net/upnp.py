@@ -14,6 +14,10 @@ RENEW_SECONDS = 60.0
 RELEASE_SECONDS = 0.5
 
 
+def router_facing(interface: str | None) -> list[str]:
+    return [each for each in own_addresses(interface) if ":" not in each and not parse(each).is_loopback]
+
+
 async def find_router(interface: str | None) -> Router:
     """The router that leads to the internet. Every interface is asked, as a VPN's often comes first."""
 
@@ -25,9 +29,8 @@ async def find_router(interface: str | None) -> Router:
             return failure
         return router
 
-    addresses = [each for each in map(parse, own_addresses(interface)) if each.version == 4]
-    asking = [asyncio.create_task(in_thread(ask, str(each))) for each in addresses if not each.is_loopback]
-    failure = no_router()
+    asking = [asyncio.create_task(in_thread(ask, each)) for each in router_facing(interface)]
+    failure = no_router() if asking else Failure("no_router", "No network with a router is in use.")
     try:
         for answer in asyncio.as_completed(asking):
             found = await answer

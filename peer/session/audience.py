@@ -20,7 +20,7 @@ class Ways(Struct, kw_only=True):
     settings: Settings
     local: list[Endpoint]
     router: Endpoint | Failure | None = None
-    directory: contract.Lease | contract.About | Failure | None = None
+    directory: contract.Lease | Failure | None = None
 
     @property
     def asks_router(self) -> bool:
@@ -44,12 +44,11 @@ class Ways(Struct, kw_only=True):
 
     @property
     def listed(self) -> bool:
-        return isinstance(self.directory, contract.Lease | contract.About)
+        return isinstance(self.directory, contract.Lease)
 
     @property
     def relayed(self) -> bool:
-        offered = isinstance(self.directory, contract.Lease | contract.About) and self.directory.relay
-        return offered and self.settings.relay
+        return isinstance(self.directory, contract.Lease) and self.directory.relay and self.settings.relay
 
     def as_event(self) -> events.Reach:
         return events.Reach(
@@ -77,7 +76,7 @@ class Ways(Struct, kw_only=True):
         near = (
             "this network" if any(not parse(each.host).is_loopback for each in self.local) else "this machine"
         )
-        if self._pending():
+        if self.pending():
             return f"Friends on {near} can join."
         if self.listed:
             return (
@@ -85,14 +84,14 @@ class Ways(Struct, kw_only=True):
             )
         return f"The room is LAN-only: only friends on {near} can join."
 
-    def _pending(self) -> list[str]:
+    def pending(self) -> list[str]:
         router = ["the router"] if self.asks_router and self.router is None else []
         return router + (["the directory"] if self.settings.directory and self.directory is None else [])
 
     def _reasons(self) -> list[str]:
         if self.relayed or (self.outside and self.listed):
             return []
-        if pending := self._pending():
+        if pending := self.pending():
             return [f"Still asking {' and '.join(pending)}."]
         reasons = []
         if not self.outside and not self.settings.relay_only:

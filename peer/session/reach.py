@@ -56,9 +56,7 @@ class Reach:
         self.fingerprint = self._listener.fingerprint
         self._listing: Listing
         self._port: int | None = None
-        self._ways = Ways(
-            settings=replace(settings, directory=directory.url if directory else None), local=[]
-        )
+        self.ways = Ways(settings=replace(settings, directory=directory.url if directory else None), local=[])
         self._told: events.Reach | None = None
         self._lease = Lease(directory, self._on_lease, self._on_knock) if directory else None
         self._mapping: Mapping | None = None
@@ -76,14 +74,14 @@ class Reach:
             forwarded = settings.address[1] if settings.address else 0
             self._port = self._listener.listen(settings.interface, settings.port or forwarded)
             self._tasks.start(self._announce_nearby(self._port))
-            if self._ways.asks_router:
+            if self.ways.asks_router:
                 self._mapping = Mapping(settings.interface, self._port, self._on_router)
         self._tasks.start(self._watch_addresses())
 
     def update(self, listing: Listing) -> None:
         if listing != self._listing:
             if listing.locator != self._listing.locator:
-                self._ways.directory = None
+                self.ways.directory = None
             self._listing = listing
             self._publish()
 
@@ -118,11 +116,11 @@ class Reach:
             await asyncio.sleep(ADDRESS_CHECK_SECONDS)
 
     def _on_router(self, outcome: Endpoint | Failure) -> None:
-        self._ways.router = outcome
+        self.ways.router = outcome
         self._publish()
 
     def _on_lease(self, outcome: contract.Lease | Failure) -> None:
-        before, self._ways.directory = self._ways.directory, outcome
+        before, self.ways.directory = self.ways.directory, outcome
         if _is_taken(outcome) and not _is_taken(before) and not self._closed:
             self._door.locator_taken()
         self._publish()
@@ -131,7 +129,7 @@ class Reach:
         if self._closed:
             return
         if self._port:
-            self._ways.local = [Endpoint(own, self._port) for own in own_addresses(self._settings.interface)]
+            self.ways.local = [Endpoint(own, self._port) for own in own_addresses(self._settings.interface)]
         listing, summary = self._listing, _summary(self._listing.summary)
         if self._announcer:
             properties = asdict(summary) if summary else {}
@@ -139,7 +137,7 @@ class Reach:
         if self._lease:
             announcement = contract.Announcement(
                 fingerprint=self.fingerprint,
-                endpoints=tuple(contract.Endpoint(*each) for each in self._ways.endpoints),
+                endpoints=tuple(contract.Endpoint(*each) for each in self.ways.endpoints),
                 relay=self._settings.relay,
                 reverse=not self._settings.relay_only,
                 provisional=listing.provisional,
@@ -147,7 +145,7 @@ class Reach:
                 summary=summary,
             )
             self._lease.want(Claim(listing.locator, listing.key), announcement)
-        if (event := self._ways.as_event()) != self._told:
+        if (event := self.ways.as_event()) != self._told:
             self._told = event
             self._door.reach_changed(event)
 

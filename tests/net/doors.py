@@ -3,7 +3,12 @@
 import asyncio
 import secrets
 
+import pytest
+
 from peer.errors import Failure
+from peer.net.handshake import Credential
+from peer.net.race import dial
+from peer.net.wire import connect
 
 SECRET = "4XPD"
 
@@ -57,3 +62,20 @@ class End:
 
     async def next(self):
         return await asyncio.wait_for(self.heard.get(), 20)
+
+
+async def call(listener, password=SECRET, seat=None):
+    credential = Credential(seat, password)
+    return await dial(
+        [listener.endpoint], credential, fingerprint=listener.fingerprint, interface="127.0.0.1"
+    )
+
+
+async def call_without_handshake(endpoint, source="127.0.0.1"):
+    return await (await connect(endpoint, source)).secure_as_guest()
+
+
+async def failure_of(attempt):
+    with pytest.raises(Failure) as raised:
+        await attempt
+    return raised.value

@@ -1,0 +1,54 @@
+from ipaddress import ip_interface
+
+import pytest
+
+from peer.net import addresses
+from peer.net.addresses import MAX_ADDRESSES, Endpoint, own_addresses, path_to
+
+
+@pytest.fixture
+def machine(monkeypatch):
+    return lambda *own: monkeypatch.setattr(addresses, "interfaces", lambda: [*map(ip_interface, own)])
+
+
+def test_the_home_network_comes_before_containers_and_each_ipv6_network_counts_once(machine):
+    machine(
+        "127.0.0.1/8",
+        "172.17.0.1/16",
+        "fe80::1/64",
+        "fd00::1/64",
+        "2a00::1/64",
+        "2a00::2/64",
+        "192.168.1.5/24",
+    )
+    assert own_addresses(None) == ["192.168.1.5", "172.17.0.1", "2a00::2", "fd00::1"]
+
+
+def test_many_adapters_crowd_out_neither_the_home_network_nor_ipv6(machine):
+    machine(*(f"172.{n}.0.1/16" for n in range(17, 30)), "192.168.1.5/24", "2a00::1/64")
+    own = own_addresses(None)
+    assert (own[0], own[-1], len(own)) == ("192.168.1.5", "2a00::1", MAX_ADDRESSES)
+
+
+def test_loopback_serves_when_there_is_nothing_else(machine):
+    machine("127.0.0.1/8", "::1/128")
+    assert own_addresses(None) == ["127.0.0.1"]
+
+
+@pytest.mark.parametrize(
+    ("address", "path"),
+    [
+        ("10.1.2.3", "lan"),
+        ("::ffff:192.168.1.9", "lan"),
+        ("2a00::9", "lan"),
+        ("2a01::9", "direct"),
+        ("::ffff:11.0.0.1", "direct"),
+    ],
+)
+def test_a_path_is_named_for_how_near_the_address_is(machine, address, path):
+    machine("192.168.1.5/24", "2a00::1/64")
+    assert path_to(address) == path
+
+
+def test_an_endpoint_is_written_as_it_is_typed():
+    assert [str(Endpoint(host, 80)) for host in ["10.0.0.1", "::1"]] == ["10.0.0.1:80", "[::1]:80"]
