@@ -1,0 +1,107 @@
+"""The doctor's examination: open a room that nobody knows the code of, and see who could reach it."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from contextlib import aclosing, suppress
+from pathlib import Path
+from random import SystemRandom
+
+from msgspec.structs import replace
+
+from games.sandbox import is_built
+from peer import codes
+from peer.directory import Directory
+from peer.directory.patience import PATIENCE_SECONDS
+from peer.errors import Failure
+from peer.net.connection import Connection
+from peer.net.handshake import Credential
+from peer.room import events
+from peer.session.diagnosis import Report, Symptoms, diagnose
+from peer.session.reach import Listing, Reach
+from peer.session.search import search
+from peer.settings import Settings
+
+
+async def examine(
+    settings: Settings, directory: Directory | None, cache: Path, on_wait: Callable[[str], None]
+) -> Report:
+    room = TrialRoom(settings, directory)
+    try:
+        room.open()
+        lan = None if settings.relay_only else await room.try_joining(settings, None)
+        await room.settle(on_wait)
+        ways = replace(room.reach.ways)
+        relay = (
+            await room.try_joining(replace(settings, relay_only=True), directory) if ways.relayed else None
+        )
+    finally:
+        await room.reach.close(last=True)
+    return diagnose(Symptoms(ways, lan, relay, is_built(cache)))
+
+
+class TrialRoom:
+    def __init__(self, settings: Settings, directory: Directory | None) -> None:
+        self.reach = Reach(settings, directory, self)
+        self._credential = Credential(None, secrets.token_urlsafe())
+        self._changed = asyncio.Event()
+        self._listing = _new_listing()
+
+    def open(self) -> None:
+        self.reach.open(self._listing)
+
+    async def settle(self, on_wait: Callable[[str], None]) -> None:
+        """Wait for the router's answer and the directory's."""
+        ways = self.reach.ways
+
+        def waking() -> bool:
+            return isinstance(ways.directory, Failure) and ways.directory.code == "directory_waking"
+
+        with suppress(TimeoutError):
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                while ways.pending() or waking():
+                    on_wait(f"Waiting for {' and '.join(ways.pending()) or 'the directory to wake'}.")
+                    self._changed.clear()
+                    await self._changed.wait()
+
+    async def try_joining(self, settings: Settings, directory: Directory | None) -> float | Failure:
+        """The round trip in milliseconds."""
+        try:
+            async with aclosing(
+                search(settings, directory, self._listing.locator, self._credential)
+            ) as found:
+                connection = await anext(found)
+        except Failure as failure:
+            return failure
+        loop = asyncio.get_running_loop()
+        began = loop.time()
+        connection.send(b"{}\n")
+        try:
+            await connection.receive()
+        except (OSError, Failure):
+            return connection.closed_because or Failure("connection_lost", "The connection broke at once.")
+        finally:
+            connection.close()
+        return (loop.time() - began) * 1000
+
+    # As a door
+
+    def password_for(self, seat: str | None) -> str:
+        return self._credential.password
+
+    def wrong_password(self, seat: str | None) -> None:
+        pass
+
+    def admit(self, connection: Connection, seat: str | None) -> None:
+        connection.start(lambda line: connection.send(line + b"\n"), lambda: None)
+
+    def locator_taken(self) -> None:
+        self._listing = _new_listing()
+        self.reach.update(self._listing)
+
+    def reach_changed(self, event: events.Reach) -> None:
+        self._changed.set()
+
+
+def _new_listing() -> Listing:
+    return Listing(codes.draw(SystemRandom(), public=False).locator, secrets.token_urlsafe())

@@ -1,0 +1,126 @@
+"""What the doctor makes of an examination: a verdict on each part, and what to change."""
+
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from matchmaker import contract
+from peer.errors import Failure
+from peer.net.addresses import Endpoint, is_global, parse
+from peer.session.audience import FIREWALL_HINT, Ways
+
+Verdict = Literal["ok", "note", "problem", "skipped"]
+Finding = tuple[Verdict, str]
+
+BEHIND_NAT = {"carrier_nat", "double_nat"}
+
+
+class Symptoms(Struct, frozen=True):
+    ways: Ways
+    lan: float | Failure | None
+    """The round trip of a trial join in milliseconds, or why it failed; None if it was not tried."""
+    relay: float | Failure | None
+    sandbox_is_built: bool
+
+
+class Check(Struct, frozen=True):
+    name: str
+    verdict: Verdict
+    message: str
+
+
+class Report(Struct, frozen=True):
+    checks: list[Check]
+    summary: str
+
+
+def diagnose(symptoms: Symptoms) -> Report:
+    ways = symptoms.ways
+    findings: dict[str, Finding] = {
+        "interfaces": _interfaces(ways),
+        "mdns": _mdns(symptoms.lan),
+        "router": _router(ways),
+        "outside_address": _outside_address(ways),
+        "nat": _nat(ways),
+        "directory": _directory(ways),
+        "relay": _relay(ways, symptoms.relay),
+        "sandbox": _sandbox(symptoms.sandbox_is_built),
+        "firewall": ("note", f"It cannot be tested from this side. {FIREWALL_HINT}"),
+    }
+    if isinstance(symptoms.relay, Failure):
+        ways = replace(ways, settings=replace(ways.settings, relay=False))
+    return Report([Check(name, *finding) for name, finding in findings.items()], ways.audience())
+
+
+def _interfaces(ways: Ways) -> Finding:
+    addresses = [each.host for each in ways.local]
+    if not addresses:
+        return "skipped", "--relay-only listens nowhere."
+    if not parse(addresses[0]).is_loopback:
+        return "ok", f"Listening on {', '.join(addresses)}."
+    cure = "Unset PEER_INTERFACE." if ways.settings.interface else "Connect to a network."
+    return "problem", f"Only this machine's own {addresses[0]} is in use. {cure}"
+
+
+def _mdns(trial: float | Failure | None) -> Finding:
+    if trial is None:
+        return "skipped", "--relay-only announces nothing."
+    if isinstance(trial, Failure):
+        return "problem", "A trial room could not be found. Let UDP port 5353 through, or join with --at."
+    return "ok", "A trial room was found and joined. Guest Wi-Fi may still keep machines apart."
+
+
+def _router(ways: Ways) -> Finding:
+    if isinstance(ways.router, Endpoint):
+        return "ok", f"It opened port {ways.router.port} by UPnP, and was asked to close it again."
+    if ways.router is None:
+        return "skipped", "UPnP is turned off."
+    if ways.router.code in BEHIND_NAT:
+        return "note", "It answers UPnP, but no port on it can be reached from the internet."
+    return "problem", ways.router.message
+
+
+def _outside_address(ways: Ways) -> Finding:
+    if ways.outside:
+        return "ok", f"It is {ways.outside.host}."
+    if isinstance(ways.directory, contract.Lease):
+        return "note", f"The directory sees {ways.directory.address}, where no port is open."
+    return "skipped", "Neither a router nor a directory gave one."
+
+
+def _nat(ways: Ways) -> Finding:
+    if isinstance(ways.router, Failure) and ways.router.code in BEHIND_NAT:
+        return "problem", ways.router.message
+    if not ways.outside:
+        return "skipped", "Only a router that answers UPnP can tell."
+    seen = ways.directory.address if isinstance(ways.directory, contract.Lease) else ""
+    if is_global(seen) and parse(seen).version == 4 and seen != ways.outside.host:
+        return "note", f"The directory sees {seen} instead, so a VPN, a proxy or carrier NAT is on the way."
+    return "ok", "There is no sign of double NAT or carrier NAT."
+
+
+def _directory(ways: Ways) -> Finding:
+    if isinstance(ways.directory, Failure):
+        return "problem", ways.directory.message
+    if ways.listed:
+        return "ok", f"{ways.settings.directory} listed a trial room."
+    return "note", "None is in use. For codes that work online, run `peer config directory URL`."
+
+
+def _relay(ways: Ways, trial: float | Failure | None) -> Finding:
+    if isinstance(trial, Failure):
+        return "problem", trial.message
+    if trial is not None:
+        return "ok", f"A trial room was joined through it, with a round trip of {trial:.0f} ms."
+    if not ways.settings.relay:
+        return "skipped", "It is turned off."
+    if ways.listed:
+        return "note", "This directory has none, so the host or the guest needs an open port."
+    return "skipped", "It needs a directory."
+
+
+def _sandbox(is_built: bool) -> Finding:
+    if is_built:
+        return "ok", "It is built."
+    return "note", "It is not built yet. The first `peer host` builds it while the room waits."
