@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
+VERSION = "1.0"
+"""Of the API. Within `/api/v1` it only ever gains routes, fields and kinds of event."""
 API = "/api/v1"
 RELAY_PATH = f"{API}/relay"
 
@@ -21,7 +23,9 @@ MAX_WAIT_SECONDS = 25
 LEASE_SECONDS = 70
 """A room or a presence outlives one lost poll, and is gone within 90 s of a crash."""
 
-Locator = Annotated[str, Meta(pattern="^[0-9BCDFGHJKMNPQRSTVWXYZ]{4}$", max_length=4)]
+LOCATOR = "^[0-9BCDFGHJKMNPQRSTVWXYZ]{4}$"
+
+Locator = Annotated[str, Meta(pattern=LOCATOR, max_length=4)]
 Digest = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64, description="SHA-256, in hex.")]
 Id = Annotated[str, Meta(min_length=1, max_length=64)]
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
@@ -90,7 +94,6 @@ class Slot(Struct, frozen=True, kw_only=True):
     reverse: bool = False
     """It dials guests who ask."""
     provisional: bool = False
-    epoch: Annotated[int, Meta(ge=0, le=2**31 - 1)] = 0
 
 
 class Announcement(Slot, frozen=True, kw_only=True):
@@ -215,20 +218,20 @@ class Event(Struct, frozen=True, tag_field="event"):
     pass
 
 
-class DialKnock(Event, tag="dial"):
+class DialKnock(Event, frozen=True, tag="dial"):
     """A guest asks to be dialled, at the address that the directory saw."""
 
     address: str
     port: UnprivilegedPort
 
 
-class RelayKnock(Event, tag="relay"):
+class RelayKnock(Event, frozen=True, tag="relay"):
     """A guest is waiting at a relay."""
 
     relay: RelayPass
 
 
-class Snapshot(Event, tag="snapshot"):
+class Snapshot(Event, frozen=True, tag="snapshot"):
     """Replaces all that was known of the lobby. Recent chat and open invitations may follow it."""
 
     users: list[User]
@@ -236,29 +239,29 @@ class Snapshot(Event, tag="snapshot"):
     online: int
 
 
-class UserNotice(Event, tag="user"):
+class UserNotice(Event, frozen=True, tag="user"):
     kind: Literal["online", "changed", "offline"]
     user: User
 
 
-class RoomNotice(Event, tag="room"):
+class RoomNotice(Event, frozen=True, tag="room"):
     kind: Literal["opened", "changed", "closed"]
     room: OpenRoom
 
 
-class Headcount(Event, tag="headcount"):
+class Headcount(Event, frozen=True, tag="headcount"):
     """Stands in for notices about single users while the lobby is crowded."""
 
     online: int
 
 
-class Chat(Event, tag="chat"):
+class Chat(Event, frozen=True, tag="chat"):
     id: str
     sender: str = field(name="from")
     text: str
 
 
-class Invitation(Event, tag="invitation"):
+class Invitation(Event, frozen=True, tag="invitation"):
     id: str
     sender: str = field(name="from")
     ticket: str

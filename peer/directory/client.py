@@ -25,7 +25,7 @@ class Directory:
     # Hosting. `key` is the peer's own random secret, of 16 to 128 URL-safe characters.
 
     async def announce(self, locator: str, key: str, announcement: contract.Announcement) -> contract.Lease:
-        """Claim, renew or update a slot. Fails with `locator_taken` unless the key is the host's or heir's."""
+        """Claim, renew or update a slot. Any key but the host's or heir's gets `locator_taken`."""
         return await self._call("PUT", _path("rooms", locator), contract.Lease, announcement, bearer=key)
 
     async def close_room(self, locator: str, key: str) -> None:
@@ -65,7 +65,7 @@ class Directory:
         )
 
     async def ask_to_relay(self, locator: str, fingerprint: str) -> contract.RelayPass:
-        """A pass whose `url` is a whole ws:// or wss:// URL. Fails with `relay_off` or a RELAY_ENDINGS key."""
+        """A pass with a whole ws:// or wss:// URL. Fails with `relay_off` or a RELAY_ENDINGS key."""
         path, request = _path("rooms", locator, "relay"), contract.RelayRequest(fingerprint)
         return self._located(await self._call("POST", path, contract.RelayPass, request))
 
@@ -124,7 +124,7 @@ class Directory:
         await self._call("POST", "/lobby/chat", NoneType, message, bearer=token)
 
     async def invite(self, token: str, invitation: contract.InvitationRequest) -> contract.User:
-        """Safe to repeat. Returns the invitee, or fails with `user_unknown`, `user_offline` or `user_busy`."""
+        """The invitee. Safe to repeat. Fails with `user_unknown`, `user_offline` or `user_busy`."""
         return await self._call("POST", "/lobby/invitations", contract.User, invitation, bearer=token)
 
     # The catalogue

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
+from types import UnionType
 from typing import Any
 
 import msgspec
@@ -31,7 +32,7 @@ class RawPage(msgspec.Struct):
 Poll = Callable[[str | None, int], Awaitable[RawPage]]
 
 
-async def follow(poll: Poll, kinds: Any, outage: Outage) -> AsyncIterator[Any]:
+async def follow(poll: Poll, kinds: UnionType, outage: Outage) -> AsyncIterator[Any]:
     """Events of `kinds`, a union, until the directory refuses for good."""
     decoder = msgspec.json.Decoder(kinds)
     seen: deque[tuple[type, str, str]] = deque(maxlen=REMEMBERED_MESSAGES)

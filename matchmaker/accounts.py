@@ -1,0 +1,173 @@
+"""Accounts and their sessions."""
+
+import logging
+import secrets
+import time
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
+
+from matchmaker import catalogue, lobby, names, passwords, tallies
+from matchmaker.contract import MAX_NAME, Credentials, Session, key_hash
+from matchmaker.database import Database
+from matchmaker.errors import Refusal, too_often
+from matchmaker.names import Account
+from matchmaker.schema import accounts, games, sessions
+
+DAY = 24 * 3600
+SESSION_SECONDS = 90 * DAY
+ACCOUNT_SECONDS = 730 * DAY
+MAX_SESSIONS = 20
+MAX_FAILURES = 10
+FAILURE_SECONDS = 900
+
+log = logging.getLogger(__name__)
+
+_SESSION = (
+    select(accounts.c.key, accounts.c.name, sessions.c.expires_at)
+    .join_from(sessions, accounts)
+    .where(sessions.c.token_hash == bindparam("token_hash"))
+)
+_HAS_PUBLISHED = exists().where(games.c.publisher == accounts.c.key)
+
+
+class Login(NamedTuple):
+    account: Account
+    token_hash: str
+
+
+def register(database: Database, credentials: Credentials) -> Session:
+    name = names.checked(credentials.name, MAX_NAME)
+    account = Account(names.fold(name), name)
+    password_hash = passwords.hash_new(credentials.password)
+    with database.write() as connection:
+        if connection.execute(select(accounts.c.key).where(accounts.c.key == account.key)).first():
+            raise Refusal("name_taken", f"The name {name} is taken. Choose another, or log in.")
+        connection.execute(
+            insert(accounts).values(
+                key=account.key, name=name, password_hash=password_hash, banned=False, seen_at=time.time()
+            )
+        )
+        session = _open_session(connection, account)
+    log.info("%a registered", name)
+    return session
+
+
+def log_in(database: Database, credentials: Credentials, network: str) -> Session:
+    key = names.fold(credentials.name)
+    proven = prove(database, key, credentials.password, network)
+    with database.write() as connection:
+        # The password may have been changed while the old one was being checked.
+        same = select(accounts).where(accounts.c.key == key, accounts.c.password_hash == proven)
+        if not (row := connection.execute(same).first()):
+            raise _wrong_password()
+        if row.banned:
+            raise Refusal("banned", "This account is banned from this directory.")
+        return _open_session(connection, Account(key, row.name))
+
+
+def prove(database: Database, key: str, password: str, network: str) -> str:
+    """The stored hash, if the password is right.
+
+    Failures count against the name and the address together, so a stranger cannot lock anyone out. An attempt
+    is counted before it is checked, so that many at once gain nothing.
+    """
+    tally = f"login:{network}:{key}"
+    with database.write() as connection:
+        failures, seconds = tallies.read(connection, tally)
+        if failures >= MAX_FAILURES:
+            raise too_often("wrong passwords", seconds)
+        tallies.add(connection, tally, 1, FAILURE_SECONDS)
+        stored: str | None = connection.scalar(select(accounts.c.password_hash).where(accounts.c.key == key))
+    if not stored or not passwords.matches(stored, password):
+        log.info("A login failed from %s", network)
+        raise _wrong_password()
+    with database.connect() as connection:
+        tallies.clear(connection, tally)
+    return stored
+
+
+def authenticate(connection: Connection, token: str) -> Login:
+    now, token_hash = time.time(), key_hash(token)
+    row = connection.execute(_SESSION, {"token_hash": token_hash}).first()
+    if not row or row.expires_at <= now:
+        raise Refusal(
+            "not_logged_in",
+            "This directory does not know your login. Log in again, or register if it has lost its data.",
+        )
+    if row.expires_at < now + SESSION_SECONDS - DAY:
+        this = sessions.c.token_hash == token_hash
+        connection.execute(update(sessions).where(this).values(expires_at=now + SESSION_SECONDS))
+        connection.execute(update(accounts).where(accounts.c.key == row.key).values(seen_at=now))
+    return Login(Account(row.key, row.name), token_hash)
+
+
+def named(connection: Connection, name: str) -> Account:
+    query = select(accounts.c.key, accounts.c.name).where(
+        accounts.c.key == names.fold(name), accounts.c.password_hash.is_not(None)
+    )
+    if not (row := connection.execute(query).first()):
+        raise Refusal("user_unknown", "Nobody has an account of that name.")
+    return Account(*row)
+
+
+def log_out(connection: Connection, login: Login) -> None:
+    connection.execute(delete(sessions).where(sessions.c.token_hash == login.token_hash))
+    lobby.leave(connection, login.account)
+
+
+def set_password(connection: Connection, account: Account, password_hash: str, keep: str = "") -> None:
+    """Ends every session but the one whose token has the hash `keep`."""
+    connection.execute(
+        update(accounts).where(accounts.c.key == account.key).values(password_hash=password_hash)
+    )
+    connection.execute(
+        delete(sessions).where(sessions.c.account == account.key, sessions.c.token_hash != keep)
+    )
+
+
+def set_banned(connection: Connection, account: Account, banned: bool) -> None:
+    connection.execute(update(accounts).where(accounts.c.key == account.key).values(banned=banned))
+    if banned:
+        _expel(connection, account)
+
+
+def remove(connection: Connection, account: Account) -> None:
+    _expel(connection, account)
+    catalogue.withdraw_all(connection, account)
+    this = accounts.c.key == account.key
+    connection.execute(delete(accounts).where(this, ~_HAS_PUBLISHED))
+    connection.execute(update(accounts).where(this).values(password_hash=None))
+    log.info("%a deleted their account", account.name)
+
+
+def expire(connection: Connection) -> None:
+    now = time.time()
+    connection.execute(delete(sessions).where(sessions.c.expires_at <= now))
+    connection.execute(delete(accounts).where(accounts.c.seen_at <= now - ACCOUNT_SECONDS, ~_HAS_PUBLISHED))
+
+
+def _expel(connection: Connection, account: Account) -> None:
+    connection.execute(delete(sessions).where(sessions.c.account == account.key))
+    lobby.leave(connection, account)
+    lobby.erase_messages(connection, account)
+
+
+def _open_session(connection: Connection, account: Account) -> Session:
+    now, token = time.time(), secrets.token_urlsafe(32)
+    own = sessions.c.account == account.key
+    newest = select(sessions.c.token_hash).where(own).order_by(sessions.c.expires_at.desc())
+    connection.execute(
+        delete(sessions).where(own, sessions.c.token_hash.not_in(newest.limit(MAX_SESSIONS - 1)))
+    )
+    connection.execute(
+        insert(sessions).values(
+            token_hash=key_hash(token), account=account.key, expires_at=now + SESSION_SECONDS
+        )
+    )
+    connection.execute(update(accounts).where(accounts.c.key == account.key).values(seen_at=now))
+    return Session(account.name, token)
+
+
+def _wrong_password() -> Refusal:
+    return Refusal("wrong_password", "The name or the password is wrong.")

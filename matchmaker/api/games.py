@@ -1,0 +1,56 @@
+"""Searching, downloading, publishing and withdrawing games."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from matchmaker import catalogue, names
+from matchmaker.accounts import Login
+from matchmaker.api.call import Call
+from matchmaker.api.routing import Subject
+from matchmaker.contract import MAX_SCRIPT_BYTES, Download, Published, Releases, Upload
+from matchmaker.errors import Refusal
+from matchmaker.rates import Rate
+
+api = Subject("games")
+
+MAX_UPLOAD_BYTES = 7 * MAX_SCRIPT_BYTES
+"""JSON can take six bytes to escape one."""
+
+Words = Annotated[str, Meta(max_length=1000)]
+Segment = Annotated[str, Meta(min_length=1, max_length=200)]
+Version = Annotated[int, Meta(ge=1, le=2**31 - 1)]
+
+
+@api.route("GET /games")
+def search(call: Call, q: Words = "") -> Releases:
+    """Find the games that have all these words in their name, title or description."""
+    call.spend(Rate.BROWSE)
+    with call.database.connect() as connection:
+        return Releases(catalogue.search(connection, q))
+
+
+@api.route("GET /games/<publisher>/<name>", "game_not_found")
+def download(call: Call, publisher: Segment, name: Segment, version: Version | None = None) -> Download:
+    """Get a game's script: the version given, or else the latest."""
+    call.spend(Rate.DOWNLOAD)
+    with call.database.connect() as connection:
+        return catalogue.download(connection, publisher, name, version)
+
+
+@api.route("POST /games", "bad_name bad_game publishing_quota directory_full", MAX_UPLOAD_BYTES)
+def publish(call: Call, login: Login, body: Upload) -> Published:
+    """Publish a script as the next version of one's game, unless it already is the latest."""
+    call.spend(Rate.PUBLISH, login.account.key)
+    with call.database.write() as connection:
+        return catalogue.publish(connection, login.account, body)
+
+
+@api.route("DELETE /games/<publisher>/<name>", "not_publisher game_not_found")
+def withdraw(call: Call, login: Login, publisher: Segment, name: Segment) -> None:
+    """Remove every version of one's game."""
+    call.spend(Rate.PUBLISH, login.account.key)
+    if names.fold(publisher) != login.account.key:
+        raise Refusal("not_publisher", "Only a game's publisher can withdraw it.")
+    with call.database.write() as connection:
+        catalogue.withdraw(connection, publisher, name)

@@ -1,0 +1,58 @@
+"""What the two feeds share: waiting for entries, and making a page of them."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any
+
+import msgspec
+from flask import request
+
+from matchmaker import feed
+from matchmaker.api.call import Call
+from matchmaker.contract import Page
+from matchmaker.hub import Poll
+
+SHORT_POLL_SECONDS = 2
+
+CursorText = Annotated[str, msgspec.Meta(max_length=100, description="From the last page; none at first.")]
+Wait = Annotated[int, msgspec.Meta(ge=0, le=3600, description="Seconds; the directory may wait less.")]
+
+
+def next_page(
+    call: Call,
+    cursor_text: str,
+    topics: Sequence[str],
+    wait: int,
+    render: Callable[[feed.Entry], bytes] = lambda entry: entry.body,
+) -> Page | None:
+    """What has happened since a cursor, waiting for it if need be. None if the cursor is of no use."""
+    config, hub = call.services.config, call.services.hub
+    with call.database.connect() as connection:
+        head = feed.head(connection)
+        if not (cursor := feed.usable_cursor(cursor_text, call.services.identity, head)):
+            return None
+        poll = Poll(topics, head, feed.between(connection, cursor.position, head, topics))
+    # On a server that takes one request at a time, a parked poll would hold up everyone.
+    concurrent = config.standalone or request.environ.get("wsgi.multithread")
+    can_park = concurrent and config.max_wait and hub.has_room_for(topics[0])
+    if can_park and wait:
+        hub.wait(poll, min(wait, config.max_wait))
+    entries = sorted(poll.entries)[: feed.PAGE_EVENTS]
+    if len(entries) == feed.PAGE_EVENTS:
+        # There may be more, and they are as old as the cursor was.
+        return _page(map(render, entries), cursor._replace(position=entries[-1].id), 0)
+    return _page(map(render, entries), _cursor(call, poll.position), 0 if can_park else SHORT_POLL_SECONDS)
+
+
+def first_page(call: Call, bodies: Iterable[bytes], position: int) -> Page:
+    return _page(bodies, _cursor(call, position), 0)
+
+
+def _cursor(call: Call, position: int) -> feed.Cursor:
+    return feed.Cursor(call.services.identity, position, int(time.time()))
+
+
+def _page(bodies: Iterable[bytes], cursor: feed.Cursor, pause: float) -> Page:
+    # Each event was encoded once, when it was published.
+    events: list[Any] = [msgspec.Raw(body) for body in bodies]
+    return Page(events, str(cursor), pause)

@@ -1,0 +1,42 @@
+"""The relay's door: a request with a pass becomes a WebSocket."""
+
+import errno
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NoReturn
+from wsgiref.types import StartResponse, WSGIEnvironment
+
+from flask import Blueprint, Response, request
+
+from matchmaker.api.call import Call, bearer
+from matchmaker.contract import RELAY_PATH
+from matchmaker.errors import Refusal
+from matchmaker.relay.websocket import WebSocket
+
+SOCKET = "gunicorn.socket"
+
+blueprint = Blueprint("relay", __name__)
+
+
+class Takeover(Response):
+    """Instead of answering, hands the connection to `serve`."""
+
+    def __init__(self, serve: Callable[[], None]) -> None:
+        super().__init__()
+        self._serve = serve
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> NoReturn:
+        with suppress(OSError):
+            self._serve()
+        # WSGI has no way to say that a connection is spent. On this error, servers close it quietly.
+        raise ConnectionResetError(errno.ECONNRESET, "The WebSocket has closed")
+
+
+@blueprint.route(RELAY_PATH, websocket=True)
+def meet() -> Response:
+    services = Call().services
+    if not (services.config.standalone and services.config.relays):
+        raise Refusal("relay_off", "This directory does not relay.")
+    grant = services.passes.check(bearer())
+    end = WebSocket(request.environ[SOCKET], request.headers)
+    return Takeover(lambda: services.meetings.serve(grant, end))

@@ -1,0 +1,118 @@
+"""Announcing rooms, finding them, and knocking on them."""
+
+import time
+
+from msgspec.structs import replace
+
+from matchmaker import feed, godot, rooms
+from matchmaker.api.call import Call
+from matchmaker.api.polling import CursorText, Wait, first_page, next_page
+from matchmaker.api.routing import KeyHash, Subject
+from matchmaker.contract import (
+    LEASE_SECONDS,
+    RELAY_ENDINGS,
+    Announcement,
+    DialKnock,
+    DialRequest,
+    Lease,
+    Listing,
+    Locator,
+    OpenRooms,
+    Page,
+    RelayKnock,
+    RelayPass,
+    RelayRequest,
+)
+from matchmaker.errors import Refusal
+from matchmaker.rates import Rate
+from matchmaker.relay.quota import seconds_left_today
+
+api = Subject("rooms")
+
+
+@api.route("GET /rooms")
+def list_rooms(call: Call) -> OpenRooms:
+    """List public rooms, those with a seat free first."""
+    call.spend(Rate.BROWSE)
+    with call.database.connect() as connection:
+        return OpenRooms(rooms.open_rooms(connection))
+
+
+@api.route("GET /rooms/<locator>", "room_not_found godot_code")
+def look_up(call: Call, locator: Locator) -> Listing:
+    """Find how to reach a room."""
+    with call.guessing(locator), call.database.connect() as connection:
+        if record := rooms.find(connection, locator):
+            return Listing([slot for _, slot in record.live(time.time())], public=record.summary is not None)
+        if godot.resolve(connection, locator):
+            raise Refusal("godot_code", "This code is for a game made with Godot. Type it into that game.")
+        raise rooms.not_found()
+
+
+@api.route("PUT /rooms/<locator>", "locator_taken too_many_rooms")
+def announce(call: Call, key: KeyHash, locator: Locator, body: Announcement) -> Lease:
+    """Claim a locator, or renew or change one's slot in its listing."""
+    call.spend(Rate.ANNOUNCE)
+    relays = bool(call.services.config.relays)
+    announcement = replace(body, relay=body.relay and relays)
+    with call.guessing(locator), call.database.write() as connection:
+        record = rooms.announce(connection, locator, key, announcement, call.client.network)
+    return Lease(record.role(key), LEASE_SECONDS, call.client.address, relays)
+
+
+@api.route("DELETE /rooms/<locator>", "locator_taken")
+def close(call: Call, key: KeyHash, locator: Locator) -> None:
+    """Remove a listing."""
+    call.spend(Rate.ANNOUNCE)
+    with call.guessing(locator), call.database.write() as connection:
+        rooms.close(connection, locator, key)
+
+
+@api.route("DELETE /rooms/<locator>/slot", "locator_taken")
+def vacate(call: Call, key: KeyHash, locator: Locator) -> None:
+    """Empty one's own slot, and leave the listing to the other holder."""
+    call.spend(Rate.ANNOUNCE)
+    with call.guessing(locator), call.database.write() as connection:
+        rooms.vacate(connection, locator, key)
+
+
+@api.route("GET /rooms/<locator>/feed", "room_not_found")
+def knocks(call: Call, key: KeyHash, locator: Locator, cursor: CursorText = "", wait: Wait = 0) -> Page:
+    """Renew one's slot, and wait for guests' knocks."""
+    topic = rooms.topic(locator, key)
+    with call.database.connect() as connection:
+        rooms.renew(connection, locator, key)
+    if page := next_page(call, cursor, [topic], wait):
+        return page
+    with call.database.connect() as connection:
+        head = feed.head(connection)
+        return first_page(call, [entry.body for entry in feed.between(connection, 0, head, [topic])], head)
+
+
+@api.route("POST /rooms/<locator>/dial", "room_not_found dial_off")
+def ask_to_dial(call: Call, locator: Locator, body: DialRequest) -> None:
+    """Ask a host to dial the address that this request comes from."""
+    call.spend(Rate.KNOCK)
+    with call.guessing(locator), call.database.write() as connection:
+        topic, slot = rooms.find_slot(connection, locator, body.fingerprint)
+        if not slot.reverse:
+            raise Refusal("dial_off", "This room's host does not dial guests.")
+        feed.publish(connection, topic, DialKnock(call.client.address, body.port), rooms.KNOCK_SECONDS)
+
+
+@api.route("POST /rooms/<locator>/relay", "room_not_found relay_off relay_quota_address relay_quota_total")
+def ask_to_relay(call: Call, locator: Locator, body: RelayRequest) -> RelayPass:
+    """Get a pass to a relay, where the host is asked to come too."""
+    call.spend(Rate.KNOCK)
+    if not call.services.config.relays:
+        raise Refusal("relay_off", "This directory does not relay.")
+    payer = call.services.quota.payer(call.client.network)
+    with call.guessing(locator), call.database.write() as connection:
+        topic, slot = rooms.find_slot(connection, locator, body.fingerprint)
+        if not slot.relay:
+            raise Refusal("relay_off", "This room's host does not use the relay.")
+        if quota := call.services.quota.exhausted(connection, payer):
+            raise Refusal(quota, RELAY_ENDINGS[quota], seconds_left_today())
+        guests, hosts = call.services.passes.issue(payer)
+        feed.publish(connection, topic, RelayKnock(hosts), rooms.KNOCK_SECONDS)
+    return guests

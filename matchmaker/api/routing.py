@@ -1,0 +1,89 @@
+"""Routes declared by their signatures, which both validate requests and describe them in OpenAPI."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar, get_type_hints
+
+import msgspec
+from flask import Blueprint, Response, request
+
+from matchmaker.accounts import Login
+from matchmaker.api.call import MAX_BODY_BYTES, Call, decode, read_body, reply
+from matchmaker.contract import API
+from matchmaker.errors import Refusal
+
+View = TypeVar("View", bound=Callable[..., object])
+
+KeyHash = Annotated[str, "The hash of the caller's room key."]
+CREDENTIALS: dict[object, Callable[[Call], object]] = {KeyHash: Call.key_hash, Login: Call.login}
+
+
+@dataclass(frozen=True)
+class Operation:
+    """A view takes a `Call`, and then: `body`, a credential, and values from the path or else the query."""
+
+    method: str
+    path: str
+    view: Callable[..., object]
+    refusals: list[str]
+    max_body_bytes: int
+    body: Any
+    credential: tuple[str, object] | None
+    parameters: type[msgspec.Struct]
+    result: Any
+
+    def serve(self, **from_path: str) -> Response:
+        call = Call()
+        arguments = {}
+        if self.credential:
+            name, kind = self.credential
+            arguments[name] = CREDENTIALS[kind](call)
+        given = request.args.to_dict() | from_path if request.query_string else from_path
+        try:
+            arguments |= msgspec.structs.asdict(msgspec.convert(given, self.parameters, strict=False))
+        except msgspec.ValidationError as error:
+            raise Refusal("bad_request", f"The URL is not valid: {error}") from None
+        if self.body:
+            arguments["body"] = decode(read_body(self.max_body_bytes), self.body)
+        result = self.view(call, **arguments)
+        return Response(status=204) if result is None else reply(result)
+
+
+class Subject:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.blueprint = Blueprint(name, __name__, url_prefix=API)
+        self.operations: list[Operation] = []
+
+    def route(
+        self, line: str, refusals: str = "", max_body_bytes: int = MAX_BODY_BYTES
+    ) -> Callable[[View], View]:
+        """`line` is like `GET /rooms/<locator>`; `refusals` lists the codes that are this route's own."""
+        method, path = line.split()
+
+        def declare(view: View) -> View:
+            hints = get_type_hints(view, include_extras=True)
+            credential, fields = None, []
+            for name, parameter in inspect.signature(view).parameters.items():
+                if hints[name] in CREDENTIALS:
+                    credential = name, hints[name]
+                elif name not in ("call", "body"):
+                    default = msgspec.NODEFAULT if parameter.default is parameter.empty else parameter.default
+                    fields.append((name, hints[name], default))
+            operation = Operation(
+                method=method,
+                path=path,
+                view=view,
+                refusals=refusals.split(),
+                max_body_bytes=max_body_bytes,
+                body=hints.get("body"),
+                credential=credential,
+                parameters=msgspec.defstruct(view.__name__, fields),
+                result=hints["return"],
+            )
+            self.operations.append(operation)
+            self.blueprint.add_url_rule(path, view.__name__, operation.serve, methods=[method])
+            return view
+
+        return declare

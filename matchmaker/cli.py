@@ -1,0 +1,141 @@
+"""The `matchmaker` command: running a directory, and looking after it."""
+
+# Commands import what they need themselves, because `serve` must patch the standard library first.
+
+import logging
+import secrets
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from matchmaker.config import Config
+from matchmaker.errors import Refusal, SetupError
+
+if TYPE_CHECKING:
+    from matchmaker.database import Database
+
+
+@click.group()
+def main() -> None:
+    """Run a Peerlobby directory, where players find each other.
+
+    Its data is in ./instance, unless MATCHMAKER_INSTANCE or DATABASE_URL says otherwise.
+    """
+
+
+@main.command()
+@click.option(
+    "--host", default="0.0.0.0", show_default=True, help="The address to listen on; :: for IPv6 too."
+)
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, envvar="PORT", show_default=True)
+def serve(host: str, port: int) -> None:
+    """Run the directory, creating or migrating its database first."""
+    from gevent import monkey
+
+    monkey.patch_all()
+
+    from matchmaker import app, server
+
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("matchmaker").setLevel(logging.INFO)
+    with _explained():
+        config = Config.from_environment(standalone=True)
+        listener = server.listen(host, port)
+        application = app.build(config)
+    first, *others = server.urls(listener)
+    click.echo(f"The directory is at {first}" + "".join(f" and {url}" for url in others))
+    click.echo(f"Players use it after: peer config directory {first}")
+    click.echo(f"Database: {application.extensions['matchmaker'].database}")
+    click.echo(f"Relay: {f'{config.relay_daily_bytes / 10**6:g} MB a day' if config.relays else 'off'}")
+    server.run(application, listener)
+
+
+@main.command("backup")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def back_up(file: Path) -> None:
+    """Copy accounts and games to a new FILE, even while the directory runs."""
+    from matchmaker import backup
+
+    with _database() as database:
+        backup.save(database, file)
+    click.echo(f"Backed up to {file}.")
+
+
+@main.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def restore(file: Path) -> None:
+    """Load a backup into a directory that has no accounts."""
+    from matchmaker import backup
+
+    with _database(create=True) as database:
+        backup.restore(database, file)
+    click.echo(f"Restored from {file}.")
+
+
+@main.command()
+@click.argument("name")
+def reset_password(name: str) -> None:
+    """Give an account a new random password, and log it out everywhere."""
+    from matchmaker import accounts, passwords
+
+    password = secrets.token_urlsafe(12)
+    password_hash = passwords.hash_new(password)
+    with _database() as database, database.write() as connection:
+        account = accounts.named(connection, name)
+        accounts.set_password(connection, account, password_hash)
+    click.echo(f"The password of {account.name} is now: {password}")
+
+
+@main.command()
+@click.argument("name")
+@click.option("--lift", is_flag=True, help="Let the account log in again.")
+def ban(name: str, lift: bool) -> None:
+    """Log an account out, erase its lobby chat, and keep it from logging in."""
+    from matchmaker import accounts
+
+    with _database() as database, database.write() as connection:
+        account = accounts.named(connection, name)
+        accounts.set_banned(connection, account, not lift)
+    click.echo(f"{account.name} is {'no longer ' if lift else ''}banned.")
+
+
+@main.command()
+@click.argument("game", metavar="PUBLISHER/NAME")
+def remove_game(game: str) -> None:
+    """Take every version of a game out of the catalogue."""
+    from matchmaker import catalogue
+
+    publisher, slash, name = game.partition("/")
+    if not slash:
+        raise click.UsageError("Name the game as PUBLISHER/NAME.")
+    with _database() as database, database.write() as connection:
+        catalogue.withdraw(connection, publisher, name)
+    click.echo(f"Removed {game}.")
+
+
+@contextmanager
+def _database(*, create: bool = False) -> Iterator["Database"]:
+    from matchmaker.database import Database
+
+    with _explained():
+        config = Config.from_environment()
+        # Run from the wrong folder, a backup would otherwise be of a new, empty database.
+        if not (create or config.database_url or config.sqlite_file.exists()):
+            raise SetupError(
+                f"There is no database in {config.instance}. Set MATCHMAKER_INSTANCE or DATABASE_URL."
+            )
+        with closing(Database.open(config)) as database:
+            yield database
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    from matchmaker.database import UNAVAILABLE, cause
+
+    try:
+        yield
+    except (SetupError, Refusal, OSError, *UNAVAILABLE) as error:
+        raise click.ClickException(cause(error)) from error

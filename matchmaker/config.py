@@ -1,0 +1,70 @@
+"""The operator's settings, read from the environment once."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from matchmaker.contract import MAX_WAIT_SECONDS, RELAY_PATH
+from matchmaker.errors import SetupError
+
+DEFAULT_RELAY_MEGABYTES = 120
+"""3.6 GB a month, which leaves the rest of a free tier's 5 GB for polls."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config:
+    instance: Path
+    database_url: str | None = None
+    standalone: bool = False
+    """Run by `matchmaker serve`: one gevent process that owns its sockets, with its data on a local disk."""
+    proxy_hops: int = 0
+    client_ip_header: str | None = None
+    relays: tuple[str, ...] = ()
+    relay_daily_bytes: int = DEFAULT_RELAY_MEGABYTES * 10**6
+    max_wait: float = MAX_WAIT_SECONDS
+    install_url: str | None = None
+
+    @property
+    def sqlite_file(self) -> Path:
+        return self.instance / "matchmaker.db"
+
+    @classmethod
+    def from_environment(cls, *, standalone: bool = False) -> Self:
+        return cls(
+            instance=Path(_text("MATCHMAKER_INSTANCE") or "instance").absolute(),
+            database_url=_text("DATABASE_URL"),
+            standalone=standalone,
+            proxy_hops=int(_number("MATCHMAKER_PROXY_HOPS", 0, r"\d", "a number of proxies, from 0 to 9")),
+            client_ip_header=_text("MATCHMAKER_CLIENT_IP_HEADER"),
+            relays=_relays(_text("MATCHMAKER_RELAY"), standalone),
+            relay_daily_bytes=int(_number("MATCHMAKER_RELAY_DAILY_MB", DEFAULT_RELAY_MEGABYTES) * 10**6),
+            max_wait=min(_number("MATCHMAKER_MAX_WAIT", MAX_WAIT_SECONDS), MAX_WAIT_SECONDS),
+            install_url=_text("MATCHMAKER_INSTALL_URL"),
+        )
+
+
+def _text(variable: str) -> str | None:
+    return os.environ.get(variable, "").strip() or None
+
+
+def _number(
+    variable: str, default: float, form: str = r"\d{1,9}(\.\d+)?", meaning: str = "a number, 0 or more"
+) -> float:
+    text = _text(variable)
+    if text and not re.fullmatch(form, text):
+        raise SetupError(f"{variable} must be {meaning}, not {text!r}.")
+    return float(text or default)
+
+
+def _relays(setting: str | None, standalone: bool) -> tuple[str, ...]:
+    if setting is None:
+        # A relay's two ends must meet in one process, which no other server promises.
+        return (RELAY_PATH,) if standalone else ()
+    if setting.lower() == "off":
+        return ()
+    urls = setting.replace(",", " ").split()
+    if not urls or not all(re.fullmatch(r"(http|ws)s?://[^/?#@]+[^?#]*", url) for url in urls):
+        raise SetupError(f"MATCHMAKER_RELAY must be `off` or a list of instances' URLs, not {setting!r}.")
+    return tuple(re.sub("^http", "ws", url).rstrip("/") + RELAY_PATH for url in urls)

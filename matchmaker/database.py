@@ -1,0 +1,176 @@
+"""Connections and transactions that behave alike on SQLite and PostgreSQL."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import alembic.command
+import alembic.config
+import alembic.util
+import filelock
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url, select
+
+from matchmaker.config import Config
+from matchmaker.errors import SetupError
+from matchmaker.schema import directory
+
+UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
+"""The database is away, locked or full, which is no fault of the request."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """All that differs between the two."""
+
+    options: dict[str, Any]
+    begin_reading: str
+    begin_writing: str
+    begin_migrating: str
+
+
+DIALECTS = {
+    "sqlite": Dialect(
+        options={"connect_args": {"timeout": 10}, "max_overflow": -1},
+        begin_reading="BEGIN",
+        begin_writing="BEGIN IMMEDIATE",
+        begin_migrating="BEGIN IMMEDIATE",
+    ),
+    "postgresql": Dialect(
+        options={
+            # Poolers do not all keep prepared statements, and a sleeping server drops connections.
+            "connect_args": {"connect_timeout": 10, "tcp_user_timeout": 10_000, "prepare_threshold": None},
+            "pool_pre_ping": True,
+            "max_overflow": 5,
+            "pool_timeout": 10,
+        },
+        begin_reading="BEGIN ISOLATION LEVEL REPEATABLE READ",
+        # The timeout frees the lock from an instance that vanished while holding it.
+        begin_writing="BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'; "
+        "SELECT FROM directory FOR UPDATE",
+        begin_migrating="BEGIN; SELECT pg_advisory_xact_lock(hashtext('matchmaker'))",
+    ),
+}
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        self.url = url
+        self.after_write: Callable[[], None] = lambda: None
+        self._dialect = DIALECTS[url.get_backend_name()]
+
+    @classmethod
+    def in_file(cls, path: Path) -> Self:
+        return cls(URL.create("sqlite", database=str(path)))
+
+    @classmethod
+    def open(cls, config: Config) -> Self:
+        """The configured database, created or migrated."""
+        try:
+            if config.database_url:
+                database = cls(_parse(config.database_url))
+            else:
+                config.instance.mkdir(parents=True, exist_ok=True)
+                config.sqlite_file.touch(mode=0o600)  # It holds password hashes.
+                database = cls.in_file(config.sqlite_file)
+            if config.standalone and database.url.get_backend_name() == "sqlite":
+                database._use_write_ahead_log()
+        except (OSError, exc.DBAPIError) as error:
+            raise SetupError(f"Cannot use the database in {config.instance}: {cause(error)}") from error
+        database.migrate()
+        return database
+
+    def connect(self) -> Connection:
+        """For statements that stand alone: each is committed as it runs."""
+        return self._engine.connect()
+
+    def read(self) -> AbstractContextManager[Connection]:
+        """For several reads that must see one moment."""
+        return self._transaction(self._dialect.begin_reading)
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """Writers take turns, across all instances, so what one has read stays true until it commits."""
+        with self._transaction(self._dialect.begin_writing) as connection:
+            yield connection
+        self.after_write()
+
+    def migrate(self) -> None:
+        settings = alembic.config.Config()
+        settings.set_main_option("script_location", "matchmaker:migrations")
+        try:
+            with self._transaction(self._dialect.begin_migrating) as connection:
+                settings.attributes["connection"] = connection
+                alembic.command.upgrade(settings, "head")
+        except exc.DBAPIError as error:
+            raise SetupError(f"Cannot use the database at {self}: {cause(error)}") from error
+        except alembic.util.CommandError as error:
+            raise SetupError(
+                f"The database at {self} is from a newer Peerlobby. Upgrade this one."
+            ) from error
+        except ImportError as error:
+            raise SetupError("PostgreSQL needs its driver: install peerlobby[postgres].") from error
+
+    def identity_and_secret(self) -> tuple[str, str]:
+        with self.connect() as connection:
+            row = connection.execute(select(directory)).one()
+        return row.identity, row.secret
+
+    def close(self) -> None:
+        """Drop every connection and the pool's locks, neither of which may cross a fork."""
+        if engine := self.__dict__.pop("_engine", None):
+            engine.dispose()
+
+    def __str__(self) -> str:
+        # Without the query, which may hold a password too.
+        return self.url.set(query={}).render_as_string(hide_password=True)
+
+    @cached_property
+    def _engine(self) -> Engine:
+        engine = create_engine(
+            self.url, isolation_level="AUTOCOMMIT", hide_parameters=True, **self._dialect.options
+        )
+        if engine.name == "sqlite":
+            event.listen(engine, "connect", _tune_sqlite)
+        return engine
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Connection]:
+        # On an exception, the pool rolls back as it takes the connection in.
+        with self.connect() as connection:
+            connection.exec_driver_sql(begin)
+            yield connection
+            connection.exec_driver_sql("COMMIT")
+
+    def _use_write_ahead_log(self) -> None:
+        # SQLite fails one of two processes that switch at once, instead of making it wait.
+        with filelock.FileLock(f"{self.url.database}.lock"), self.connect() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+        self.close()
+
+
+def cause(error: Exception) -> str:
+    """The driver's own first line, without the statement."""
+    return str(getattr(error, "orig", error)).partition("\n")[0]
+
+
+def _parse(text: str) -> URL:
+    try:
+        url = make_url(text)
+    except (exc.ArgumentError, ValueError):
+        raise SetupError("DATABASE_URL is not a URL like postgresql://USER:PASSWORD@HOST/NAME.") from None
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.drivername == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url
+    raise SetupError("DATABASE_URL must name a PostgreSQL database or an SQLite file.")
+
+
+def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+    if connection.execute("PRAGMA journal_mode").fetchone() == ("wal",):
+        # A commit then survives the process's death without every player waiting for the disk.
+        connection.execute("PRAGMA synchronous = NORMAL")

@@ -1,0 +1,126 @@
+"""Parks long polls, and reads new events once for all of them."""
+
+import logging
+import threading
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+from matchmaker import feed
+from matchmaker.database import UNAVAILABLE, Database, cause
+
+TICK_SECONDS = 0.25
+"""How soon an event from another instance is noticed. This instance's own are noticed at once."""
+POLLS_PER_SECOND = 1000
+"""Lobby-wide events are batched so that they cause no more polls than this."""
+UNBATCHED_POLLS = 100
+MAX_POLLS_PER_READER = 8
+
+log = logging.getLogger(__name__)
+
+
+class Poll:
+    """One reader's wait. The first of its `topics` is the reader's own."""
+
+    def __init__(self, topics: Sequence[str], position: int, entries: list[feed.Entry]) -> None:
+        self.topics = topics
+        self.position = position
+        self.entries = entries
+        self.arrived = time.monotonic()
+        self.released = threading.Event()
+
+    def take(self, news: Mapping[str, list[feed.Entry]], head: int) -> None:
+        if head > self.position:
+            for topic in self.topics:
+                self.entries += (entry for entry in news.get(topic, ()) if entry.id > self.position)
+            self.position = head
+
+    def is_due(self, batching_seconds: float) -> bool:
+        topics = {entry.topic for entry in self.entries}
+        if self.topics[0] in topics or len(self.entries) >= feed.PAGE_EVENTS:
+            return True
+        return bool(topics - {feed.QUIET}) and time.monotonic() - self.arrived >= batching_seconds
+
+
+class Hub:
+    """Its thread runs only while a poll is parked, so an unused database is left to sleep."""
+
+    def __init__(self, database: Database, each_tick: Callable[[], None]) -> None:
+        self._database = database
+        self._each_tick = each_tick
+        self._parked: dict[Poll, None] = {}
+        self._readers: Counter[str] = Counter()
+        self._running = False
+
+    def has_room_for(self, reader: str) -> bool:
+        return self._readers[reader] < MAX_POLLS_PER_READER
+
+    def wait(self, poll: Poll, seconds: float) -> None:
+        """Return when the poll has something to deliver, or after `seconds`."""
+        if poll.is_due(self._batching_seconds()):
+            return
+        reader = poll.topics[0]
+        with self._lock:
+            self._parked[poll] = None
+            self._readers[reader] += 1
+            if not self._running:
+                self._running = True
+                threading.Thread(target=self._run, daemon=True).start()
+        poll.released.wait(seconds)
+        with self._lock:
+            del self._parked[poll]
+            self._readers[reader] -= 1
+            if not self._readers[reader]:
+                del self._readers[reader]
+
+    def nudge(self) -> None:
+        if self._running:
+            self._nudged.set()
+
+    # Made on first use: under `gunicorn --preload`, gevent has not yet patched `threading` at start-up.
+
+    @cached_property
+    def _lock(self) -> threading.Lock:
+        return threading.Lock()
+
+    @cached_property
+    def _nudged(self) -> threading.Event:
+        return threading.Event()
+
+    def _batching_seconds(self) -> float:
+        return len(self._parked) / POLLS_PER_SECOND if len(self._parked) > UNBATCHED_POLLS else 0
+
+    def _run(self) -> None:
+        while True:
+            self._nudged.clear()
+            with self._lock:
+                polls = list(self._parked)
+                if not polls:
+                    self._running = False
+                    return
+            try:
+                self._deliver(polls)
+                self._each_tick()
+            except UNAVAILABLE as error:
+                log.warning("The database is unavailable: %s", cause(error))
+                time.sleep(1)
+            except Exception:
+                log.exception("Could not deliver events")
+                time.sleep(1)
+            self._nudged.wait(TICK_SECONDS)
+
+    def _deliver(self, polls: list[Poll]) -> None:
+        earliest = min(poll.position for poll in polls)
+        news = defaultdict(list)
+        with self._database.connect() as connection:
+            head = feed.head(connection)
+            for entry in feed.between(connection, earliest, head):
+                news[entry.topic].append(entry)
+        batching_seconds = self._batching_seconds()
+        with self._lock:
+            for poll in polls:
+                if poll in self._parked:
+                    poll.take(news, head)
+                    if poll.entries and poll.is_due(batching_seconds):
+                        poll.released.set()

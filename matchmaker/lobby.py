@@ -1,0 +1,92 @@
+"""What logged-in players share: the snapshot, chat, and the first knock of an invitation."""
+
+import time
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import Connection, delete, update
+
+from matchmaker import feed, presence, rooms
+from matchmaker.contract import (
+    Chat,
+    ChatRequest,
+    Headcount,
+    Invitation,
+    InvitationRequest,
+    Snapshot,
+    User,
+    key_hash,
+)
+from matchmaker.errors import Refusal
+from matchmaker.names import Account
+from matchmaker.schema import directory, events
+
+CHAT_SECONDS = 24 * 3600
+CHAT_HISTORY = 50
+MAX_INVITATIONS = 20
+
+
+def topic(account: Account) -> str:
+    return f"user:{account.key}"
+
+
+def snapshot(connection: Connection) -> Snapshot:
+    who = presence.who(connection)
+    return Snapshot(who.users, rooms.open_rooms(connection), who.online)
+
+
+def backlog(connection: Connection, account: Account) -> list[feed.Entry]:
+    """What follows a snapshot: recent chat, and invitations that are still open."""
+    history = feed.latest(connection, feed.CHAT, CHAT_HISTORY)
+    return history + feed.latest(connection, topic(account), MAX_INVITATIONS)
+
+
+def as_of_now(entry: feed.Entry) -> bytes:
+    """An entry's body, with the time that an invitation spent waiting taken off its lifetime."""
+    if entry.topic in feed.LOBBY_WIDE:
+        return entry.body
+    invitation = msgspec.json.decode(entry.body, type=Invitation)
+    left = min(invitation.lifetime, max(0, round(entry.expires_at - time.time(), 1)))
+    return msgspec.json.encode(replace(invitation, lifetime=left))
+
+
+def chat(connection: Connection, sender: Account, message: ChatRequest) -> None:
+    nonce = key_hash(f"chat:{message.id}")
+    if not feed.was_published(connection, sender.key, nonce):
+        event = Chat(message.id, sender.name, message.text)
+        feed.publish(connection, feed.CHAT, event, CHAT_SECONDS, author=sender.key, nonce=nonce)
+
+
+def invite(connection: Connection, sender: Account, invitee: Account, request: InvitationRequest) -> User:
+    nonce = key_hash(f"invitation:{invitee.key}:{request.id}")
+    state = presence.state_of(connection, invitee)
+    if feed.was_published(connection, sender.key, nonce):
+        return User(invitee.name, state or "idle")
+    if state is None:
+        raise Refusal("user_offline", f"{invitee.name} is not online.")
+    if state != "idle":
+        raise Refusal("user_busy", f"{invitee.name} is {'playing' if state == 'playing' else 'in a room'}.")
+    event = Invitation(
+        request.id, sender.name, request.ticket, request.locator, request.game, request.lifetime
+    )
+    feed.publish(connection, topic(invitee), event, request.lifetime, author=sender.key, nonce=nonce)
+    return User(invitee.name, state)
+
+
+def leave(connection: Connection, account: Account) -> None:
+    presence.go_offline(connection, account)
+    connection.execute(delete(events).where(events.c.topic == topic(account)))
+
+
+def erase_messages(connection: Connection, account: Account) -> None:
+    connection.execute(delete(events).where(events.c.author == account.key))
+
+
+def catch_up(connection: Connection) -> None:
+    """Make up for notices withheld from a crowd: with a count, or the whole list once the crowd has gone."""
+    if connection.execute(update(directory).where(directory.c.untold).values(untold=False)).rowcount:
+        online = presence.count(connection)
+        if online > presence.CROWD:
+            feed.publish(connection, feed.QUIET, Headcount(online))
+        else:
+            feed.publish(connection, feed.NOTICES, snapshot(connection))

@@ -1,0 +1,1 @@
+"""The relay: copies ciphertext between two peers that cannot reach each other."""

@@ -1,0 +1,157 @@
+"""Rooms' listings in SQL, and the notices that public ones cause."""
+
+import logging
+import time
+
+import msgspec
+from msgspec.structs import asdict, replace
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+
+from matchmaker import feed, listing, presence
+from matchmaker.contract import LEASE_SECONDS, Announcement, OpenRoom, RoomNotice, Slot
+from matchmaker.errors import Refusal
+from matchmaker.listing import Record
+from matchmaker.schema import rooms
+
+MAX_ROOMS_PER_NETWORK = 100
+MAX_LISTED = 200
+KNOCK_SECONDS = 15
+EXPIRED_AT_ONCE = 1000
+
+log = logging.getLogger(__name__)
+
+_decode = msgspec.json.Decoder(Record).decode
+_LIVE = select(rooms.c.record).where(
+    rooms.c.locator == bindparam("locator"), rooms.c.expires_at > bindparam("now")
+)
+
+
+def not_found() -> Refusal:
+    return Refusal(
+        "room_not_found", "No room has this code. It may be mistyped, or the room may have closed."
+    )
+
+
+def topic(locator: str, key_hash: str) -> str:
+    return f"room:{locator}:{key_hash}"
+
+
+def find(connection: Connection, locator: str) -> Record | None:
+    stored = _stored(connection, locator)
+    return _decode(stored) if stored else None
+
+
+def find_slot(connection: Connection, locator: str, fingerprint: str) -> tuple[str, Slot]:
+    """The topic on which to knock for the peer with this certificate, and its slot."""
+    record = find(connection, locator)
+    for holder, slot in record.live(time.time()) if record else ():
+        if slot.fingerprint == fingerprint:
+            return topic(locator, holder.key_hash), slot
+    raise not_found()
+
+
+def open_rooms(connection: Connection) -> list[OpenRoom]:
+    """Public rooms: those with a seat free first, and then the newest."""
+    query = (
+        select(rooms.c.locator, rooms.c.record)
+        .where(rooms.c.public, rooms.c.expires_at > time.time())
+        .order_by(rooms.c.joinable.desc(), rooms.c.opened_at.desc())
+        .limit(MAX_LISTED)
+    )
+    listed = (_as_open(locator, _decode(stored)) for locator, stored in connection.execute(query))
+    return [room for room in listed if room]
+
+
+def announce(
+    connection: Connection, locator: str, key_hash: str, announcement: Announcement, network: str
+) -> Record:
+    now = time.time()
+    before = find(connection, locator)
+    after = listing.announce(before, key_hash, announcement, now)
+    if before:
+        _save(connection, locator, before, after)
+        return after
+    held = select(func.count()).where(rooms.c.network == network, rooms.c.expires_at > now)
+    if connection.execute(held).scalar_one() >= MAX_ROOMS_PER_NETWORK:
+        message = f"Your address already has {MAX_ROOMS_PER_NETWORK} rooms open. Close one first."
+        raise Refusal("too_many_rooms", message, LEASE_SECONDS)
+    _remove(connection, [locator])  # A listing that has lapsed, and is not yet swept away.
+    connection.execute(
+        insert(rooms).values(locator=locator, network=network, opened_at=now, **_columns(after))
+    )
+    _tell_lobby(connection, None, _as_open(locator, after))
+    log.info("A %s room opened", "public" if after.summary else "private")
+    return after
+
+
+def renew(connection: Connection, locator: str, key_hash: str) -> None:
+    """Extend the lease of a live slot. This needs no transaction, because polls are many."""
+    now = time.time()
+    stored = _stored(connection, locator) or b""
+    record = _decode(stored) if stored else None
+    holder = record and next((each for each, _ in record.live(now) if each.key_hash == key_hash), None)
+    if not record or not holder:
+        raise not_found()
+    if presence.needs_renewal(holder.until, now):
+        renewed = record.with_holder(replace(holder, until=now + LEASE_SECONDS))
+        # If an announcement came between, it wins, and the lease has room for one poll that is lost.
+        unchanged = update(rooms).where(rooms.c.locator == locator, rooms.c.record == stored)
+        connection.execute(unchanged.values(_columns(renewed)))
+
+
+def close(connection: Connection, locator: str, key_hash: str) -> None:
+    if record := find(connection, locator):
+        record.role(key_hash)
+        _remove(connection, [locator])
+
+
+def vacate(connection: Connection, locator: str, key_hash: str) -> None:
+    if before := find(connection, locator):
+        if after := listing.vacate(before, key_hash):
+            _save(connection, locator, before, after)
+        else:
+            _remove(connection, [locator])
+
+
+def expire(connection: Connection) -> None:
+    lapsed = select(rooms.c.locator).where(rooms.c.expires_at <= time.time()).limit(EXPIRED_AT_ONCE)
+    _remove(connection, list(connection.scalars(lapsed)))
+
+
+def _stored(connection: Connection, locator: str) -> bytes | None:
+    return connection.execute(_LIVE, {"locator": locator, "now": time.time()}).scalar()
+
+
+def _columns(record: Record) -> dict[str, object]:
+    summary = record.summary
+    return {
+        "record": msgspec.json.encode(record),
+        "public": summary is not None,
+        "joinable": summary is not None and summary.phase == "waiting" and summary.players < summary.seats,
+        "expires_at": record.expires_at,
+    }
+
+
+def _save(connection: Connection, locator: str, before: Record, after: Record) -> None:
+    connection.execute(update(rooms).where(rooms.c.locator == locator).values(_columns(after)))
+    _tell_lobby(connection, _as_open(locator, before), _as_open(locator, after))
+
+
+def _remove(connection: Connection, locators: list[str]) -> None:
+    removal = delete(rooms).where(rooms.c.locator.in_(locators)).returning(rooms.c.locator, rooms.c.record)
+    for locator, stored in connection.execute(removal).all():
+        _tell_lobby(connection, _as_open(locator, _decode(stored)), None)
+
+
+def _as_open(locator: str, record: Record) -> OpenRoom | None:
+    return OpenRoom(locator=locator, **asdict(record.summary)) if record.summary else None
+
+
+def _tell_lobby(connection: Connection, before: OpenRoom | None, after: OpenRoom | None) -> None:
+    if after and not before:
+        feed.publish(connection, feed.NOTICES, RoomNotice("opened", after))
+    elif before and not after:
+        feed.publish(connection, feed.NOTICES, RoomNotice("closed", before))
+    elif after and after != before:
+        loudness = feed.QUIET if presence.is_crowded(connection) else feed.NOTICES
+        feed.publish(connection, loudness, RoomNotice("changed", after))

@@ -1,0 +1,93 @@
+"""Runs one instance: a single gevent process, under gunicorn where there is one."""
+
+import gc
+import ipaddress
+import signal
+import socket
+import sys
+from typing import Any
+
+import gevent
+import ifaddr
+from flask import Flask
+from gevent import pywsgi
+
+from matchmaker.api.relay import SOCKET
+from matchmaker.errors import SetupError
+
+MAX_CONNECTIONS = 20_000
+BACKLOG = 2048
+KEEP_ALIVE_SECONDS = 75
+"""Longer than a proxy keeps its idle connections, so that it never reuses one that is closing."""
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=BACKLOG, dualstack_ipv6=host == "::")
+    except (OSError, ValueError) as error:
+        raise SetupError(f"Cannot listen on {host}, port {port}: {error}. Try --host or --port.") from error
+
+
+def urls(listener: socket.socket) -> list[str]:
+    """Where the listener can be reached, the most widely useful first."""
+    host, port = listener.getsockname()[:2]
+    hosts = [host]
+    if ipaddress.ip_address(host).is_unspecified:
+        found = [
+            each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips if isinstance(each.ip, str)
+        ]
+        hosts = [each for each in found if not each.startswith(("127.", "169.254."))] or ["127.0.0.1"]
+    return [f"http://[{each}]:{port}" if ":" in each else f"http://{each}:{port}" for each in hosts]
+
+
+def run(app: Flask, listener: socket.socket) -> None:
+    gc.freeze()  # Keeps the collector off all that was imported, which the worker shares with its parent.
+    if sys.platform == "win32":
+        run_under_gevent(app, listener)
+    else:
+        run_under_gunicorn(app, listener)
+
+
+def run_under_gevent(app: Flask, listener: socket.socket) -> None:
+    class Handler(pywsgi.WSGIHandler):
+        def get_environ(self) -> dict[str, Any]:
+            return {**super().get_environ(), SOCKET: self.socket}
+
+    pywsgi.WSGIServer(listener, app, spawn=MAX_CONNECTIONS, log=None, handler_class=Handler).serve_forever()
+
+
+def run_under_gunicorn(app: Flask, listener: socket.socket) -> None:
+    import resource
+
+    from gunicorn.app.base import BaseApplication  # type: ignore[import-untyped]
+
+    # The usual 1,024 open files would be the limit on players.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = MAX_CONNECTIONS + 100 if hard == resource.RLIM_INFINITY else hard
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+    # A platform's GUNICORN_CMD_ARGS and WEB_CONCURRENCY are not read: the relay needs exactly one worker.
+    settings = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": 1,
+        "worker_class": "gevent",
+        "worker_connections": MAX_CONNECTIONS,
+        "backlog": BACKLOG,
+        "keepalive": KEEP_ALIVE_SECONDS,
+        "graceful_timeout": 1,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+        # Stop at once: parked polls would not finish, and peers repeat whatever is cut off.
+        "post_worker_init": lambda worker: gevent.signal_handler(signal.SIGTERM, worker.handle_quit, 0, None),
+    }
+
+    class Application(BaseApplication):  # type: ignore[misc]
+        def load_config(self) -> None:
+            for name, value in settings.items():
+                self.cfg.set(name, value)
+
+        def load(self) -> Flask:
+            return app
+
+    Application().run()

@@ -1,0 +1,41 @@
+"""The long-lived parts of one instance, as views reach them."""
+
+from typing import cast
+
+from flask import current_app, request
+
+from matchmaker.addresses import CLIENT, Client
+from matchmaker.config import Config
+from matchmaker.database import Database
+from matchmaker.housekeeping import Housekeeping
+from matchmaker.hub import Hub
+from matchmaker.rates import Rates
+from matchmaker.relay.meetings import Meetings
+from matchmaker.relay.passes import Passes
+from matchmaker.relay.quota import Quota
+
+
+class Services:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.database = Database.open(config)
+        self.identity, secret = self.database.identity_and_secret()
+        self.database.close()  # A server may fork next.
+        self.rates = Rates()
+        self.housekeeping = Housekeeping(self.database)
+        self.hub = Hub(self.database, each_tick=self.housekeeping.sweep_if_due)
+        self.database.after_write = self.hub.nudge
+        self.passes = Passes(secret, config.relays)
+        self.quota = Quota(self.database, secret, config.relay_daily_bytes)
+        self.meetings = Meetings(self.quota)
+
+
+def installed() -> Services:
+    return cast(Services, current_app.extensions["matchmaker"])
+
+
+def current() -> tuple[Services, Client]:
+    """For a request that is about to use the database, which is first rid of what has expired."""
+    services = installed()
+    services.housekeeping.sweep_if_due()
+    return services, request.environ[CLIENT]

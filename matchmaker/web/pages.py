@@ -1,0 +1,106 @@
+"""The front page, the catalogue, and the page that a room's link leads to."""
+
+import base64
+import hashlib
+import re
+import time
+from importlib.resources import files
+
+from flask import Blueprint, Response, render_template, request
+from markupsafe import Markup
+
+from matchmaker import catalogue, presence, rooms, services
+from matchmaker.contract import LOCATOR
+from matchmaker.errors import Refusal
+from matchmaker.rates import Rate
+from matchmaker.services import Services
+
+blueprint = Blueprint("pages", __name__)
+
+STYLE, SCRIPT = (
+    Markup(files(__package__).joinpath(name).read_text("utf-8")) for name in ("page.css", "page.js")
+)
+LOOK_ALIKES = str.maketrans("OIL", "011")
+FRONT_PAGE_GAMES = 3
+
+
+@blueprint.get("/")
+def front() -> Response:
+    with _admit(Rate.BROWSE).database.read() as connection:
+        return _page(
+            "front.html",
+            rooms=rooms.open_rooms(connection),
+            online=presence.count(connection),
+            games=catalogue.search(connection, "")[:FRONT_PAGE_GAMES],
+        )
+
+
+@blueprint.get("/games")
+def games() -> Response:
+    words = request.args.get("q", "")[:200]
+    with _admit(Rate.BROWSE).database.connect() as connection:
+        found = catalogue.search(connection, words)
+    return _page(
+        "games.html", forms="'self'", games=found, words=words, cut=len(found) == catalogue.MAX_RESULTS
+    )
+
+
+@blueprint.get("/games/<publisher>/<name>")
+@blueprint.get("/games/<publisher>/<name>/<int(min=1, max=2147483647):version>")
+def game(publisher: str, name: str, version: int | None = None) -> Response:
+    with _admit(Rate.DOWNLOAD).database.read() as connection:
+        download = catalogue.download(connection, publisher, name, version)
+        versions = catalogue.history(connection, publisher, name)
+    return _page("game.html", game=download.release, source=download.source, versions=versions)
+
+
+@blueprint.get("/j/<locator>")
+def join(locator: str) -> Response:
+    """The same whether or not the room exists, so it helps nobody to guess, and needs no database."""
+    locator = locator.upper().translate(LOOK_ALIKES)
+    if not re.fullmatch(LOCATOR, locator):
+        raise Refusal("not_found", "This link has no room's code in it. Ask your friend to send it again.")
+    return _page("join.html", locator=locator)
+
+
+def failure(refusal: Refusal) -> Response:
+    response = _page("failure.html", refusal=refusal)
+    response.status_code = refusal.status
+    return response
+
+
+@blueprint.app_template_filter()
+def day(seconds: int) -> str:
+    return time.strftime("%d %b %Y", time.gmtime(seconds)).lstrip("0")
+
+
+def _admit(rate: Rate) -> Services:
+    instance, client = services.current()
+    instance.rates.spend(rate, client.network)
+    return instance
+
+
+def _page(template: str, forms: str = "'none'", **values: object) -> Response:
+    html = render_template(
+        template,
+        style=STYLE,
+        script=SCRIPT,
+        directory=request.url_root.rstrip("/"),
+        install_url=services.installed().config.install_url,
+        **values,
+    )
+    # Nothing may be fetched, even from here, so the secret in a link's fragment has no way out of the page.
+    policy = (
+        f"default-src 'none'; style-src '{_digest(STYLE)}'; script-src '{_digest(SCRIPT)}'; img-src data:; "
+        f"form-action {forms}; base-uri 'none'; frame-ancestors 'none'"
+    )
+    headers = {
+        "Content-Security-Policy": policy,
+        "Referrer-Policy": "no-referrer",
+        "X-Content-Type-Options": "nosniff",
+    }
+    return Response(html, headers=headers)
+
+
+def _digest(source: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}"

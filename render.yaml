@@ -1,0 +1,20 @@
+# A directory on Render's free tier. See docs/directory.md.
+services:
+  - type: web
+    name: peerlobby
+    runtime: python
+    plan: free
+    buildCommand: pip install -r requirements.txt
+    startCommand: python -m matchmaker serve
+    healthCheckPath: /healthz
+    envVars:
+      - key: PYTHON_VERSION
+        value: 3.13.5
+      - key: MATCHMAKER_CLIENT_IP_HEADER
+        value: CF-Connecting-IP
+      # The disk is wiped whenever the service sleeps, so accounts and games need an outside PostgreSQL.
+      - key: DATABASE_URL
+        sync: false
+      # What the pages tell newcomers to install: git+https://… of this repository.
+      - key: MATCHMAKER_INSTALL_URL
+        sync: false
