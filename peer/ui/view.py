@@ -51,8 +51,10 @@ class RoomView:
                 self._enter(event)
             case events.Show():
                 self.board = event
+                if self.state and self.state.phase == "playing":
+                    self.result = None  # It was of an earlier match, which ended while this player was away.
             case events.Ask():
-                self.ask = event
+                self.ask, self.result = event, None
             case events.Over():
                 self.ask, self.result = None, event
 

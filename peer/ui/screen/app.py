@@ -20,7 +20,8 @@ from peer.ui.screen.lobby import LobbyPage
 from peer.ui.screen.room import RoomPage
 from peer.ui.screen.welcome import WelcomePage
 from peer.ui.screen.widgets import Send
-from peer.ui.view import View
+from peer.ui.text import one_line
+from peer.ui.view import RoomView, View
 
 _THEME = Theme(
     name="peerlobby",
@@ -63,6 +64,7 @@ class PeerApp(App[str]):
         self._ask_code = ask_code
         self._page: WelcomePage | LobbyPage | RoomPage | None = None
         self._draw_is_due = False
+        self._rung_for: tuple[str, int] | None = None
         self._outbox: asyncio.Queue[commands.AnyCommand] = asyncio.Queue()
 
     def compose(self) -> ComposeResult:
@@ -89,17 +91,22 @@ class PeerApp(App[str]):
         self._draw_soon()
 
     def on_key(self, key: ui.Key) -> None:
+        if key.is_printable and (character := (key.character or "").strip()):
+            self._type_into_chat(character)
+
+    def on_paste(self, paste: ui.Paste) -> None:
+        """What is pasted on the start page is most likely a friend's link."""
+        if self._page is self._lobby and not isinstance(self.screen, Dialog):
+            self.push_screen(JoinForm(paste.text))
+        else:
+            self._type_into_chat(one_line(paste.text))
+
+    def _type_into_chat(self, text: str) -> None:
         """Typing goes to the chat from anywhere that takes no text itself."""
-        chatting = isinstance(self._page, LobbyPage | RoomPage) and not isinstance(self.screen, Dialog)
-        if (
-            chatting
-            and key.is_printable
-            and (key.character or "").strip()
-            and not isinstance(self.focused, Input)
-        ):
-            entry = (self._room if self.view.room else self._lobby).chat.entry
-            self.screen.set_focus(entry)
-            entry.insert_text_at_cursor(key.character or "")
+        taken = isinstance(self.screen, Dialog) or isinstance(self.focused, Input)
+        if isinstance(self._page, LobbyPage | RoomPage) and not taken:
+            self.screen.set_focus(self._page.chat.entry)
+            self._page.chat.entry.insert_text_at_cursor(text)
 
     def action_escape(self) -> None:
         if self.view.room:
@@ -150,9 +157,12 @@ class PeerApp(App[str]):
             self._room.hear(event, lines)
 
     def _ring_for(self, event: events.Event) -> None:
-        your_turn = isinstance(event, events.Ask) and self.view.room and not self.view.room.local
-        if your_turn or isinstance(event, events.Invitation):
-            self.bell()
+        match event, self.view.room:
+            case events.Invitation(), _:
+                self.bell()
+            case events.Ask(), RoomView(local=False) as room if (room.code, event.id) != self._rung_for:
+                self._rung_for = room.code, event.id  # A refused answer brings the same question again.
+                self.bell()
 
     def _announce(self, event: events.Event, lines: list[wording.Line]) -> None:
         """Tell the open dialogs, and raise a toast for what must not be missed."""

@@ -13,9 +13,9 @@ from textual.widgets import Input, Static
 
 from peer.errors import Failure
 from peer.room import commands, events
-from peer.ui.screen.widgets import Action, Deed, Row, Rows, Text, do, person, plain
+from peer.ui.screen.widgets import MUTED, Action, Deed, Row, Rows, Text, do, person, plain
 from peer.ui.slash import Slash
-from peer.ui.text import safe
+from peer.ui.text import one_line, safe
 from peer.ui.view import View
 
 
@@ -56,7 +56,7 @@ class Dialog(ModalScreen[None]):
 
     def attempt(self, command: commands.AnyCommand) -> None:
         self._sent = command
-        self._feedback.put(plain("Working…", "$text-muted"))
+        self._feedback.put(plain("Working…", MUTED))
         do(self, command)
 
     def complain(self, message: str) -> None:
@@ -69,7 +69,7 @@ class Dialog(ModalScreen[None]):
             self.complain(event.message)
             return True
         if self._sent and isinstance(event, events.Status):
-            self._feedback.put(plain(event.message, "$text-success" if event.done else "$text-muted"))
+            self._feedback.put(plain(event.message, "$text-success" if event.done else MUTED))
             return True
         return False
 
@@ -152,9 +152,13 @@ class Form(Dialog):
 
 
 class JoinForm(Form):
-    def __init__(self) -> None:
+    def __init__(self, pasted: str = "") -> None:
         note = "Type the code that your friend read out, or paste what they sent you."
         super().__init__("Join", commands.Join, {"code": "Code or link"}, note)
+        self._pasted = pasted
+
+    def on_mount(self) -> None:
+        self.query_one(Input).value = one_line(self._pasted).strip()
 
     def buttons(self) -> ComposeResult:
         yield from super().buttons()
@@ -175,6 +179,8 @@ class JoinForm(Form):
 
 
 class InviteList(Dialog):
+    AUTO_FOCUS = "Input"
+
     def __init__(self, view: View) -> None:
         super().__init__("Invite")
         self._view = view
@@ -182,7 +188,7 @@ class InviteList(Dialog):
 
     def body(self) -> ComposeResult:
         yield self._idle
-        yield Input(placeholder="Or type a name")
+        yield Input(placeholder="Choose someone above, or type a name")
 
     def on_mount(self) -> None:
         self._list()

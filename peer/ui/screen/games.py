@@ -6,12 +6,12 @@ from functools import partial
 from textual.app import ComposeResult
 from textual.containers import Horizontal, HorizontalGroup, VerticalScroll
 from textual.content import Content
-from textual.widgets import Checkbox, Input, OptionList, Tab, Tabs
+from textual.widgets import Input, OptionList, Tab, Tabs
 
 from peer.room import commands, events
 from peer.ui import wording
 from peer.ui.screen.dialogs import Dialog, Menu
-from peer.ui.screen.widgets import Action, Row, Rows, Text, do, plain
+from peer.ui.screen.widgets import MUTED, Action, Row, Rows, Text, do, plain
 from peer.ui.text import safe
 from peer.ui.view import View
 
@@ -102,29 +102,31 @@ class GameList(Dialog):
             self._about.put(Content())
             return
         facts = f"{game.name} · {wording.seat_range(game)} players" if game.max_players else ""
-        heading = [plain(game.title, "bold $accent"), plain(facts, "$text-muted"), Content()]
+        heading = [plain(game.title, "bold $accent"), plain(facts, MUTED), Content()]
         self._about.put(Content("\n").join([*heading, Content(safe(game.description))]))
 
 
 class HostList(GameList):
     def __init__(self, view: View) -> None:
         super().__init__("Host a room", view)
-        self._public = Checkbox("Public: list it, so that anyone can join", compact=True)
 
     def body(self) -> ComposeResult:
         yield from super().body()
-        yield self._public
+        yield Text("A private room needs its code. A public one is listed for anyone.", classes="aside")
 
     def buttons(self) -> ComposeResult:
-        host = self.with_game(lambda game: self.attempt(commands.Host(game.name, self._public.value)))
-        yield Action("Open the room", host, id="submit", classes="main")
-        yield Action("Resume your last room", partial(self.attempt, commands.Resume()), id="resume")
+        yield Action("Private room", self.with_game(partial(self._host, False)), id="submit", classes="main")
+        yield Action("Public room", self.with_game(partial(self._host, True)), id="public")
+        yield Action("Resume last room", partial(self.attempt, commands.Resume()), id="resume")
+
+    def _host(self, public: bool, game: events.Game) -> None:
+        self.attempt(commands.Host(game.name, public))
 
 
 class PlayList(GameList):
     def __init__(self, view: View) -> None:
         super().__init__("Play on this machine", view)
-        self._players = Input(placeholder="usual", restrict=r"\d{0,2}", compact=True, id="players")
+        self._players = Input(placeholder="fewest", restrict=r"\d{0,2}", compact=True, id="players")
 
     def body(self) -> ComposeResult:
         yield from super().body()

@@ -15,7 +15,7 @@ from peer.ui.screen.chat import ChatPanel
 from peer.ui.screen.dialogs import Dialog, JoinForm, Menu, account_forms
 from peer.ui.screen.games import BrowseList, HostList, PlayList
 from peer.ui.screen.lettering import Headline
-from peer.ui.screen.widgets import Action, Deed, Row, Rows, Text, person, plain
+from peer.ui.screen.widgets import MUTED, Action, Deed, Row, Rows, Text, person, plain
 from peer.ui.view import View
 
 
@@ -43,7 +43,7 @@ class LobbyPage(Vertical):
         self._invitations.border_title = "Invitations"
         self._rooms = Rows(self._room_menu, empty="None yet. Host one!", id="rooms").add_class("panel")
         self._rooms.border_title = "Open rooms"
-        self._users = Rows(self._user_menu, empty="Nobody else is here.", id="users").add_class("panel")
+        self._users = Rows(self._user_menu, id="users").add_class("panel")
 
     def compose(self) -> ComposeResult:
         with Horizontal(classes="bar"):
@@ -58,10 +58,15 @@ class LobbyPage(Vertical):
             yield Action("Host", self._opener(partial(HostList, self._view)), id="host", classes="main")
             yield Action("Join", self._opener(JoinForm), id="join", classes="main")
             yield Action("Quick match", commands.Quick(), id="quick")
-            yield Action("Play here", self._opener(partial(PlayList, self._view)), id="play")
+            yield Action("Play offline", self._opener(partial(PlayList, self._view)), id="play")
             yield Action("Games", self._opener(partial(BrowseList, self._view)), id="games")
         yield self._invitations
         yield Horizontal(Vertical(self._rooms, self._users, id="lists"), self.chat)
+
+    def on_mount(self) -> None:
+        self.chat.stream.add(
+            [wording.Line("notice", "Host a room and send friends its code, or join theirs.")]
+        )
 
     def arrive(self) -> None:
         self.query_one("#host").focus()
@@ -82,6 +87,8 @@ class LobbyPage(Vertical):
         self._invitations.held = list(lobby.invitations.values())
         self._rooms.put([Row(room.code, _room_row(room)) for room in lobby.rooms.values()])
         others = sorted(lobby.users.keys() - {profile.name}, key=str.casefold)
+        unseen = profile.directory and not profile.logged_in
+        self._users.empty = "Log in to see who is online." if unseen else "Nobody else is here."
         self._users.put([Row(name, _user_row(lobby.users[name])) for name in others])
         self._users.border_title = f"Online · {lobby.online}" if lobby.online else "Online"
         self.chat.stream.draw()
@@ -121,13 +128,11 @@ class LobbyPage(Vertical):
 
 
 def _room_row(room: events.OpenRoom) -> Content:
-    seats = plain(
-        f"{room.players}/{room.seats} ", "$text-success" if room.phase == "waiting" else "$text-muted"
-    )
+    seats = plain(f"{room.players}/{room.seats} ", "$text-success" if room.phase == "waiting" else MUTED)
     notes = " playing" * (room.phase != "waiting") + " LAN" * room.lan
-    return Content.assemble(seats, plain(room.game), " ", person(room.host), plain(notes, "$text-muted"))
+    return Content.assemble(seats, plain(room.game), " ", person(room.host), plain(notes, MUTED))
 
 
 def _user_row(user: events.User) -> Content:
-    dot = plain("● ", "$text-success" if user.state == "idle" else "$text-muted")
-    return Content.assemble(dot, person(user.name), " ", plain(wording.presence(user), "$text-muted"))
+    dot = plain("● ", "$text-success" if user.state == "idle" else MUTED)
+    return Content.assemble(dot, person(user.name), " ", plain(wording.presence(user), MUTED))

@@ -70,6 +70,14 @@ class Reply(VerticalGroup):
             self.notify(failure.message, severity="error", markup=False)
 
 
+class Tray(VerticalGroup):
+    """What lies under the board. It never shrinks in a match, so that no cell moves from under the mouse."""
+
+    def on_resize(self) -> None:
+        if self.parent and self.parent.has_class("gridded"):
+            self.styles.min_height = self.size.height
+
+
 class MatchPane(Vertical, can_focus=True):
     """It can hold the focus itself, so that one Enter too many between questions presses nothing."""
 
@@ -84,20 +92,26 @@ class MatchPane(Vertical, can_focus=True):
         self._caption = Text(id="caption")
         self._prompt = Text(id="prompt")
         self._reply: Reply | None = None
-        self._slot = VerticalGroup(id="slot")
+        self._tray = Tray()
 
     def compose(self) -> ComposeResult:
         yield self._banner
+        yield self.story
         yield self.board
         yield ScrollableContainer(self._picture, id="picture", can_focus=False)
         yield self._caption
-        yield self.story
-        yield self._prompt
-        yield self.refusal
-        yield self._slot
-        with HorizontalGroup(id="after", classes="buttons"):
-            yield Action("Play again", commands.Start(), id="again", classes="small main")
-            yield Action("Back to the room", self._put_away, id="back", classes="small")
+        with self._tray:
+            yield self._prompt
+            yield self.refusal
+            with HorizontalGroup(id="after", classes="buttons"):
+                yield Action("Play again", commands.Start(), id="again", classes="small main")
+                yield Action("Back to the room", self._put_away, id="back", classes="small")
+
+    def clear(self) -> None:
+        self.story.clear()
+        self.refusal.put(Content())
+        self.board.put(None, None)
+        self._tray.styles.min_height = 1
 
     def draw(self, room: RoomView) -> None:
         show, ask = room.board, room.ask
@@ -134,7 +148,7 @@ class MatchPane(Vertical, can_focus=True):
             self._reply.remove()
         self._reply = Reply(ask) if ask else None
         if self._reply:
-            self._slot.mount(self._reply)
+            self._tray.mount(self._reply)
 
 
 def _headline(room: RoomView) -> str:

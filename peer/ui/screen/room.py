@@ -12,7 +12,7 @@ from peer.ui.screen.chat import ChatPanel
 from peer.ui.screen.dialogs import Menu
 from peer.ui.screen.match import MatchPane
 from peer.ui.screen.waiting import WaitingPane
-from peer.ui.screen.widgets import Action, Deed, Row, Rows, Text, do, person, plain
+from peer.ui.screen.widgets import MUTED, Action, Deed, Row, Rows, Text, do, person, plain
 from peer.ui.view import RoomView, View
 
 
@@ -55,9 +55,9 @@ class RoomPage(Vertical):
                 self.match.refusal.put(plain(event.message))
             case events.Left():
                 self.chat.stream.clear()
-                self._clear_table()
+                self.match.clear()
             case events.Room(phase="playing") if not (room and room.state and room.state.phase == "playing"):
-                self._clear_table()
+                self.match.clear()
                 self.chat.stream.add(lines)
             case _:
                 self.chat.stream.add(lines)
@@ -100,11 +100,6 @@ class RoomPage(Vertical):
             self._focused_for = moment
             self.refocus()
 
-    def _clear_table(self) -> None:
-        self.match.story.clear()
-        self.match.refusal.put(Content())
-        self.match.board.put(None, None)
-
     def _put_result_away(self) -> None:
         self._seen_result = self._view.room.result if self._view.room else None
         self.draw()
@@ -145,8 +140,8 @@ class RoomPage(Vertical):
 def _member_rows(room: RoomView, state: events.Room) -> list[Row]:
     def row(name: str, standing: str) -> Row:
         pointer = plain("▸ " if name in state.waiting_for else "  ", "$accent")
-        you = "you " * (name == room.you and not room.local)
-        note = plain(f" {you}{standing}", "$text-warning" if name in state.away else "$text-muted")
+        you = "(you) " * (name == room.you and not room.local)
+        note = plain(f" {you}{standing}", "$text-warning" if name in state.away else MUTED)
         return Row(name, Content.assemble(pointer, person(name), note))
 
     members = [row(name, wording.standing(room, name)) for name in state.players + state.watchers]

@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
-from zlib import crc32
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -24,8 +23,9 @@ from peer.ui.wording import Line
 MAX_STREAM_LINES = 200
 MAX_STREAM_CHARACTERS = 30_000
 
-PALETTE = ("#ff8a80", "#7cc7ff", "#a5e07e", "#ffd166", "#d0a3ff", "#66e0d0", "#ffab70", "#ff9ed6")
-_TONES = {"chat": "", "game": "", "notice": "$text-muted", "result": "bold $accent", "error": "$text-error"}
+MUTED = "#9098b3"
+PALETTE = ("#ff8a80", "#7cc7ff", "#a5e07e", "#ffd166", "#d0a3ff", "#ffab70", "#66e0d0", "#ff9ed6")
+_TONES = {"chat": "", "game": "", "notice": MUTED, "result": "bold $accent", "error": "$text-error"}
 
 Deed = AnyCommand | Callable[[], object]
 """What pressing something does: a command to send, or a function to call."""
@@ -49,7 +49,7 @@ def plain(text: str, style: str = "") -> Content:
 
 def person(name: str) -> Content:
     """A name, in the colour that it has on every screen."""
-    return plain(name, f"bold {PALETTE[crc32(one_line(name).encode()) % len(PALETTE)]}")
+    return plain(name, f"bold {PALETTE[sum(map(ord, one_line(name))) % len(PALETTE)]}")
 
 
 class Text(Static):
@@ -84,13 +84,13 @@ class Row(NamedTuple):
     content: Content
 
 
-class Rows(OptionList):
+class Rows(OptionList, can_focus=False):
     """A list that keeps its place as its rows change, and calls `chosen` with a row's key."""
 
     def __init__(self, chosen: Callable[[str], object], empty: str = "", id: str | None = None) -> None:
         super().__init__(id=id)
         self._chosen = chosen
-        self._empty = empty
+        self.empty = empty
         self._rows: Sequence[Row] | None = None
 
     @property
@@ -98,10 +98,10 @@ class Rows(OptionList):
         return self._rows[self.highlighted].key if self._rows and self.highlighted is not None else None
 
     def put(self, rows: Sequence[Row]) -> None:
-        if rows == self._rows:
+        if rows and rows == self._rows:
             return
         kept, self._rows = self.key, rows
-        self.set_options([row.content for row in rows] or [plain(self._empty, "$text-muted")])
+        self.set_options([row.content for row in rows] or [plain(self.empty, MUTED)])
         self.set_class(not rows, "empty")
         self.can_focus = bool(rows)
         if rows:
@@ -146,4 +146,4 @@ class Stream(VerticalScroll, can_focus=False):
 
 def _styled(line: Line) -> Content:
     text = Content.styled(line.text, _TONES[line.tone])
-    return Content.assemble(person(line.speaker), " ", text) if line.speaker else text
+    return Content.assemble(person(line.speaker), ": ", text) if line.speaker else text

@@ -1,0 +1,69 @@
+"""Works the full-screen app as a person does: by what is on the screen."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from textual.events import Paste
+from textual.pilot import Pilot
+
+from peer.ui.screen.app import PeerApp
+from peer.ui.screen.board import Board
+from peer.ui.screen.widgets import Action
+from tests.support import eventually
+
+SMALL, LARGE = (80, 24), (140, 42)
+
+
+class Person(Pilot):
+    bells = 0
+
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    async def sees(self, text, shown=True):
+        try:
+            async with asyncio.timeout(12):
+                while (text in "\n".join(self.lines())) != shown:
+                    await asyncio.sleep(0.05)
+        except TimeoutError:
+            raise AssertionError("\n".join([f"{text!r} shown is not {shown}:", *self.lines()])) from None
+
+    async def presses(self, label):
+        def ready():
+            buttons = [each for each in self.app.screen.query(Action) if each.label.plain == label]
+            return [
+                each
+                for each in buttons
+                if each.region and not each.disabled and "-active" not in each.classes
+            ]
+
+        await eventually(ready)
+        await self.pause()
+        assert await self.click(ready()[0], offset=(1, 0)), f"{label} is out of reach"
+
+    async def clicks_text(self, text):
+        await self.sees(text)
+        y, line = next((y, line) for y, line in enumerate(self.lines()) if text in line)
+        await self.click(offset=(line.index(text), y))
+
+    async def clicks_cell(self, cell):
+        board = self.app.screen.query_one(Board)
+        await self.click(board, offset=board.region_of(cell).offset - board.scroll_offset)
+
+    async def enters(self, text):
+        """Paste a line and press Enter."""
+        await self.pause()
+        self.app.post_message(Paste(text))
+        await self.pause()
+        await self.press("enter")
+
+
+@asynccontextmanager
+async def using(player, size=SMALL, **options):
+    app = PeerApp(player, **options)
+    app.animation_level = "none"
+    person = Person(app)
+    app.bell = lambda: setattr(person, "bells", person.bells + 1)
+    async with app.run_test(size=size, notifications=True):
+        await eventually(lambda: app.view.profile)
+        yield person

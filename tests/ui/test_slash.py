@@ -1,0 +1,78 @@
+from contextlib import suppress
+from typing import get_args
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from peer.errors import Failure
+from peer.room import commands
+from peer.ui import slash, transcript
+from peer.ui.view import View
+
+
+def parse(line):
+    name, rest = slash.split(line)
+    typed = slash.find(name)
+    return typed.build(typed.read(rest))
+
+
+@pytest.mark.parametrize(
+    ("line", "command"),
+    [
+        ("/start", commands.Start()),
+        ("/Quit-Game ", commands.QuitGame()),
+        ("/chat  so -- what now? --public", commands.Chat("so -- what now? --public")),
+        ("/kick Mary Ann", commands.Kick("Mary Ann")),
+        ("/answer 0123", commands.Answer("0123")),
+        ("/host", commands.Host()),
+        ("/host --public", commands.Host(public=True)),
+        (r"/host C:\my games\dice.py --public", commands.Host(r"C:\my games\dice.py", True)),
+        ("/join k7mq 4xpd --at 10.0.0.2:5 --watch", commands.Join("k7mq 4xpd", True, "10.0.0.2:5")),
+        ("/play dice --bots=2", commands.Play("dice", bots=2)),
+        ("/accept", commands.Accept()),
+    ],
+)
+def test_a_command_is_read_as_people_type_it(line, command):
+    assert parse(line) == command
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("/strat", "Did you mean /start?"),
+        ("/", "/help"),
+        ("/kick", "/kick USER"),
+        ("/start now", "takes nothing more"),
+        ("/host --secret", "no --secret"),
+        ("/play --bots many", "Expected `int`"),
+        ("/login ada hunter2", "asked for on the next line"),
+        ("/delete_account hunter2", "asked for on the next line"),
+    ],
+)
+def test_a_mistake_is_explained(line, cause):
+    with pytest.raises(Failure) as raised:
+        parse(line)
+    assert cause in raised.value.message
+    assert "hunter2" not in raised.value.message
+
+
+def test_text_may_be_as_long_as_the_limit_and_no_longer():
+    assert len(parse("/chat " + "x" * commands.MAX_TEXT).text) == commands.MAX_TEXT
+    with pytest.raises(Failure, match="1001 characters long; the most is 1000"):
+        parse("/chat " + "x" * (commands.MAX_TEXT + 1))
+
+
+def test_help_covers_every_command():
+    shown = transcript.listing("help", View())
+    for kind in get_args(commands.AnyCommand):
+        assert f"/{kind.__struct_config__.tag} " in shown
+        assert kind.__doc__ in shown
+
+
+@given(st.sampled_from(sorted(slash.SLASHES)), st.lists(st.text() | st.sampled_from(["--bots", "--at", "3"])))
+def test_any_line_is_refused_or_gives_a_command_that_a_host_would_take(name, words):
+    with suppress(Failure):
+        command = parse(" ".join([f"/{name}", *words]))
+        assert msgspec.json.decode(msgspec.json.encode(command), type=commands.AnyCommand) == command
