@@ -48,6 +48,10 @@ class Report(Struct, frozen=True):
     tallies: list[Tally]
     problems: list[Problem]
 
+    @property
+    def fault(self) -> Problem | None:
+        return next((problem for problem in self.problems if problem.is_fault), None)
+
 
 async def check(cache: Path, script: Script, matches: int = MATCHES) -> Report:
     sizes = range(script.min_players, script.max_players + 1)

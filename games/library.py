@@ -13,7 +13,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from games.manifest import read_file, read_source
-from games.names import Published
+from games.names import CatalogueName, bare_name
 from games.script import MAX_SCRIPT_BYTES, GameError, Script
 
 MAX_RECEIVED = 100
@@ -34,8 +34,7 @@ class _Entry(Struct, frozen=True):
         return self.name.rpartition("@")[0] or self.name
 
     def is_called(self, ref: str) -> bool:
-        short = self.unversioned.partition("/")[2] or self.name.rpartition("~")[0]
-        return ref.casefold() in (self.name.casefold(), self.unversioned.casefold(), short.casefold())
+        return ref.casefold() in map(str.casefold, (self.name, self.unversioned, bare_name(self.name)))
 
     def load(self) -> Script | None:
         with suppress(OSError, ValueError, GameError), self.path.open("rb") as file:
@@ -62,16 +61,16 @@ class Library:
             f"such as {', '.join(_bundled())}."
         )
 
-    def catalogue_name(self, ref: str) -> Published | None:
+    def catalogue_name(self, ref: str) -> CatalogueName | None:
         """What to ask the catalogue for, unless `ref` means something on this machine."""
-        return None if _file(ref) else Published.parse(ref)
+        return None if _file(ref) else CatalogueName.parse(ref)
 
     def scripts(self) -> list[Script]:
         stored = (entry.load() for entry in self._published_entries() + self._received_entries())
         return [*map(read_file, _bundled().values()), *filter(None, stored)]
 
-    def keep_published(self, name: Published, source: str) -> Script:
-        if name.version is None or Published.parse(str(name)) != name:
+    def keep_published(self, name: CatalogueName, source: str) -> Script:
+        if name.version is None or CatalogueName.parse(str(name)) != name:
             raise GameError(f"{name} is not the name of a published game.")
         script = read_source(str(name), source)
         try:
@@ -88,7 +87,7 @@ class Library:
         """Keep a copy as `name~hash`, which no bundled or published game can be called."""
         if len(script.source.encode()) > MAX_SCRIPT_BYTES or self._has_trusted_copy(script):
             return
-        name = re.sub(r"[^\w-]", "_", script.name.rpartition("/")[2].partition("@")[0].partition("~")[0])
+        name = re.sub(r"[^\w-]", "_", bare_name(script.name))
         # The copy is a convenience: a full disk must not keep anyone out of a room.
         with suppress(OSError):
             _store(self._received, name[:40] or "game", script)
@@ -128,7 +127,7 @@ class Library:
         return [
             _Entry(str(name), path, sha256, name.version)
             for path, stem, sha256 in _stored(self._published)
-            if (name := Published.parse(stem.replace("@", "/", 1))) and name.version is not None
+            if (name := CatalogueName.parse(stem.replace("@", "/", 1))) and name.version is not None
         ]
 
     def _received_entries(self) -> list[_Entry]:

@@ -25,7 +25,7 @@ def read_file(path: Path) -> Script:
         raise GameError(
             f"{path.name} is not text that Python can read ({error}). Save it as UTF-8."
         ) from error
-    return read_source(path.stem.encode(errors="replace").decode(), source)
+    return read_source(_sendable(path.stem), source)
 
 
 def read_source(name: str, source: str) -> Script:
@@ -45,7 +45,11 @@ def read_source(name: str, source: str) -> Script:
     if node := constants.get("PLAYERS"):
         fewest, most = _players(script, node)
         script = replace(script, min_players=fewest, max_players=most)
-    return replace(script, description=(ast.get_docstring(module) or "")[:MAX_DESCRIPTION])
+    return replace(script, description=_sendable(ast.get_docstring(module) or "")[:MAX_DESCRIPTION])
+
+
+def _sendable(text: str) -> str:
+    return text.encode(errors="replace").decode()
 
 
 def _check_size(file: str, content: bytes) -> None:
@@ -85,7 +89,7 @@ def _literal(node: ast.expr) -> object:
 def _title(script: Script, node: ast.expr) -> str:
     match _literal(node):
         case str(title) if title.strip() and len(title) <= MAX_TITLE:
-            return " ".join(title.split())
+            return " ".join(_sendable(title).split())
     raise GameError(
         f"{script.file}, line {node.lineno}: TITLE must be 1 to {MAX_TITLE} characters in plain quotes."
     )

@@ -10,7 +10,7 @@ _PART = r'(?!\.+(?:/|@|$))[^\x00-\x20/\\@:*?"<>|]{1,40}'
 _PUBLISHED = re.compile(rf"({_PART})/({_PART})(?:@([0-9]{{1,9}}))?")
 
 
-class Published(Struct, frozen=True):
+class CatalogueName(Struct, frozen=True):
     publisher: str
     name: str
     version: int | None = None
@@ -22,3 +22,8 @@ class Published(Struct, frozen=True):
 
     def __str__(self) -> str:
         return f"{self.publisher}/{self.name}" + ("" if self.version is None else f"@{self.version}")
+
+
+def bare_name(name: str) -> str:
+    """A game's name without its publisher, version or hash."""
+    return re.split("[@~]", name.rpartition("/")[2])[0]

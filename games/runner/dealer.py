@@ -10,13 +10,11 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from games.runner import chance, python, rewrite
-from games.runner.limits import MAX_ANSWER, MAX_OUTPUT_BYTES, MAX_OUTPUTS, NO_BOT
+from games.runner.limits import FLOOD, MAX_ANSWER, MAX_OUTPUT_BYTES, MAX_OUTPUTS, NO_BOT
 from games.runner.question import Question, Value, text
 from games.runner.table import Table
 
 BOT_TRIES = 100
-# Room in a reply for an answer, an error and the JSON around them.
-_OUTPUT_BUDGET = MAX_OUTPUT_BYTES - 10_000
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
@@ -34,7 +32,7 @@ class Dealer(io.TextIOBase):
         self._start, self._exchange, self._report_line = start, exchange, looping
         self._reply: dict[str, object] = {}
         self._output: list[dict[str, object]] = []
-        self._output_bytes = self._loops = self._round = 0
+        self._loops = self._round = 0
         self._printed = ""
         self._aside = False
         self._spare_memory = bytearray(256 * 1024)
@@ -54,7 +52,7 @@ class Dealer(io.TextIOBase):
 
     def write(self, printed: str) -> int:
         if not self._aside:
-            self._printed = text(self._printed + printed)
+            self._printed += printed
             if printed.endswith("\n"):
                 self._end_line()
         return len(printed)
@@ -62,7 +60,8 @@ class Dealer(io.TextIOBase):
     def put_out(self, output: dict[str, object]) -> None:
         if not self._aside:
             self._end_line()
-            self._spend(output)
+            if len(self._output) == MAX_OUTPUTS:
+                self._fail_as_flood()
             self._output.append(output)
 
     def collect(self, questions: list[Question]) -> dict[str, Any]:
@@ -128,13 +127,7 @@ class Dealer(io.TextIOBase):
     def _end_line(self) -> None:
         if self._printed:
             line, self._printed = self._printed.removesuffix("\n"), ""
-            self.put_out({"type": "say", "text": line})
-
-    def _spend(self, output: object) -> None:
-        self._output_bytes += len(_encode(output).encode(errors="replace")) + 1
-        if len(self._output) == MAX_OUTPUTS or self._output_bytes > _OUTPUT_BUDGET:
-            self._output = []
-            self._fail(RuntimeError("The game put out too much without asking a question."))
+            self.put_out({"type": "say", "text": text(line)})
 
     def _looping(self, line: int) -> None:
         self._loops += 1
@@ -142,10 +135,15 @@ class Dealer(io.TextIOBase):
             self._report_line(line)
 
     def _send(self) -> Any:
-        reply = _encode(self._reply).encode(errors="replace").decode()
-        self._reply, self._output = {}, []
-        self._output_bytes = self._loops = 0
-        return json.loads(self._exchange(reply))
+        reply = _encode(self._reply).encode(errors="replace")
+        if len(reply) > MAX_OUTPUT_BYTES:
+            self._fail_as_flood()
+        self._reply, self._output, self._loops = {}, [], 0
+        return json.loads(self._exchange(reply.decode()))
+
+    def _fail_as_flood(self) -> NoReturn:
+        self._output = []
+        self._fail(RuntimeError(FLOOD))
 
     def _fail(self, error: BaseException) -> NoReturn:
         self._spare_memory.clear()
@@ -182,12 +180,14 @@ def _describe(error: BaseException, file: str) -> str:
     # Innermost first: where it was raised, and then the calls that led to us.
     frames = [*reversed(list(traceback.walk_tb(error.__traceback__))), *traceback.walk_stack(sys._getframe())]
     line = next((line for frame, line in frames if frame.f_code.co_filename == file), None)
-    detail = str(error)
+    kind = type(error).__name__
     if isinstance(error, SyntaxError) and error.filename == file:
-        line, detail = error.lineno or line, error.msg
+        line, cause = error.lineno or line, f"{kind}: {error.msg}"
     elif isinstance(error, MemoryError):
-        detail = "The game ran out of memory."
+        cause = f"{kind}: The game ran out of memory."
     elif isinstance(error, SystemExit):
-        detail = "To end the match, return the winner from play."
-    place = f"{file}, line {line}" if line else file
-    return f"{place}: {type(error).__name__}: {detail}".removesuffix(": ")
+        cause = f"{kind}: To end the match, return the winner from play."
+    else:
+        # This adds Python's own "Did you mean" to a misspelt name.
+        cause = "".join(traceback.TracebackException.from_exception(error, limit=0).format_exception_only())
+    return f"{file}, line {line}: {cause.strip()}" if line else f"{file}: {cause.strip()}"

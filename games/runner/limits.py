@@ -2,7 +2,7 @@
 
 MAX_SECONDS = 3
 """Of processor time, so that a busy or sleeping machine does not count against the game."""
-MAX_MEMORY = 64 * 1024 * 1024
+MAX_MEMORY = 128 * 1024 * 1024
 MAX_OUTPUT_BYTES = 250_000
 MAX_OUTPUTS = 1_000
 MAX_TEXT = 10_000
@@ -10,4 +10,5 @@ MAX_ANSWER = 1_000
 MAX_CHOICES = 10_000
 MAX_GRID_SIDE = 100
 
+FLOOD = "The game put out too much between two answers."
 NO_BOT = "A computer player cannot make up text: give this question a bot."

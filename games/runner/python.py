@@ -12,7 +12,7 @@ import time
 import warnings
 from collections.abc import Callable, Sequence
 from importlib.machinery import BuiltinImporter, FrozenImporter
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 from games.runner import rewrite, sets
@@ -56,16 +56,16 @@ def new_module(looping: Callable[[int], None]) -> ModuleType:
     """Close the ways out, and make the module that the game will run in."""
     sys.addaudithook(_refuse_files)
     sys.meta_path[:] = [BuiltinImporter, FrozenImporter]
-    sys.stdin = sys.stderr = io.StringIO()
+    no_input = _refusal("A game cannot call input(): use table.ask(player, prompt).")
+    sys.stdin, sys.stderr = SimpleNamespace(read=no_input, readline=no_input), io.StringIO()
     warnings.simplefilter("ignore")
     vars(random)["_urandom"] = _refusal(_NO_ENTROPY)
-    clocks = (*_CLOCKS, *(f"{name}_ns" for name in _CLOCKS), "ctime", "gmtime", "localtime")
-    vars(time).update(dict.fromkeys(clocks, _refusal(_NO_CLOCK)), sleep=lambda _seconds: None)
+    _stop_clocks()
 
     module = sys.modules["game"] = ModuleType("game")
     vars(module)["__builtins__"] = vars(builtins) | {
         "__import__": _import,
-        "input": _refusal("A game cannot call input(): use table.ask(player, prompt)."),
+        "input": no_input,
         "exit": sys.exit,
         "quit": sys.exit,
         "set": sets.OrderedSet,
@@ -75,6 +75,16 @@ def new_module(looping: Callable[[int], None]) -> ModuleType:
         rewrite.LOOPING: looping,
     }
     return module
+
+
+def _stop_clocks() -> None:
+    no_clock, strftime = _refusal(_NO_CLOCK), time.strftime
+    clocks = (*_CLOCKS, *(f"{name}_ns" for name in _CLOCKS), "asctime", "ctime", "gmtime", "localtime")
+    vars(time).update(
+        dict.fromkeys(clocks, no_clock),
+        sleep=lambda _seconds: None,
+        strftime=lambda pattern, moment=None: strftime(pattern, moment or no_clock()),
+    )
 
 
 def _refusal(message: str) -> Callable[..., NoReturn]:

@@ -11,7 +11,7 @@ LOOPING = "<looping>"
 
 def compile_game(source: str, filename: str) -> CodeType:
     tree = _Rewriter().visit(ast.parse(source, filename))
-    return compile(ast.fix_missing_locations(tree), filename, "exec", dont_inherit=True)
+    return compile(tree, filename, "exec", dont_inherit=True)
 
 
 class _Rewriter(ast.NodeTransformer):
@@ -31,9 +31,15 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_While(self, node: ast.While) -> ast.stmt:
         self.generic_visit(node)
-        node.body.insert(0, ast.Expr(_call(LOOPING, ast.Constant(node.lineno), node)))
+        node.body.insert(
+            0, ast.copy_location(ast.Expr(_call(LOOPING, ast.Constant(node.lineno), node)), node)
+        )
         return node
 
 
 def _call(name: str, argument: ast.expr, place: ast.AST) -> ast.expr:
-    return ast.copy_location(ast.Call(ast.Name(name, ast.Load()), [argument], []), place)
+    function, argument = (
+        ast.copy_location(ast.Name(name, ast.Load()), place),
+        ast.copy_location(argument, place),
+    )
+    return ast.copy_location(ast.Call(function, [argument], []), place)

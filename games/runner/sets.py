@@ -132,7 +132,7 @@ class _View(Set[Any]):
         return iter(self._view)
 
     def __reversed__(self) -> Iterator[Any]:
-        return reversed(list(self._view))
+        return iter(list(self._view)[::-1])
 
     def __len__(self) -> int:
         return len(self._view)

@@ -88,7 +88,10 @@ def _say(line: object) -> dict[str, object]:
 def _show(view: Any, caption: object) -> dict[str, object]:
     if isinstance(view, str) or not hasattr(view, "__iter__"):
         return {"type": "show", "view": text(view), "caption": text(caption)}
-    grid = [[text(thing) for thing in row] for row in view]
+    rows = list(view)
+    if not all(hasattr(row, "__iter__") for row in rows):
+        raise TypeError("A grid is a list of rows, each a list. For a single row, put it in a list.")
+    grid = [[text(thing) for thing in row] for row in rows]
     if max([len(grid), *map(len, grid)]) > MAX_GRID_SIDE:
         raise ValueError(f"A grid has at most {MAX_GRID_SIDE} rows and {MAX_GRID_SIDE} columns.")
     return {"type": "show", "view": grid, "caption": text(caption)}

@@ -8,7 +8,7 @@ import msgspec
 
 from games.answers import Raw, interpret
 from games.match import Accepted, Log, Progress, Question, Refused, Step, Value
-from games.runner.limits import MAX_MEMORY, MAX_OUTPUT_BYTES, MAX_SECONDS
+from games.runner.limits import FLOOD, MAX_MEMORY, MAX_OUTPUT_BYTES, MAX_SECONDS
 from games.sandbox.cache import build, image_path
 from games.sandbox.child import Child
 from games.sandbox.replies import BadReply, Reply, read_reply, with_digest
@@ -20,17 +20,17 @@ PATIENCE = 60
 _GARBLED = "The game sent something that makes no sense."
 _STOPPED = {
     "time": f"The game ran for {MAX_SECONDS} seconds without asking a question. Is there an endless loop?",
-    "size": "The game put out too much without asking a question.",
+    "size": FLOOD,
     "stack": "The game's calls or data are nested too deeply.",
     "crash": "The game crashed the sandbox, by running out of memory or reaching for the operating system.",
 }
 
 
 class Sandbox:
-    """One match at a time. Each `start` or `replay` gets a fresh interpreter, and reuses the process."""
+    """One match at a time. Each gets a fresh interpreter in the same process, so `script` may change."""
 
     def __init__(self, cache: Path, script: Script) -> None:
-        self._cache, self._script = cache, script
+        self._cache, self.script = cache, script
         self._worker: Child | None = None
         self._turn = asyncio.Lock()
         self._players: tuple[str, ...] = ()
@@ -43,8 +43,8 @@ class Sandbox:
                 await self._spawn()
             self._players = tuple(players)
             start = {
-                "file": self._script.file,
-                "source": self._script.source,
+                "file": self.script.file,
+                "source": self.script.source,
                 "seed": seed,
                 "players": players,
             }
@@ -77,16 +77,17 @@ class Sandbox:
 
     async def replay(self, log: Log) -> list[Progress]:
         """Rebuild a match, to be played on from its last step. Returns each step's progress."""
-        if log.script != self._script.sha256:
-            raise GameError(f"This match was played with a different version of {self._script.name}.")
+        self._open = {}
+        if log.script != self.script.sha256:
+            raise GameError(f"This match was played with a different version of {self.script.name}.")
         history: list[Progress] = []
         for step in log.steps:
             progress = await (self._repeat(step) if history else self.start(log.seed, log.players))
             if progress is None or progress.digest != step.digest:
-                self.close()
+                self._open = {}
                 cause = f" {progress.error}" if progress and progress.error else ""
                 raise GameError(
-                    f"{self._script.file} played differently when replayed, at step {len(history)}.{cause}"
+                    f"{self.script.file} played differently when replayed, at step {len(history)}.{cause}"
                 )
             history.append(progress)
         return history
@@ -102,7 +103,8 @@ class Sandbox:
         worker = Child("worker.py", str(image), str(MAX_SECONDS), str(MAX_MEMORY), str(MAX_OUTPUT_BYTES))
         self._worker = worker
         if not await self._receive(worker):
-            raise GameError("The sandbox did not start.")
+            cure = "" if image.exists() else " It was damaged, and will be built afresh when you try again."
+            raise GameError(f"The sandbox did not start.{cure}")
 
     async def _repeat(self, step: Step) -> Progress | None:
         progress = None
@@ -114,9 +116,10 @@ class Sandbox:
         return progress
 
     async def _exchange(self, request: bytes) -> Reply:
-        assert self._worker
-        self._worker.send(request)
-        line = await self._receive(self._worker)
+        line = b""
+        if self._worker:
+            self._worker.send(request)
+            line = await self._receive(self._worker)
         try:
             reply = read_reply(line, self._players) if line else Reply(stopped="crash")
         except BadReply:
@@ -152,5 +155,5 @@ class Sandbox:
 
     def _failure(self, message: str, line: int = 0) -> Progress:
         self.close()
-        known = 0 < line <= self._script.source.count("\n") + 1
-        return Progress(error=f"{self._script.file}{f', line {line}' if known else ''}: {message}")
+        known = 0 < line <= self.script.source.count("\n") + 1
+        return Progress(error=f"{self.script.file}{f', line {line}' if known else ''}: {message}")

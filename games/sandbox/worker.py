@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 import time
+from pathlib import Path
 
 import wasmtime
 from wasmtime.component import Component, Linker
@@ -30,7 +31,12 @@ class Worker:
         config = wasmtime.Config()
         config.max_wasm_stack = WASM_STACK
         self._engine = wasmtime.Engine(config)
-        self._component = Component.deserialize_file(self._engine, image)
+        try:
+            self._component = Component.deserialize_file(self._engine, image)
+        except wasmtime.WasmtimeError:
+            # Damaged, or made for another processor.
+            Path(image).unlink()
+            raise
         # These two functions are all that a game can reach: the linker is never given WASI.
         self._linker = Linker(self._engine)
         with self._linker.root() as root:

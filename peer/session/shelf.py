@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from games import sandbox
 from games.check import MATCHES, Report, check
 from games.library import Library
-from games.names import Published
+from games.names import CatalogueName, bare_name
 from games.script import GameError, Script
-from matchmaker.contract import MAX_GAME_NAME, Download, Upload
+from matchmaker import contract
 from peer.directory import Directory, patiently
 from peer.errors import Failure
 from peer.room import commands
@@ -50,11 +50,12 @@ class Shelf:
     async def perform(self, command: commands.GamesCommand) -> None:
         match command:
             case commands.ListGames():
-                self._list("library", [_described(script) for script in self._library.scripts()])
+                scripts = self._library.scripts()
+                self._emit(Games("library", [_described(script.name, script) for script in scripts]))
             case commands.SearchGames(text):
-                self._list("catalogue", await self._search(text))
+                self._emit(Games("catalogue", await self._search(text)))
             case commands.GetGame(ref):
-                script = await self._fetch(_published(ref))
+                script = await self._fetch(_catalogue_name(ref))
                 self._remark("game_fetched", f"{script.name} is in your library.")
             case commands.RemoveGame(ref):
                 with _failing_as("bad_game"):
@@ -63,7 +64,7 @@ class Shelf:
             case commands.PublishGame(ref):
                 await self.publish(ref)
             case commands.WithdrawGame(ref):
-                await self._withdraw(_published(ref))
+                await self._withdraw(_catalogue_name(ref))
 
     async def check(self, script: Script, matches: int = MATCHES) -> Report:
         with _failing_as("sandbox_failed"):
@@ -71,49 +72,35 @@ class Shelf:
             self._emit(Status("checking", f"Checking {script.file} with computer players."))
             return await check(self._cache, script, matches)
 
-    async def publish(self, ref: str) -> Published:
+    async def publish(self, ref: str) -> contract.Published:
         directory, token = self._catalogue(), self._logged_in()
         script = await self.find(ref)
-        name = script.name.rpartition("/")[2].partition("@")[0].partition("~")[0].replace(" ", "_")
-        if len(name) > MAX_GAME_NAME:
-            raise Failure(
-                "bad_game", f"A game's name has at most {MAX_GAME_NAME} characters. Rename the file."
-            )
-        for problem in (await self.check(script)).problems:
-            if problem.is_fault:
-                raise Failure("check_failed", f"{problem.message} Nothing was published.")
-            self._remark("check_incomplete", problem.message)
-        upload = Upload(
-            name, script.title, script.description, script.min_players, script.max_players, script.source
-        )
+        upload = _upload(script)
+        report = await self.check(script)
+        if report.fault:
+            advice = "Nothing was published. `peer games check` shows the answers that led there."
+            raise Failure("check_failed", f"{report.fault.message}\n{advice}")
+        for problem in report.problems:
+            self._remark("check_incomplete", f"Not fully checked. {problem.message}")
         outcome = await self._patiently(lambda: directory.publish_game(token, upload))
-        release = outcome.release
-        published = Published(release.publisher, release.name, release.version)
-        news = f"Published {published}." if outcome.created else f"Nothing has changed since {published}."
-        self._remark("game_published", f"{news} To play: peer host {release.publisher}/{release.name}")
-        return published
+        name = _name(outcome.release)
+        news = f"Published {name}." if outcome.created else f"Nothing has changed since {name}."
+        self._remark("game_published", f"{news} To play: peer host {name.publisher}/{name.name}")
+        return outcome
 
     async def _search(self, text: str) -> list[Game]:
         directory = self._catalogue()
-        return [
-            Game(
-                f"{it.publisher}/{it.name}@{it.version}",
-                it.title,
-                it.description,
-                it.min_players,
-                it.max_players,
-            )
-            for it in await self._patiently(lambda: directory.search_games(text))
-        ]
+        releases = await self._patiently(lambda: directory.search_games(text))
+        return [_described(str(_name(release)), release) for release in releases]
 
-    async def _fetch(self, name: Published) -> Script:
+    async def _fetch(self, name: CatalogueName) -> Script:
         directory = self._catalogue()
         download = await self._patiently(
             lambda: directory.download_game(name.publisher, name.name, name.version)
         )
         return self._keep(name, download)
 
-    async def _refresh(self, name: Published, copy: Script) -> Script:
+    async def _refresh(self, name: CatalogueName, copy: Script) -> Script:
         try:
             async with asyncio.timeout(BRIEF_SECONDS):
                 return self._keep(name, await self._catalogue().download_game(name.publisher, name.name))
@@ -124,14 +111,14 @@ class Shelf:
         self._remark("library_copy", f"Using {copy.name} from your library. {cause}")
         return copy
 
-    def _keep(self, name: Published, download: Download) -> Script:
+    def _keep(self, name: CatalogueName, download: contract.Download) -> Script:
         # Under the name that was asked for, so that a directory cannot replace some other game.
         with _failing_as("bad_game"):
             return self._library.keep_published(
-                Published(name.publisher, name.name, download.release.version), download.source
+                CatalogueName(name.publisher, name.name, download.release.version), download.source
             )
 
-    async def _withdraw(self, name: Published) -> None:
+    async def _withdraw(self, name: CatalogueName) -> None:
         if name.version is not None:
             raise Failure("bad_game", "Every version of a game is withdrawn at once: leave out the @.")
         directory, token = self._catalogue(), self._logged_in()
@@ -156,19 +143,31 @@ class Shelf:
             return token
         raise Failure("not_logged_in", "That needs an account: `peer login NAME`, or `peer register NAME`.")
 
-    def _list(self, source: Literal["library", "catalogue"], games: list[Game]) -> None:
-        self._emit(Games(source, games))
-
     def _remark(self, kind: str, message: str) -> None:
         self._emit(Status(kind, message, done=True))
 
 
-def _described(script: Script) -> Game:
-    return Game(script.name, script.title, script.description, script.min_players, script.max_players)
+def _described(name: str, game: Script | contract.Release) -> Game:
+    return Game(name, game.title, game.description, game.min_players, game.max_players)
 
 
-def _published(ref: str) -> Published:
-    if name := Published.parse(ref):
+def _name(release: contract.Release) -> CatalogueName:
+    return CatalogueName(release.publisher, release.name, release.version)
+
+
+def _upload(script: Script) -> contract.Upload:
+    name = bare_name(script.name).replace(" ", "_")
+    if len(name) > contract.MAX_GAME_NAME:
+        raise Failure(
+            "bad_game", f"Rename {script.file}: a name has at most {contract.MAX_GAME_NAME} characters."
+        )
+    return contract.Upload(
+        name, script.title, script.description, script.min_players, script.max_players, script.source
+    )
+
+
+def _catalogue_name(ref: str) -> CatalogueName:
+    if name := CatalogueName.parse(ref):
         return name
     raise Failure(
         "bad_game", f"{ref} is not publisher/name. `peer games search` lists the catalogue's names."

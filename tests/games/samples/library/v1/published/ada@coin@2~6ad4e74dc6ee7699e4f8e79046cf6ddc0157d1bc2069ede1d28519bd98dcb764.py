@@ -1,0 +1,5 @@
+TITLE = "Coin"
+
+
+def play(table):
+    return table.players[0]

@@ -1,0 +1,5 @@
+TITLE = "Duel"
+
+
+def play(table):
+    return table.players[0]

@@ -1,0 +1,49 @@
+import pytest
+
+from games import check as checking
+from games.check import check
+from games.manifest import read_source
+from tests.games.arena import game
+
+
+async def test_wins_are_counted_by_seat_for_each_number_of_players(cache):
+    source = "PLAYERS = 2, 3\ndef play(table): return table.players[2:]"
+    report = await check(cache, read_source("third", source), 5)
+    assert (report.ok, report.matches, report.problems) == (True, 5, [])
+    assert [(it.players, it.wins, it.draws) for it in report.tallies] == [(2, [0, 0], 3), (3, [0, 0, 2], 0)]
+
+
+async def test_a_rare_crash_is_reported_with_the_answers_that_led_there(cache):
+    body = """
+        first = table.ask(table.players[0], "?", cells=[(1, 2)])
+        1 / table.ask(table.players[1], "?", range(5))
+    """
+    report = await check(cache, game(body))
+    [problem] = report.problems
+    assert (report.ok, problem.kind) == (False, "crash")
+    assert problem.message.startswith("game.py, line 3: ZeroDivisionError")
+    assert problem.answers == ["Player 1: c2", "Player 2: 0"]
+
+
+@pytest.mark.parametrize(("rounds", "kinds"), [(100, []), (101, ["endless"])])
+async def test_a_match_must_end(cache, monkeypatch, rounds, kinds):
+    monkeypatch.setattr(checking, "MAX_ROUNDS", 100)
+    report = await check(cache, game(f"for _ in range({rounds}): table.ask(table.players[0], '?', 'ab')"), 1)
+    assert [problem.kind for problem in report.problems] == kinds
+
+
+@pytest.mark.parametrize("meddler", ["bot=lambda me: seen.append(me) or me", "check=seen.append, bot=str"])
+async def test_a_bot_or_check_that_changes_the_game_is_found(cache, meddler):
+    report = await check(cache, game(f"seen = []\ntable.ask_all('?', {meddler})\nprint(seen)"))
+    assert (report.ok, [problem.kind for problem in report.problems]) == (False, ["replay"])
+
+
+async def test_a_question_that_no_computer_can_answer_is_only_a_warning(cache):
+    report = await check(cache, game("table.ask(table.players[0], 'A word?')"), 3)
+    assert (report.ok, [problem.kind for problem in report.problems]) == (True, ["no_bot"])
+
+
+async def test_a_slow_game_is_checked_for_a_limited_time(cache, monkeypatch):
+    monkeypatch.setattr(checking, "SECONDS", 0.2)
+    report = await check(cache, game("while table.ask(table.players[0], '?', 'a'): sum(range(50_000))"))
+    assert (report.ok, report.matches, report.problems[0].kind) == (True, 1, "slow")

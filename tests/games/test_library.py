@@ -1,0 +1,125 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from games.library import MAX_RECEIVED, Library
+from games.manifest import read_source
+from games.names import CatalogueName
+from games.script import MAX_SCRIPT_BYTES, GameError, Script
+
+BUNDLED = ["attack_game", "connect_four", "crazy_eights", "number_guessing", "tictactoe"]
+
+
+def source(title):
+    return f"TITLE = {title!r}\ndef play(table): pass\n"
+
+
+def stored(library):
+    return [script.name for script in library.scripts()[len(BUNDLED) :]]
+
+
+@pytest.fixture
+def library(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Library(tmp_path / "library")
+
+
+def test_an_empty_library_has_the_bundled_games(library):
+    assert [script.name for script in library.scripts()] == BUNDLED
+    assert library.find("TicTacToe").title == "Tic-tac-toe"
+
+
+def test_a_file_is_found_with_or_without_its_suffix(library):
+    Path("ada").mkdir()
+    Path("ada/chess.py").write_text(source("Mine"))
+    assert library.find("ada/chess.py").title == library.find("./ada/chess").title == "Mine"
+    assert library.catalogue_name("ada/chess") is None
+    assert library.catalogue_name("ada/go@2") == CatalogueName("ada", "go", 2)
+
+
+@pytest.mark.parametrize("ref", ["", ".", "chess", "ada/chess@1", "../..", "gone.py", "a\0b", "x" * 1000])
+def test_an_unknown_game_is_refused(library, ref):
+    with pytest.raises(GameError, match=r"no game called|Cannot read"):
+        library.find(ref)
+
+
+def test_the_latest_version_is_found_unless_one_is_pinned(library):
+    for version in (2, 10, 9):
+        library.keep_published(CatalogueName("Ada", "chess", version), source(f"v{version}"))
+    assert [library.find(ref).title for ref in ("ada/chess", "chess", "ada/chess@2")] == ["v10", "v10", "v2"]
+    assert library.remove("ada/chess@10") == ["Ada/chess@10"]
+    assert library.remove("chess") == ["Ada/chess@9", "Ada/chess@2"]
+    with pytest.raises(GameError, match="not in your library"):
+        library.remove("chess")
+    with pytest.raises(GameError, match="bundled"):
+        library.remove("tictactoe")
+
+
+def test_a_version_fetched_again_replaces_the_old_copy(library):
+    for title in ("before", "after"):
+        library.keep_published(CatalogueName("ada", "chess", 1), source(title))
+    assert [script.title for script in library.scripts()[len(BUNDLED) :]] == ["after"]
+
+
+def test_an_altered_file_is_never_run(library):
+    library.keep_published(CatalogueName("ada", "chess", 1), source("Chess"))
+    [path] = Path("library").rglob("*.py")
+    path.write_text(source("Altered"))
+    assert stored(library) == []
+    with pytest.raises(GameError):
+        library.find("ada/chess@1")
+
+
+def test_a_host_cannot_plant_a_game_under_a_trusted_name(library):
+    library.keep_published(CatalogueName("ada", "chess", 1), source("Chess"))
+    for name in ("tictactoe", "ada/chess@1", "ada/chess@2", "chess", "bob/go@1", "../../evil", "", "x" * 999):
+        library.keep_from_host(read_source(name, source("Planted")))
+    assert library.find("tictactoe").title == "Tic-tac-toe"
+    assert {library.find(ref).title for ref in ("chess", "ada/chess", "ada/chess@1")} == {"Chess"}
+    with pytest.raises(GameError):
+        library.find("bob/go")
+    assert {path.parent.name for path in Path().rglob("*.py")} == {"published", "received"}
+
+
+def test_a_game_from_a_host_can_be_hosted_in_turn(library):
+    first, second = (read_source("duel", source(title)) for title in ("First", "Second"))
+    library.keep_from_host(first)
+    library.keep_from_host(library.find("duel"))
+    assert stored(library) == [f"duel~{first.sha256[:8]}"]
+    library.keep_from_host(second)
+    with pytest.raises(GameError, match="Several games are called duel"):
+        library.find("duel")
+    assert library.find(f"duel~{second.sha256[:8]}").title == "Second"
+
+
+def test_what_is_already_here_oversized_or_unreadable_is_not_listed(library):
+    library.keep_from_host(library.find("tictactoe"))
+    library.keep_from_host(library.keep_published(CatalogueName("ada", "chess", 1), source("Chess")))
+    library.keep_from_host(Script("big", "", "", 2, 2, "#" * (MAX_SCRIPT_BYTES + 1)))
+    assert len(list(Path("library").rglob("*.py"))) == 1
+    library.keep_from_host(Script("junk", "", "", 2, 2, "not Python"))
+    assert stored(library) == ["ada/chess@1"]
+
+
+def test_only_the_newest_games_from_hosts_are_kept(library):
+    library.keep_from_host(read_source("oldest", source("Oldest")))
+    os.utime(next(Path("library").rglob("*.py")), (0, 0))
+    for number in range(MAX_RECEIVED - 1):
+        library.keep_from_host(read_source(f"game{number}", source("Game")))
+    assert library.find("oldest")
+    library.keep_from_host(read_source("newest", source("Newest")))
+    assert len(stored(library)) == MAX_RECEIVED
+    assert not any(name.startswith("oldest") for name in stored(library))
+
+
+def test_a_library_that_cannot_be_written_fails_only_a_fetch(library):
+    Path("library").touch()
+    library.keep_from_host(read_source("duel", source("Duel")))
+    with pytest.raises(GameError, match="Cannot keep ada/chess@1"):
+        library.keep_published(CatalogueName("ada", "chess", 1), source("Chess"))
+
+
+def test_a_library_in_the_first_format_opens():
+    library = Library(Path(__file__).with_name("samples") / "library")
+    assert [library.find(ref).title for ref in ("ada/coin@2", "duel")] == ["Coin", "Duel"]

@@ -1,0 +1,147 @@
+"""The process behind a sandbox: it leaves nothing behind, and its failures are the match's alone."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from games.match import Refused
+from games.sandbox import Sandbox, build, is_built
+from games.sandbox import sandbox as sandbox_module
+from games.sandbox.cache import image_path
+from games.script import GameError
+from tests.games.arena import game, play_out
+from tests.support import require, wait_until
+
+ASKING = game("table.ask('ann', '?', 'ab')")
+
+ORPHANING = """
+import asyncio, sys
+from pathlib import Path
+import games.sandbox.sandbox
+from games.sandbox import Sandbox
+from games.manifest import read_source
+
+async def main():
+    games.sandbox.sandbox.MAX_SECONDS = 1
+    script = read_source("game", "def play(table):\\n table.ask('ann', '?')\\n while True: pass")
+    sandbox = Sandbox(Path(sys.argv[1]), script)
+    await sandbox.start("", ["ann"])
+    if sys.argv[2] == "looping":
+        answering = asyncio.create_task(sandbox.answer("ann", ""))
+        await asyncio.sleep(0)
+    print(sandbox._worker._process.pid, flush=True)
+    await asyncio.Future()
+
+asyncio.run(main())
+"""
+
+
+@pytest.fixture(autouse=True)
+def needs_proc():
+    require(Path("/proc/self/fd").exists(), "there is no /proc to count processes and files in")
+
+
+def worker_pid(sandbox):
+    return sandbox._worker._process.pid
+
+
+def is_running(pid):
+    try:
+        return "State:\tZ" not in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return False
+
+
+def open_files(pid):
+    return len(list(Path(f"/proc/{pid}/fd").iterdir()))
+
+
+def footprint(pid):
+    status = dict(line.split(":") for line in Path(f"/proc/{pid}/status").read_text().splitlines())
+    return int(status["VmRSS"].split()[0]) // 1024, int(status["Threads"]), open_files(pid)
+
+
+async def test_many_matches_share_one_process_that_does_not_grow(cache):
+    with closing(Sandbox(cache, ASKING)) as sandbox:
+        for warming_up in "abc":
+            await play_out(sandbox, warming_up, ["ann"])
+        pid = worker_pid(sandbox)
+        megabytes, *handles = footprint(pid)
+        for number in range(100):
+            await play_out(sandbox, str(number), ["ann"])
+        assert worker_pid(sandbox) == pid
+        assert footprint(pid)[0] < megabytes + 2
+        assert list(footprint(pid)[1:]) == handles
+
+
+async def test_closing_leaves_no_process_thread_or_file(cache):
+    threads, files = set(threading.enumerate()), open_files("self")
+    sandbox = Sandbox(cache, ASKING)
+    await sandbox.start("", ["ann"])
+    pid = worker_pid(sandbox)
+    sandbox.close()
+    assert not Path(f"/proc/{pid}").exists()
+    assert set(threading.enumerate()) <= threads
+    assert open_files("self") <= files
+
+
+@pytest.mark.parametrize("state", ["waiting", "looping"])
+def test_the_worker_ends_when_its_parent_is_killed(cache, state):
+    command = [sys.executable, "-c", ORPHANING, str(cache), state]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as parent:
+        pid = int(parent.stdout.readline())
+        assert is_running(pid)
+        parent.kill()
+    wait_until(lambda: not is_running(pid), timeout=60)
+
+
+@pytest.mark.parametrize("signal_name", ["SIGKILL", "SIGSTOP"])
+async def test_a_worker_that_dies_or_freezes_ends_only_the_match(cache, monkeypatch, signal_name):
+    with closing(Sandbox(cache, ASKING)) as sandbox:
+        await sandbox.start("", ["ann"])
+        os.kill(worker_pid(sandbox), getattr(signal, signal_name))
+        with monkeypatch.context() as patch:
+            patch.setattr(sandbox_module, "PATIENCE", 0.2)
+            assert (await sandbox.answer("ann", "a")).progress.error
+        assert (await sandbox.start("", ["ann"])).questions
+
+
+async def test_a_cancelled_answer_is_not_taken_for_the_next(cache):
+    with closing(Sandbox(cache, game("table.ask('ann', '?')\nwhile True: pass"))) as sandbox:
+        await sandbox.start("", ["ann"])
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(sandbox.answer("ann", "a"), 0.05)
+        assert isinstance(await sandbox.answer("ann", "a"), Refused)
+        assert (await sandbox.start("", ["ann"])).questions
+
+
+async def test_a_file_in_the_current_folder_is_not_run_in_place_of_ours(cache, tmp_path, monkeypatch):
+    (tmp_path / "wasmtime.py").write_text("raise SystemExit")
+    monkeypatch.chdir(tmp_path)
+    with closing(Sandbox(cache, ASKING)) as sandbox:
+        assert (await sandbox.start("", ["ann"])).questions
+
+
+async def test_a_damaged_image_is_discarded(tmp_path):
+    image_path(tmp_path).write_bytes(b"cut short")
+    with pytest.raises(GameError, match="built afresh"):
+        await Sandbox(tmp_path, ASKING).start("", ["ann"])
+    assert not is_built(tmp_path)
+
+
+async def test_a_cache_that_cannot_be_written_is_explained(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(GameError, match=r"could not be built.*Not a directory"):
+        await build(tmp_path / "file" / "cache")
+
+
+def test_the_parent_never_loads_wasmtime():
+    check = "import sys, games.check; sys.exit('wasmtime' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
