@@ -118,16 +118,18 @@ class View:
                 self.profile = event
             case events.Games():
                 self.games[event.source] = event.games
+            case events.Status(kind="finding", done=True):
+                self._end_waits("finding", "directory")
             case events.Status():
                 self._wait(event)
             case events.Hosting() | events.Joined():
                 self.room = self.room or RoomView()
-                self._end_waits("finding", "reconnecting")
+                self._end_waits("finding", "directory", "reconnecting")
             case events.Left():
                 self.room = None
                 self._end_waits("finding", "reconnecting", "takeover", "sandbox")
             case events.Error(action="join" | "quick" | "accept" | "resume"):
-                self._end_waits("finding")
+                self._end_waits("finding", "directory")
         self.lobby.fold(event)
         if self.room:
             self.room.fold(event)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, closing, suppress
 
 from peer.errors import Failure
 from peer.ui.gateway import wire
@@ -10,27 +10,34 @@ from peer.ui.gateway.interpreter import Interpreter
 from peer.ui.player import Player
 from peer.ui.tasks import alongside
 
+NewPlayer = Callable[[], AbstractAsyncContextManager[Player]]
+
 MAX_CLIENTS = 64
 MAX_UNREAD_BYTES = 256 * wire.REPLY_BYTES
 
 
-async def serve(port: int, new_player: Callable[[], Player], on_ready: Callable[[], None]) -> None:
+async def serve(port: int, new_player: NewPlayer, on_ready: Callable[[], None]) -> None:
     """Listen on loopback until cancelled."""
     clients: set[asyncio.Task[None]] = set()
+
+    async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with closing(writer):
+            async with new_player() as player:
+                await _converse(player, reader, writer)
 
     def admit(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if len(clients) >= MAX_CLIENTS:
             writer.write(wire.encode(wire.error(f"This gateway is full: it takes {MAX_CLIENTS} clients.")))
             writer.close()
             return
-        clients.add(client := asyncio.create_task(_attend(new_player(), reader, writer)))
+        clients.add(client := asyncio.create_task(attend(reader, writer)))
         client.add_done_callback(clients.discard)
 
     try:
         server = await asyncio.start_server(admit, "127.0.0.1", port)
     except OSError as error:
         message = f"Cannot listen on port {port}: {error.strerror}. Is another gateway running?"
-        raise Failure("port_unavailable", message) from None
+        raise Failure("port_taken", message) from None
     try:
         on_ready()
         await asyncio.Event().wait()
@@ -41,7 +48,7 @@ async def serve(port: int, new_player: Callable[[], Player], on_ready: Callable[
         await asyncio.gather(*clients, return_exceptions=True)
 
 
-async def _attend(player: Player, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _converse(player: Player, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     def push(reply: wire.Reply) -> None:
         if writer.transport.get_write_buffer_size() > MAX_UNREAD_BYTES:
             writer.transport.abort()
@@ -57,7 +64,6 @@ async def _attend(player: Player, reader: asyncio.StreamReader, writer: asyncio.
                         await answer(request)
         except wire.Garbled as garbled:
             push(wire.error(str(garbled)))
-        player.finish()
 
     async def answer(request: bytes) -> None:
         try:
@@ -67,7 +73,4 @@ async def _attend(player: Player, reader: asyncio.StreamReader, writer: asyncio.
             push(wire.error(str(refusal)))
 
     interpreter = Interpreter(player, push)
-    try:
-        await alongside(interpreter.follow(), take_requests())
-    finally:
-        writer.close()
+    await alongside(take_requests(), interpreter.follow())

@@ -17,8 +17,9 @@ PATIENCE_SECONDS = 120
 
 _CLASSIC_WORDS = {
     "name_taken": "Username already exists.",
-    "wrong_login": "Invalid username or password.",
+    "wrong_password": "Invalid username or password.",
     "user_offline": "User is not online.",
+    "user_unknown": "User is not online.",
     "not_your_turn": "Not your turn.",
     "bad_answer": "Invalid move.",
     "no_match": "Invalid move.",
@@ -100,14 +101,10 @@ class Interpreter:
             await self._carry_out(commands.Logout(), lambda: not self._name)
 
     async def _invite(self, user: str) -> Reply:
-        def invited() -> bool:
-            state = self._view.room and self._view.room.state
-            return bool(state and user.casefold() in map(str.casefold, state.invited + state.players[1:]))
-
         await self._require_idle()
         self._inviting = True
         try:
-            await self._carry_out(commands.Invite(user), invited)
+            await self._carry_out(commands.Invite(user), lambda: not self._inviting)
         finally:
             self._inviting = False
             await self._steer()
@@ -181,13 +178,16 @@ class Interpreter:
         match event:
             case events.Error() if self._attempt and event.action == self._attempt.action:
                 self._refusal = event
+            case events.Status(kind="invited"):
+                self._inviting = False
             case events.Invitation() if self._name and event.game == GAME:
                 self._push({"action": "invite", "from_user": event.sender})
             case events.Invitation():
                 await self._player.send(commands.Decline(event.id))
-            case events.InvitationEnded(user=str()) if event.reason != "accepted" and not self._game_id:
-                if not self._inviting:
-                    self._push(wire.error(wording.narrate(event, self._view)[0].text))
+            case events.InvitationEnded(user=str()) if (
+                event.reason in ("declined", "expired") and not self._game_id
+            ):
+                self._push(wire.error(wording.narrate(event, self._view)[0].text))
             case events.Room(phase="playing") if room and event.game == GAME and self._may_begin(room):
                 self._game_id = crc32(room.code.encode()) % 999_999 + 1
                 self._push({"action": "start_game", "game_id": self._game_id, "turn": "X"})

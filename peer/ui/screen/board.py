@@ -65,7 +65,7 @@ class Board(ScrollView, can_focus=True):
         self.cursor: Cell = (0, 0)
         self._show: Show | None = None
         self._ask: Ask | None = None
-        self._open: set[Cell] = set()
+        self._open: dict[Cell, Cell | str] = {}
         self._tiling = Tiling(1, 1, False)
         self._inks: dict[str, Style] = {}
 
@@ -74,11 +74,20 @@ class Board(ScrollView, can_focus=True):
             self._show, self.grid = show, Grid(show.grid or () if show else ())
             self._choose_inks()
             self._fit()
-        if ask != self._ask:
-            self._ask, self._open = ask, set(ask.cells or () if ask else ())
-            if self._open and self.cursor not in self._open:
+        if (ask, answers := self._answers(ask)) != (self._ask, self._open):
+            self._ask, self._open = ask, answers
+            if ask and ask.cells and self.cursor not in self._open:
                 self._point_at(min(sorted(self._open), key=self._distance))
             self.refresh()
+
+    def _answers(self, ask: Ask | None) -> dict[Cell, Cell | str]:
+        """What each cell would answer. Where the choices are column letters, whole columns do."""
+        if ask and ask.choices and set(ask.choices) <= set(self.grid.labels):
+            columns = {self.grid.labels.index(choice): choice for choice in ask.choices}
+            return {
+                (row, column): columns[column] for row in range(len(self.grid.rows)) for column in columns
+            }
+        return {cell: cell for cell in ask.cells or ()} if ask else {}
 
     def region_of(self, cell: Cell) -> Region:
         """Where a cell is, before any scrolling."""
@@ -101,7 +110,7 @@ class Board(ScrollView, can_focus=True):
 
     def action_choose(self) -> None:
         if self._ask and self.cursor in self._open:
-            do(self, Answer(self.cursor, self._ask.id))
+            do(self, Answer(self._open[self.cursor], self._ask.id))
             self.put(self._show, None)  # A double click is one answer.
 
     def action_steer(self, down: int, right: int) -> None:
@@ -149,7 +158,8 @@ class Board(ScrollView, can_focus=True):
         tiling, text = self._tiling, self.grid.rows[cell[0]][cell[1]]
         style = self._inks.get(text, Style())
         if cell in self._open:
-            style += self._style("cursor" if cell == self.cursor else "open")
+            pointed_at = self._open[cell] == self._open.get(self.cursor)
+            style += self._style("cursor" if pointed_at else "open")
         if tiling.height > 1 and text in lettering.GLYPHS and text in self._inks:
             art = lettering.large(text, doubled=tiling.height > 3)
         else:

@@ -68,7 +68,7 @@ class Dialog(ModalScreen[None]):
         if self._sent and isinstance(event, events.Error) and event.action == self._sent.action:
             self.complain(event.message)
             return True
-        if self._sent and isinstance(event, events.Status):
+        if self._sent and isinstance(event, events.Status) and event.message:
             self._feedback.put(plain(event.message, "$text-success" if event.done else MUTED))
             return True
         return False
