@@ -1,9 +1,11 @@
 """A guest's paths to a host that it cannot dial: being dialled by it, and meeting it at a relay."""
 
 import asyncio
+from contextlib import suppress
 
 from matchmaker import contract
 from peer.directory import Directory
+from peer.errors import Failure
 from peer.net.race import Race
 from peer.net.upnp import Mapping
 from peer.net.wire import DIAL_SECONDS, Wire, accept, bind
@@ -11,6 +13,7 @@ from peer.settings import Settings
 
 RELAY_AFTER_SECONDS = 2.0
 CALL_BACK_GRACE_SECONDS = 1.0
+RELAYS_TRIED = 3
 
 
 class Detours:
@@ -52,6 +55,13 @@ class Detours:
     async def _meet(self) -> Wire:
         from peer.net.relay import meet  # Slow to import, and most joins never need it.
 
+        # A directory with several relays hands them out in turn, so asking again gets past a dead one.
+        for _ in range(RELAYS_TRIED - 1):
+            relay = await self._ask_for_pass()
+            with suppress(Failure):
+                return await meet(relay)
+        return await meet(await self._ask_for_pass())
+
+    async def _ask_for_pass(self) -> contract.RelayPass:
         async with asyncio.timeout(DIAL_SECONDS):
-            relay = await self._directory.ask_to_relay(self._locator, self._slot.fingerprint)
-        return await meet(relay)
+            return await self._directory.ask_to_relay(self._locator, self._slot.fingerprint)

@@ -25,8 +25,9 @@ LISTEN_SECONDS = 2.0
 """How long the LAN and the directory get to name a host."""
 RELIST_SECONDS = 5.0
 """How long a host gets to list its room again at a directory that woke up empty."""
-LISTED_POLL_SECONDS = 0.4
-UNLISTED_POLL_SECONDS = 1.2
+EAGER_POLL_SECONDS = 0.4
+"""While a listed host stays silent, or a listing has none, its heir may appear at any moment."""
+POLL_SECONDS = 1.2
 MAX_HOSTS = 8
 """Heard of on the LAN, and again at the directory."""
 
@@ -110,14 +111,15 @@ class Seeker:
                 self.findings.directory = failure
                 if failure.code != "directory_waking":
                     self._settled.set()
-                await asyncio.sleep(UNLISTED_POLL_SECONDS)
+                await asyncio.sleep(POLL_SECONDS)
             else:
                 self.findings.directory = listing
                 for slot in listing.slots:
                     self._try(directory, slot)
                 self._settled.set()
                 self._listed.set()
-                await asyncio.sleep(LISTED_POLL_SECONDS)
+                eager = all(self._race.wants(slot.fingerprint) for slot in listing.slots)
+                await asyncio.sleep(EAGER_POLL_SECONDS if eager else POLL_SECONDS)
 
     def _try(self, directory: Directory, slot: contract.Slot) -> None:
         slots, race = self.findings.slots, self._race

@@ -31,7 +31,8 @@ class Findings(Struct):
             return min(refusals, key=_vagueness)
         if limit := next((each for each in obstacles if each.code in RELAY_LIMITS), None):
             return limit
-        if self.slots or self.nearby or self.at:
+        closed_meanwhile = self.slots and self.directory_code == "room_not_found"
+        if (self.slots or self.nearby or self.at) and not closed_meanwhile:
             return Failure("host_unreachable", " ".join(self._why_unreachable(obstacles)))
         return self._not_found()
 

@@ -1,0 +1,206 @@
+import asyncio
+import os
+import secrets
+import signal
+import socket
+
+import pytest
+
+from matchmaker import contract
+from peer.directory import Directory
+from peer.errors import Failure
+from peer.net import upnp
+from peer.net.addresses import Endpoint
+from peer.room import events
+from peer.session import reach
+from peer.session.audience import Ways
+from peer.session.nearby import NearbyRooms
+from peer.session.reach import MAX_DIALS_A_MINUTE, Listing
+from peer.settings import Settings
+from tests.directories import DirectoryProcess
+from tests.net.doors import End, failure_of, new_locator
+from tests.net.gateway import Gateway, new_interface
+from tests.net.rooms import Host, join, shared_directory  # noqa: F401
+from tests.support import eventually, free_port
+
+RELAYED = {"relay_only": True}
+
+
+async def slots_become(directory, locator, condition):
+    async with asyncio.timeout(20):
+        while True:
+            try:
+                slots = (await directory.look_up(locator)).slots
+            except Failure:
+                slots = None
+            if condition(slots):
+                return slots
+            await asyncio.sleep(0.05)
+
+
+async def test_a_room_is_listed_while_it_is_open_and_not_a_moment_longer(directory):
+    async with Host(directory) as host:
+        [slot] = (await directory.look_up(host.locator)).slots
+        assert slot.fingerprint == host.way_in.fingerprint
+        assert [f"{each.host}:{each.port}" for each in slot.endpoints] == host.reach[-1].addresses
+        assert (host.reach[-1].directory, host.reach[-1].relay) == (True, True)
+        await host.way_in.close(last=True)
+        await slots_become(directory, host.locator, lambda slots: slots is None)
+        with pytest.raises(ConnectionRefusedError):
+            socket.create_connection((slot.endpoints[0].host, slot.endpoints[0].port))
+
+
+async def test_a_taken_port_is_refused_at_once():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert (await failure_of(Host(port=taken.getsockname()[1]).__aenter__())).code == "port_taken"
+
+
+async def test_a_taken_locator_is_reported_and_the_live_room_is_untouched(directory):
+    async with Host(directory) as first:
+        async with Host(directory, listing=Listing(first.locator, secrets.token_urlsafe())) as second:
+            assert second.taken == 1 and not second.reach[-1].directory
+            second.change(locator=new_locator())
+            await eventually(lambda: second.reach[-1].directory)
+            assert (await join(None, second.listing.locator)).fingerprint == second.way_in.fingerprint
+        [slot] = (await directory.look_up(first.locator)).slots
+        assert slot.fingerprint == first.way_in.fingerprint
+
+
+async def test_a_host_who_hands_over_leaves_the_listing_to_its_heir(directory):
+    heir_key = secrets.token_urlsafe()
+    async with (
+        Host(directory, listing=Listing(new_locator(), secrets.token_urlsafe(), heir_key)) as host,
+        Host(directory, listing=Listing(host.locator, heir_key, provisional=True)) as heir,
+    ):
+        assert len((await directory.look_up(host.locator)).slots) == 2
+        await host.way_in.close(last=False)
+        heir.change(provisional=False)
+        await slots_become(directory, host.locator, lambda s: [each.provisional for each in s] == [False])
+        connection = await join(directory, host.locator, settings=RELAYED)
+        assert connection.fingerprint == heir.way_in.fingerprint
+
+
+async def test_a_room_outlives_a_directory_that_is_down_and_then_empty(tmp_path):
+    with DirectoryProcess(tmp_path) as process:
+        directory = Directory(process.url)
+        async with Host(directory) as host:
+            process.wipe()
+            await eventually(lambda: not host.reach[-1].directory)
+            assert "does not answer" in host.reach[-1].message
+            await asyncio.to_thread(process.start)
+            await eventually(lambda: host.reach[-1].directory)
+            assert (await join(directory, host.locator, settings=RELAYED)).path == "relay"
+
+            for pid in process.pids():
+                os.kill(pid, signal.SIGSTOP)
+            host.change(provisional=True)
+            await asyncio.wait_for(host.way_in.close(last=True), 5)  # A request itself would wait 15 s.
+
+
+async def test_a_public_room_shows_on_the_lan_as_it_changes_and_a_private_one_never():
+    nearby = NearbyRooms("127.0.0.1", lambda: None)
+    async with Host() as private, Host() as public:
+
+        def ours():
+            return [room for room in nearby.rooms if room.code in (private.locator, public.locator)]
+
+        for players in (1, 2):
+            room = events.OpenRoom(public.locator, "chess", "Zoë", players, 2, "waiting", lan=True)
+            public.change(summary=room)
+            await eventually(lambda room=room: ours() == [room])
+    await eventually(lambda: not ours())
+    await nearby.close()
+
+
+async def test_the_routers_new_address_is_announced_under_the_same_code(directory, monkeypatch):
+    monkeypatch.setattr(upnp, "RENEW_SECONDS", 0.2)
+    with Gateway(new_interface()) as gateway:
+        monkeypatch.setattr(upnp, "router_facing", lambda interface: [gateway.interface])
+        async with Host(directory, upnp=True) as host:
+            assert host.reach[-1].upnp and "from any network" in host.reach[-1].message
+            gateway.reboot("11.0.0.8")
+            await slots_become(
+                directory, host.locator, lambda slots: slots[0].endpoints[0].host == "11.0.0.8"
+            )
+        await eventually(lambda: not gateway.rules)
+
+
+async def test_an_address_forwarded_by_hand_comes_first_and_sets_the_port():
+    port = free_port()
+    async with Host(address=("home.example", port), upnp=True) as host:
+        assert host.reach[-1].addresses == [f"home.example:{port}", f"127.0.0.1:{port}"]
+
+
+async def test_a_relay_only_host_shows_no_address_and_dials_nobody(directory):
+    async with Host(directory, relay_only=True) as host:
+        [slot] = (await directory.look_up(host.locator)).slots
+        assert (slot.endpoints, slot.reverse, host.reach[-1].addresses) == ((), False, [])
+        assert (await failure_of(join(None, host.locator))).code == "room_not_found"
+        assert (await join(directory, host.locator)).path == "relay"
+
+
+@pytest.mark.parametrize("relay_only", [False, True])
+async def test_a_host_dials_only_public_addresses_and_only_so_often(monkeypatch, relay_only):
+    dialled = []
+
+    async def note(endpoint, interface):
+        dialled.append(endpoint.host)
+        raise ConnectionRefusedError
+
+    monkeypatch.setattr(reach, "connect", note)
+    near = [
+        "127.0.0.1",
+        "10.0.0.1",
+        "169.254.1.1",
+        "100.64.0.1",
+        "224.0.1.1",
+        "::ffff:10.0.0.1",
+        "localhost",
+        "",
+    ]
+    async with Host(relay_only=relay_only) as host:
+        for address in near + ["11.0.0.9"] * (MAX_DIALS_A_MINUTE + 1):
+            host.way_in._on_knock(contract.DialKnock(address, 4000))
+            await asyncio.sleep(0)
+    assert dialled == ([] if relay_only else ["11.0.0.9"] * MAX_DIALS_A_MINUTE)
+
+
+async def test_a_relayed_guest_who_stops_reading_is_dropped_and_slows_nobody(directory):
+    async with Host(directory) as host:
+        stalled, to_stalled = await join(directory, host.locator, settings=RELAYED), await host.guest()
+        lively, to_lively = End(await join(directory, host.locator, settings=RELAYED)), await host.guest()
+        stalled._transport.pause_reading()
+        for _ in range(400):
+            to_stalled.send(b"x" * 100_000 + b"\n")
+            to_lively.send(b"still here\n")
+            assert await lively.next() == b"still here"
+        assert await to_stalled.next() is None
+        assert to_stalled.connection.closed_because.code == "too_slow"
+
+
+LOCAL = [Endpoint("192.168.1.5", 4000)]
+OPENED = Endpoint("11.0.0.7", 4000)
+NO_ROUTER = Failure("no_router", "No router answered.")
+
+
+def lease(relay):
+    return contract.Lease("host", 70, "11.0.0.7", relay)
+
+
+@pytest.mark.parametrize(
+    ("router", "directory", "words"),
+    [
+        (None, None, "Still asking the router and the directory."),
+        (OPENED, lease(False), "from any network"),
+        (OPENED, Failure("directory_unreachable", "It is down."), "--at 11.0.0.7:4000 too. It is down."),
+        (NO_ROUTER, lease(True), "through the directory's relay"),
+        (NO_ROUTER, lease(False), "LAN-only"),
+        (NO_ROUTER, lease(False), "No router answered. The directory has no relay."),
+    ],
+    ids=str,
+)
+def test_the_host_is_told_who_can_join_and_why_not(router, directory, words):
+    ways = Ways(
+        settings=Settings(directory="https://example.org"), local=LOCAL, router=router, directory=directory
+    )
+    assert words in ways.as_event().message

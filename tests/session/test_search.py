@@ -1,0 +1,211 @@
+import asyncio
+import secrets
+import socket
+from contextlib import contextmanager
+
+import pytest
+
+from matchmaker import contract
+from peer.directory import Directory
+from peer.errors import Failure
+from peer.net.lan import Announcer
+from peer.room import events
+from peer.session import search
+from peer.session.reach import Listing
+from tests.directories import DirectoryProcess
+from tests.net.doors import End, failure_of, new_locator
+from tests.net.rooms import Host, join, searching, shared_directory  # noqa: F401
+from tests.support import eventually, free_port
+
+RELAYED = {"relay_only": True}
+DEAD = "d" * 64
+
+
+@contextmanager
+def frozen_port():
+    """Takes calls and says nothing, like a host whose laptop is shut."""
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        yield listening.getsockname()[1]
+
+
+async def list_dead_host(directory, locator, port, heir_key="nobody", relay=True):
+    endpoints = (contract.Endpoint("127.0.0.1", port),)
+    heir = contract.key_hash(heir_key)
+    announcement = contract.Announcement(fingerprint=DEAD, endpoints=endpoints, relay=relay, heir=heir)
+    await directory.announce(locator, secrets.token_urlsafe(), announcement)
+
+
+async def test_a_room_is_found_on_the_lan_with_no_directory():
+    async with Host() as host:
+        guest = End(await join(None, host.locator))
+        (await host.guest()).send(b"welcome\n")
+        assert await guest.next() == b"welcome"
+
+
+async def test_a_direct_path_is_preferred_and_the_relay_is_never_asked(directory, monkeypatch):
+    asked = []
+    monkeypatch.setattr(directory, "ask_to_relay", lambda *request: asked.append(request))
+    async with Host(directory) as host, searching(directory, host.locator) as found:
+        assert (await anext(found)).path == "lan"
+        await failure_of(anext(found))
+        assert host.admitted.qsize() == 1 and asked == []
+
+
+@pytest.mark.parametrize(("interface", "name"), [("127.0.0.1", "localhost"), ("::1", "::1")])
+async def test_an_address_or_a_name_can_be_given(interface, name):
+    port = free_port()
+    async with Host(interface=interface, port=port):
+        connection = await join(None, new_locator(), at=(name, port), settings={"interface": interface})
+        assert connection.path == "lan"
+
+
+async def test_the_relay_carries_long_lines_both_ways_and_the_last_before_a_close(directory):
+    async with Host(directory) as host:
+        guest, at_host = End(await join(directory, host.locator, settings=RELAYED)), await host.guest()
+        assert guest.connection.path == at_host.connection.path == "relay"
+        at_host.send(b"x" * 1_000_000 + b"\n")
+        assert len(await guest.next()) == 1_000_000
+        guest.send(b"goodbye\n")
+        guest.connection.close()
+        await guest.connection.wait_closed()
+        assert [await at_host.next(), await at_host.next()] == [b"goodbye", None]
+
+
+async def test_a_dead_relay_is_passed_over(directory, monkeypatch):
+    real, dead = directory.ask_to_relay, [contract.RelayPass(f"ws://127.0.0.1:{free_port()}", "x")] * 2
+
+    async def ask_to_relay(*request):
+        return dead.pop() if dead else await real(*request)
+
+    monkeypatch.setattr(directory, "ask_to_relay", ask_to_relay)
+    async with Host(directory) as host:
+        assert (await join(directory, host.locator, settings=RELAYED)).path == "relay"
+
+
+async def test_a_player_who_hits_a_relay_quota_is_told(tmp_path):
+    with DirectoryProcess(tmp_path, {"MATCHMAKER_RELAY_DAILY_MB": "0.3"}) as process:
+        directory = Directory(process.url)
+        async with Host(directory) as host:
+            for _ in range(2):
+                guest = End(await join(directory, host.locator, settings=RELAYED))
+                (await host.guest()).send(b"x" * 60_000 + b"\n")
+                assert await guest.next() is None
+                assert guest.connection.closed_because.code == "relay_quota_connection"
+            async with asyncio.timeout(20):
+                while isinstance(outcome := await attempt(directory, host.locator), End):
+                    outcome.connection.close()
+            assert outcome.code == "relay_quota_address"
+
+
+async def attempt(directory, locator):
+    try:
+        return End(await join(directory, locator, settings=RELAYED))
+    except Failure as failure:
+        return failure
+
+
+async def test_a_typo_is_one_guess_though_every_path_leads_to_the_host(directory):
+    port = free_port()
+    async with Host(directory, port=port) as host:
+        failure = await failure_of(join(directory, host.locator, "XXXX", at=("127.0.0.1", port)))
+        assert failure.code == "wrong_code" and host.wrong == [None]
+
+
+async def test_a_neighbour_with_the_same_locator_does_not_hide_the_room(directory):
+    async with Host(directory, relay_only=True) as far, Host(listing=far.listing, secret="0000"):
+        assert (await join(directory, far.locator)).fingerprint == far.way_in.fingerprint
+
+
+async def test_a_neighbour_cannot_pose_as_the_host_of_a_public_room(directory):
+    locator = new_locator()
+    public = Listing(
+        locator, secrets.token_urlsafe(), summary=events.OpenRoom(locator, "go", "Ann", 1, 2, "waiting")
+    )
+    async with (
+        Host(directory, listing=public, secret="", relay_only=True) as real,
+        Host(listing=public, secret="") as poser,
+        searching(directory, locator, "") as found,
+    ):
+        assert (await anext(found)).fingerprint == real.way_in.fingerprint
+        await failure_of(anext(found))
+        assert poser.admitted.empty()
+
+
+async def test_a_host_looking_for_rivals_skips_itself_and_finds_each_of_them():
+    async with Host() as own, Host(listing=own.listing) as one, Host(listing=own.listing) as another:
+        async with searching(None, own.locator, "token", "seat-1", skip=[own.way_in.fingerprint]) as found:
+            rivals = {(await anext(found)).fingerprint for _ in range(2)}
+            await failure_of(anext(found))
+        assert rivals == {one.way_in.fingerprint, another.way_in.fingerprint} and own.admitted.empty()
+
+
+@pytest.mark.parametrize("heir_is_nearby", [True, False])
+async def test_an_heir_is_found_while_the_dead_host_is_still_being_tried(
+    directory, monkeypatch, heir_is_nearby
+):
+    monkeypatch.setattr("peer.net.wire.TLS_SECONDS", 100)
+    locator, heir_key = new_locator(), secrets.token_urlsafe()
+    with socket.create_server(("127.0.0.1", 0)) as frozen:
+        port = frozen.getsockname()[1]
+        await list_dead_host(directory, locator, port, heir_key)
+        ghost = Announcer("room", "127.0.0.1", port, DEAD)
+        ghost.announce(locator, {})
+        joining = asyncio.create_task(join(directory, locator, "token", "seat-1"))
+        with (await asyncio.to_thread(frozen.accept))[0]:
+            listing = Listing(locator, heir_key, provisional=True)
+            heir = (
+                Host(listing=listing) if heir_is_nearby else Host(directory, listing=listing, relay_only=True)
+            )
+            async with heir:
+                assert (await asyncio.wait_for(joining, 20)).fingerprint == heir.way_in.fingerprint
+        await ghost.close()
+
+
+async def test_closing_the_search_calls_off_all_of_it(directory):
+    before = asyncio.all_tasks()
+    with frozen_port() as port:
+        await list_dead_host(directory, locator := new_locator(), port)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(join(directory, locator), 0.5)
+    await eventually(lambda: asyncio.all_tasks() <= before, timeout=2)
+
+
+async def test_each_way_of_finding_nothing_has_its_own_words(directory):
+    await list_dead_host(directory, unrelayed := new_locator(), free_port(), relay=False)
+    await list_dead_host(directory, relayed := new_locator(), free_port())
+    nowhere = "127.0.0.1", free_port()
+    cases = [
+        (join(None, new_locator()), "room_not_found", "ask its host for the link"),
+        (join(directory, new_locator()), "room_not_found", "mistyped"),
+        (join(Directory(f"http://127.0.0.1:{free_port()}"), new_locator()), "directory_unreachable", "URL"),
+        (join(None, new_locator(), at=nowhere), "host_unreachable", "Windows and macOS"),
+        (join(directory, unrelayed), "host_unreachable", "no relay to fall back on"),
+        (join(directory, relayed, settings={"relay": False}), "host_unreachable", "leave out --no-relay"),
+        (join(directory, relayed), "host_unreachable", "even by relay"),
+    ]
+    failures = await asyncio.gather(*(failure_of(joining) for joining, _, _ in cases))
+    for failure, (_, code, words) in zip(failures, cases, strict=True):
+        assert failure.code == code and words in failure.message
+
+
+async def test_a_patient_guest_waits_for_a_waking_directory_and_for_the_host_to_list_again(
+    directory, monkeypatch
+):
+    monkeypatch.setattr(search, "LISTEN_SECONDS", 0.1)
+    monkeypatch.setattr(search, "RELIST_SECONDS", 20)
+    sleeper, statuses, answers = Directory(directory.url), [], []
+
+    async def look_up(locator):
+        if not statuses:
+            raise Failure("directory_waking", "Not yet.")
+        answers.append(locator)
+        return await directory.look_up(locator)
+
+    sleeper.look_up = look_up
+    host = Host(directory, relay_only=True)
+    assert (await failure_of(join(sleeper, host.locator, patient=False))).code == "directory_waking"
+    joining = asyncio.create_task(join(sleeper, host.locator, on_status=statuses.append))
+    await eventually(lambda: len(answers) >= 2)
+    async with host:
+        assert (await joining).path == "relay"
+    assert [(status.kind, status.done) for status in statuses] == [("directory", False), ("directory", True)]
