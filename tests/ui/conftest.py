@@ -1,6 +1,8 @@
 import pyperclip
 import pytest
 
+from tests.directories import DirectoryProcess
+
 
 @pytest.fixture(autouse=True)
 def clipboard(monkeypatch):
@@ -8,3 +10,9 @@ def clipboard(monkeypatch):
     copied = []
     monkeypatch.setattr(pyperclip, "copy", copied.append)
     return copied
+
+
+@pytest.fixture(scope="module")
+def directory(tmp_path_factory):
+    with DirectoryProcess(tmp_path_factory.mktemp("directory")) as process:
+        yield process.url

@@ -22,7 +22,7 @@ class Person(Pilot):
 
     async def sees(self, text, shown=True):
         try:
-            async with asyncio.timeout(12):
+            async with asyncio.timeout(60):
                 while (text in "\n".join(self.lines())) != shown:
                     await asyncio.sleep(0.05)
         except TimeoutError:

@@ -14,6 +14,12 @@ class ScriptedPlayer:
         self._events = asyncio.Queue()
         self.emit(*script)
 
+    async def __aenter__(self):
+        return self
+
+    async def __aexit__(self, *_):
+        pass
+
     def emit(self, *script):
         for event in script:
             self._events.put_nowait(event)

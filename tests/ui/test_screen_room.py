@@ -65,6 +65,17 @@ async def test_a_board_takes_only_open_cells_by_mouse_arrows_or_name():
         assert person.bells == 1
 
 
+async def test_a_column_can_be_clicked_where_the_choices_are_columns():
+    turn = your_turn(choices=("a", "c"))
+    player = in_room(turn[0], grid("   ", "   "), turn[1])
+    async with using(player) as person:
+        await person.sees("Well?")
+        await person.pause()
+        await person.clicks_cell((0, 1))
+        await person.clicks_cell((1, 2))
+        assert await eventually(lambda: player.commands) == [commands.Answer("c", 1)]
+
+
 async def test_a_question_leaves_a_half_typed_message_alone():
     player = in_room(room(phase="playing"))
     async with using(player) as person:

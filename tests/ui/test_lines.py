@@ -1,0 +1,122 @@
+"""The line-by-line front end, against a scripted player."""
+
+import asyncio
+import os
+
+import pytest
+
+from peer.room import commands, events
+from peer.ui import lines, stdin, transcript
+from peer.ui.view import View
+from tests.support import eventually
+from tests.ui.scripted import NASTY, ScriptedPlayer, grid, joined, profile, room, your_turn
+
+BOBS_TURN = room(phase="playing", waiting_for=["Bob"])
+
+
+@pytest.fixture
+def typed(monkeypatch):
+    typed = []
+
+    async def read_lines():
+        for line in typed:
+            yield line.encode()
+
+    monkeypatch.setattr(stdin, "read_lines", read_lines)
+    monkeypatch.setattr(os, "isatty", lambda _: False)
+    return typed
+
+
+@pytest.mark.parametrize(
+    ("script", "line", "command"),
+    [
+        ([profile()], "hi", commands.LobbyChat("hi")),
+        ([profile(), joined(), room()], "b2", commands.Chat("b2")),
+        ([joined(), *your_turn()], " two words ", commands.Answer("two words")),
+        ([joined(), *your_turn()], "/chat hi", commands.Chat("hi")),
+        ([joined(), BOBS_TURN], "good luck", commands.Chat("good luck")),
+        ([joined(), BOBS_TURN], "B2", commands.Answer("B2")),
+        ([joined(), *your_turn(choices=("heal",)), BOBS_TURN], "Heal", commands.Answer("Heal")),
+        ([joined("Watcher"), BOBS_TURN], "b2", commands.Chat("b2")),
+        ([events.Joined("", "Ada", "lan"), room()], "heal", commands.Answer("heal")),
+    ],
+)
+async def test_a_plain_line_follows_the_rule(typed, script, line, command):
+    typed.append(line)
+    player = ScriptedPlayer(*script)
+    await lines.run(player, hold_open=False)
+    assert player.commands == [command]
+
+
+async def test_a_pipe_that_runs_ahead_sends_nothing_to_the_wrong_place(typed):
+    typed += ["/join K7MQ", "for the room", "/start", "b2"]
+    player = ScriptedPlayer(profile())
+    await lines.run(player, hold_open=False)
+    assert [command.action for command in player.commands] == ["join", "chat", "start", "answer"]
+
+
+async def test_a_mistake_is_reported_and_the_rest_goes_on(typed, capfd):
+    typed += ["/strat", "", "/login ada", " pass word ", "/who"]
+    player = ScriptedPlayer(profile())
+    await lines.run(player, hold_open=False)
+    printed = capfd.readouterr()
+    assert player.commands == [commands.Login("ada", " pass word ")]
+    assert printed.err == "! There is no /strat. Did you mean /start?\n"
+    assert "pass word" not in printed.out
+
+
+async def test_a_host_with_no_input_stays_and_has_its_link_copied(typed, clipboard):
+    player = ScriptedPlayer(events.Hosting("K7MQ-4XPD", "https://d.example/j/K7MQ#4XPD"), joined(), room())
+    running = asyncio.create_task(lines.run(player, hold_open=True))
+    assert await eventually(lambda: clipboard) == ["https://d.example/j/K7MQ#4XPD"]
+    assert not player.finished
+    player.emit(None)
+    await running
+
+
+def told(*script, view=None):
+    view = view or View()
+    return [line for event in script for text in transcript.follow(event, view) for line in text.splitlines()]
+
+
+def test_a_match_reads_as_a_story():
+    turn = your_turn(cells=((0, 1),))
+    over = events.Over(["Ada"], "quit", "Bob left.")
+    assert told(joined(), room(), turn[0], grid("X "), turn[1], BOBS_TURN, over, room(players=["Ada"])) == [
+        "* Joined K7MQ-4XPD as Ada, on the LAN.",
+        "* Tic-tac-toe, with Ada and Bob. Ready to start. Type /start.",
+        "* Tic-tac-toe begins.",
+        "",
+        "     a  b",
+        "  1  X  ·",
+        "? Well? [b1]",
+        "* Waiting for Bob.",
+        "* You win! Bob left.",
+        "* Bob left.",
+        "* Tic-tac-toe, with Ada. Waiting for 1 more player.",
+    ]
+
+
+def test_who_shows_each_connection():
+    view = View()
+    links = {"Bob": events.Connection("relay", 41.2), "Cy": events.Connection("lan", 0.2)}
+    told(joined(), room(watchers=["Cy"]), events.Connections(links), view=view)
+    assert transcript.listing("who", view) == "  Ada  host\n  Bob  relay 41 ms\n  Cy   watching LAN <1 ms"
+
+
+def test_hostile_text_cannot_steer_the_terminal_or_forge_a_line():
+    printed = told(
+        events.Joined(NASTY, NASTY, "lan"),
+        room(players=[NASTY], title=NASTY),
+        events.Chat(NASTY, NASTY),
+        events.Say(NASTY),
+        events.Show(NASTY, text=NASTY),
+        grid([NASTY]),
+        events.Ask(1, NASTY, NASTY, (NASTY,)),
+        events.Over([NASTY], NASTY, NASTY),
+        events.Invitation(NASTY, NASTY, NASTY),
+        events.Error(NASTY, NASTY),
+    )
+    assert not set("".join(printed)) & set("\x1b\x07\x9b\x00\u202e")
+    assert not [line for line in printed if line.startswith("2nd")]
+    assert sum("[bold red]m[/]" in line for line in printed) >= 10

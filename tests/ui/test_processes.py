@@ -1,0 +1,93 @@
+"""The front ends as real programs: on pipes, and on a terminal."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+from peer.ui.stdin import MAX_LINE_BYTES
+from tests.support import require_program, wait_until
+
+PEER = [sys.executable, "-m", "peer"]
+
+
+def peer(*arguments, given):
+    return subprocess.run([*PEER, *arguments], input=given, capture_output=True, check=True).stdout.decode()
+
+
+def test_json_reports_each_bad_line_and_carries_on():
+    def chat(text, size=0):
+        return json.dumps({"action": "chat", "text": text}).encode().ljust(size)
+
+    bad = [b"{", b"[" * 60_000, b'{"action": "fly"}', b'{"action": "chat", "text": "\xff"}', chat("x" * 1001)]
+    good = [b"\xef\xbb\xbf" + chat("first"), b"", chat("full", MAX_LINE_BYTES)]
+    given = b"\r\n".join([*good, *bad, chat("over", MAX_LINE_BYTES + 1), chat("long", 500_000), chat("last")])
+    printed = [json.loads(line) for line in peer("host", "--lan", "--json", given=given).splitlines()]
+    assert [each["text"] for each in printed if each["event"] == "chat"] == ["first", "full", "last"]
+    assert [each["code"] for each in printed if each["event"] == "error"] == ["bad_command"] * (len(bad) + 2)
+
+
+def test_a_whole_match_can_be_piped_in():
+    printed = peer("play", "tictactoe", "--name", "Ada", given=b"a1\r\nA2\n b1 \nb1\nb2\nc1")
+    assert "  1  X  X  X\n  2  O  O  ·\n" in printed
+    assert "* Ada wins!" in printed
+
+
+class Terminal:
+    def __init__(self, tmux):
+        self._tmux = tmux
+
+    def tmux(self, *arguments):
+        return subprocess.run([*self._tmux, *arguments], capture_output=True, text=True, check=True).stdout
+
+    def screen(self):
+        return self.tmux("capture-pane", "-p").rstrip()
+
+    def sees(self, text):
+        wait_until(lambda: text in self.screen(), timeout=60)
+
+
+@pytest.fixture
+def terminal(tmp_path):
+    @contextmanager
+    def running(*arguments):
+        terminal = Terminal([require_program("tmux"), "-u", "-f", os.devnull, "-S", tmp_path / "tmux"])
+        shell = ["sh", "-c", '"$@"; echo "status $?"; cat', "sh", *PEER, *arguments]
+        terminal.tmux("new-session", "-d", "-x", "80", "-y", "24", *shell)
+        try:
+            yield terminal
+        finally:
+            terminal.tmux("kill-server")
+
+    return running
+
+
+def test_news_leaves_a_half_typed_line_alone_and_a_password_is_never_shown(terminal):
+    with terminal("host", "--lan", "--plain", "--name", "Ada") as host:
+        host.sees("room>")
+        code = host.screen().partition("code is ")[2][:9]
+        host.tmux("send-keys", "half a li")
+        host.sees("room> half a li")
+        peer("join", code, "--lan", "--name", "Bob", given=b"hello\n")
+        host.sees("Bob left.")
+        assert "<Bob> hello" in host.screen()
+        wait_until(lambda: host.screen().endswith("\nroom> half a li"))
+
+        host.tmux("send-keys", "C-u", "/login ada", "Enter")
+        host.sees("Password:")
+        host.tmux("send-keys", "hunter22", "Enter")
+        host.sees("directory")
+        assert "hunter22" not in host.screen()
+        host.tmux("send-keys", "C-c")
+        host.sees("status 0")
+
+
+def test_the_full_screen_is_the_default_and_ctrl_c_ends_it(terminal):
+    with terminal("play", "tictactoe", "--bots", "1") as player:
+        player.sees("Where does your X go?")
+        player.tmux("send-keys", "C-c")
+        player.sees("status 0")
+        assert player.screen() == "status 0"
