@@ -12,7 +12,7 @@ from peer import storage
 class Config(storage.Stored):
     name: str | None = None
     directory: str | None = None
-    muted: list[str] = []
+    muted: tuple[str, ...] = ()
 
 
 class Login(storage.Stored):

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.peers import Peers
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
 
@@ -19,3 +21,9 @@ os.environ["PEER_CACHE"] = str(Path(__file__).parents[1] / ".pytest_cache" / "sa
 @pytest.fixture(autouse=True)
 def own_home(tmp_path, monkeypatch):
     monkeypatch.setenv("PEER_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def peer(tmp_path):
+    with Peers(tmp_path) as peers:
+        yield peers

@@ -5,7 +5,8 @@ import ipaddress
 import os
 import signal
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cached_property, wraps
 from typing import Any
@@ -19,6 +20,8 @@ from peer.room import events
 from peer.settings import Settings
 from peer.ui import jsonl
 from peer.ui.text import safe
+
+STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
 
 OPTIONS = {
     "name": click.option("--name", help="The name to go by."),
@@ -79,7 +82,7 @@ def command_with(*names: str) -> Callable[[Callable[..., Coroutine[Any, Any, Non
 
     def decorate(function: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]:
         @wraps(function)
-        def callback(**given: Any) -> None:
+        def callback(**given: Any) -> None:  # noqa: ANN401
             options = Options(
                 **{each.name: given.pop(each.name) for each in fields(Options) if each.name in given}
             )
@@ -104,6 +107,23 @@ def report(error: events.Error, *, json: bool) -> None:
         click.echo(safe(error.message), err=True)
 
 
+def remarks(event: events.Event) -> None:
+    """What a command that finishes at once is waiting for. Standard output is kept for its result."""
+    if isinstance(event, events.Status):
+        click.echo(safe(event.message), err=True)
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Around a blocking prompt, which no cancellation can reach."""
+    usual = {number: signal.signal(number, signal.default_int_handler) for number in STOP_SIGNALS}
+    try:
+        yield
+    finally:
+        for number, handler in usual.items():
+            signal.signal(number, handler)
+
+
 async def _until_signalled(work: Coroutine[Any, Any, None]) -> None:
     """Ctrl-C, SIGTERM and a closed terminal all cancel the work, which then tidies up."""
     loop, task = asyncio.get_running_loop(), asyncio.ensure_future(work)
@@ -112,8 +132,8 @@ async def _until_signalled(work: Coroutine[Any, Any, None]) -> None:
         if not task.done() and not task.cancelling():
             loop.call_soon_threadsafe(task.cancel)
 
-    signal.signal(signal.SIGINT, interrupt)
-    signal.signal(signal.SIGTERM, interrupt)
+    for number in STOP_SIGNALS:
+        signal.signal(number, interrupt)
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, interrupt)
     try:

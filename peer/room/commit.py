@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from peer.room import playing, succession, views, wire
-from peer.room.effects import Announce, Effect, LookForRival, Save, Send
+from peer.room.effects import Effect, LookForRival, Save, Send
 from peer.room.room import Room
 
 
@@ -17,7 +17,6 @@ def settle(room: Room) -> list[Effect]:
         _publish(room)
         succession.finish_handover(room)
     if room.ended:
-        room.outbox.release(room.state.revision)
         _post(room)
         room.outbox.put(room.ended)
     return room.outbox.take()
@@ -64,6 +63,9 @@ def _post(room: Room) -> None:
 
 def _show(room: Room) -> None:
     state, view = room.state, views.overview(room)
+    if (listing := views.announcement(room, view)) != room.announced:
+        room.announced = listing
+        room.outbox.rush(listing)
     arrivals = [(visit, visit.seat) for visit in room.arrivals if visit.seat]
     for visit, seat in arrivals:
         room.tell([visit], views.seated(state, seat))
@@ -75,12 +77,6 @@ def _show(room: Room) -> None:
             room.tell([visit], message)
     _post(room)
 
-    listing = Announce(
-        state.code, state.key, state.heir_key, not state.rank.confirmed, views.summary(state, view)
-    )
-    if listing != room.announced:
-        room.announced = listing
-        room.outbox.rush(listing)
     if bool(room.away) != room.looking:
         room.looking = not room.looking
         room.outbox.rush(LookForRival(room.looking))

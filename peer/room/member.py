@@ -4,6 +4,7 @@ from collections import deque
 from typing import Literal
 
 from peer.room import commands, events, wire
+from peer.room.room import BURST
 from peer.room.state import HISTORY_LINES, SEAT_HELD_SECONDS, Line, State
 
 # The heir first tries the host again, in case only the connection was lost.
@@ -19,7 +20,7 @@ Output = wire.ToHost | wire.ToGuest
 
 class Member:
     def __init__(self, name: str, *, watch: bool = False) -> None:
-        self._name, self._watch = name, watch
+        self.name, self._watch = name, watch
         self.seated: wire.Seated | None = None
         self.connected = False
         self.copy: State | None = None
@@ -28,6 +29,9 @@ class Member:
         self._lines: dict[int, events.Event] = {}
         self._queue: deque[commands.RoomCommand] = deque()
         self._sent: commands.RoomCommand | None = None
+        self._unheard: deque[commands.Chat] = deque(maxlen=BURST)
+        """Sent, and not yet echoed by the host."""
+        self._caught_up = False
         self._ask: events.Ask | None = None
         self._ask_on_screen = False
         self._answered: tuple[events.Ask, commands.Answer] | None = None
@@ -36,12 +40,22 @@ class Member:
     def backlog(self) -> int:
         return len(self._queue) + (self._sent is not None)
 
+    @property
+    def _answer_queued(self) -> bool:
+        return any(isinstance(command, commands.Answer) for command in self._queue)
+
     def greeting(self, adrift: float = 0) -> wire.Enter:
-        return wire.Enter(self._name, self._watch, self._seen if adrift < STALE_HOST_SECONDS else None)
+        return wire.Enter(self.name, self._watch, self._seen if adrift < STALE_HOST_SECONDS else None)
 
     def submit(self, command: commands.RoomCommand) -> list[Output]:
-        self._queue.append(command)
+        self._queue.append(command if self._answer_queued else self._aimed(command))
         return self._pump()
+
+    def leave_now(self) -> list[Output]:
+        """Ahead of all that is queued or under way."""
+        self._queue.clear()
+        self._sent, self._caught_up = None, self.connected
+        return self.submit(commands.Leave())
 
     def receive(self, message: wire.ToGuest) -> list[Output]:
         match message:
@@ -53,6 +67,11 @@ class Member:
                 return self._put(message)
             case events.Room():
                 self._follow(message)
+            case wire.Done("enter"):
+                self._caught_up = True
+                self._queue.extendleft(reversed(self._unheard))
+                self._unheard.clear()
+                return self._pump()
             case wire.Done(action):
                 if self._sent and self._sent.action == action:
                     self._sent = None
@@ -61,12 +80,13 @@ class Member:
                 if not self.connected:
                     self.copy = self.moving = None
                 self.seated, self.connected = message, True
-                return [message, *self._pump()]
             case wire.Moving(to):
                 self.moving = message
                 if to is None:
                     self.copy = self._seen = None
                 return []
+            case events.Error(action="chat") if self._unheard:
+                self._unheard.popleft()
             case events.Error(action="answer", code=code):
                 self._ask_on_screen = False
                 if code in ("bad_answer", "stale_answer"):
@@ -75,7 +95,7 @@ class Member:
 
     def lose_host(self) -> list[Output]:
         sent, self._sent = self._sent, None
-        self.connected = self._ask_on_screen = False
+        self.connected = self._caught_up = self._ask_on_screen = False
         if sent is None or (self._answered and sent is self._answered[1]):
             return []  # An answer is repeated if, and only if, its question comes back.
         if self.moving or isinstance(sent, commands.Leave):
@@ -106,15 +126,23 @@ class Member:
     def _pump(self) -> list[Output]:
         """One command at a time, so that each meets the room as the last one left it. Chat never waits."""
         sending: list[Output] = []
-        while self._queue and self.connected and not self._sent and not self.moving:
-            command = self._queue.popleft()
-            if isinstance(command, commands.Answer) and self._ask and command.id in (None, self._ask.id):
-                command = commands.Answer(command.value, self._ask.id)
-                self._answered, self._ask = (self._ask, command), None
-            if not isinstance(command, commands.Chat):
+        while self._queue and self._caught_up and not self._sent and not self.moving:
+            command = self._aimed(self._queue.popleft())
+            if isinstance(command, commands.Chat):
+                self._unheard.append(command)
+            else:
                 self._sent = command
             sending.append(command)
         return sending
+
+    def _aimed(self, command: commands.RoomCommand) -> commands.RoomCommand:
+        """Tie an answer to the open question, so that it can be repeated and never lands on another."""
+        ask = self._ask
+        if not (ask and isinstance(command, commands.Answer) and command.id in (None, ask.id)):
+            return command
+        answer = commands.Answer(command.value, ask.id)
+        self._answered, self._ask = (ask, answer), None
+        return answer
 
     def _hear(self, event: events.Chat | events.Say | events.Over) -> list[Output]:
         if self._lines.get(event.id) == event:
@@ -123,6 +151,12 @@ class Member:
         if len(self._lines) > 2 * HISTORY_LINES:
             del self._lines[next(iter(self._lines))]
         if isinstance(event, events.Chat):
+            if (
+                self._unheard
+                and self.seated
+                and (event.sender, event.text) == (self.seated.you, self._unheard[0].text)
+            ):
+                self._unheard.popleft()
             # Chat is not worth a copy of its own: the heir notes it as it passes.
             if self.copy and (event.id > self.copy.history.last_id or not self.copy.history.has(event)):
                 self.copy.history.add(Line(event))

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from peer.room.effects import Effect
+from peer.room.effects import Close, Effect
 
 HEIR_PATIENCE_SECONDS = 2
 
@@ -30,6 +30,11 @@ class Outbox:
     def release(self, revision: int) -> None:
         while self._held and self._held[0][0] <= revision:
             self._ready += self._held.popleft()[2]
+
+    def discard(self) -> None:
+        """Drop what is held, but for hanging up: the next host may know nothing of it."""
+        self._ready += [effect for *_, held in self._held for effect in held if isinstance(effect, Close)]
+        self._held.clear()
 
     def overdue(self, now: float, heir_since: float) -> bool:
         return self.holding and now - max(self._held[0][1], heir_since) > HEIR_PATIENCE_SECONDS

@@ -45,10 +45,16 @@ class LocatorTaken(Struct, frozen=True):
 
 
 class MetRival(Struct, frozen=True):
-    rank: Rank
+    rank: Rank | None
 
 
-Input = Received | Connected | Disconnected | Finished | Tick | WrongCode | LocatorTaken | MetRival
+class Abandoned(Struct, frozen=True):
+    pass
+
+
+Input = (
+    Received | Connected | Disconnected | Finished | Tick | WrongCode | LocatorTaken | MetRival | Abandoned
+)
 
 
 def step(room: Room, given: Input, now: float) -> list[Effect]:
@@ -78,6 +84,8 @@ def step(room: Room, given: Input, now: float) -> list[Effect]:
             succession.redraw_code(room)
         case MetRival(rank):
             succession.meet_rival(room, rank)
+        case Abandoned():
+            succession.abandon(room)
     return settle(room)
 
 

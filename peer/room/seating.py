@@ -64,6 +64,7 @@ def enter(room: Room, visit: Visit, greeting: wire.Enter) -> None:
     visit.seat, room.present[seat.id] = seat, visit
     room.away.pop(seat.id, None)
     room.arrivals.append(visit)
+    room.finish(visit, "enter")
     room.changed = True
 
 

@@ -17,8 +17,11 @@ REGATHER_SECONDS = 5
 # The last host may have numbered lines that its heir never saw.
 LINE_ID_GAP = 1_000_000
 
+FINAL_REFUSALS = "kicked", "room_full"
+"""Only a host with the better claim gives these to someone who holds a seat's token."""
 
-def open_room(script: Script, name: str, *, public: bool, random: Random, now: float) -> Room:
+
+def open_room(script: Script, name: str, public: bool, random: Random, now: float) -> Room:
     host = Seat(new_id(random), new_token(random), names.unique(name, ()), "player", trusted=True)
     state = State(
         code=codes.draw(random, public=public),
@@ -30,7 +33,7 @@ def open_room(script: Script, name: str, *, public: bool, random: Random, now: f
     return Room(state, random, now)
 
 
-def take_over(state: State, seat: str, handed: wire.Moving | None, *, random: Random, now: float) -> Room:
+def take_over(state: State, seat: str, handed: wire.Moving | None, random: Random, now: float) -> Room:
     """Host from an heir's copy or from a saved state: provisionally, unless the last host handed over."""
     last_host, last_rank = state.host, state.rank
     since = state.revision if last_rank.confirmed else last_rank.since
@@ -48,6 +51,11 @@ def take_over(state: State, seat: str, handed: wire.Moving | None, *, random: Ra
         _confirm(room)
     playing.open_table(room)
     return room
+
+
+def challenge(room: Room) -> wire.Enter:
+    """How this host greets a rival."""
+    return wire.Enter(room.state.host.name, rank=room.state.rank)
 
 
 def check_greeting(room: Room, greeting: wire.Enter) -> None:
@@ -143,7 +151,8 @@ def finish_handover(room: Room) -> None:
         return
     host, leaving = room.present[state.rank.seat], room.handover.to is None
     if state.heir is None:
-        if not room.awaited or room.now - room.began > REGATHER_SECONDS:
+        hope = room.awaited or any(seat.id in room.present for seat in state.players[1:])
+        if not hope or room.now - room.began > REGATHER_SECONDS:
             room.dismiss(host, events.Left("left"))
             closed = events.Left("closed", "The host closed the room.")
             _end(room, closed, Ended(closed=True, resumable=bool(state.match and room.away)))
@@ -153,19 +162,27 @@ def finish_handover(room: Room) -> None:
     else:
         # Should the new host die before it has an heir, the old one steps back in.
         room.tell([host], wire.Copy(replace(state, key="", heir_key=state.key)))
-        room.tell([host], wire.Done("give_host"))
+        room.tell([host], wire.Moving(state.heir))
+        room.dismiss(host, wire.Done("give_host"))
     _end(room, wire.Moving(state.heir, leaving), Ended(closed=False))
 
 
-def meet_rival(room: Room, rival: Rank) -> None:
-    """Another host of this room has seated us. Yield if it outranks us still."""
+def meet_rival(room: Room, rival: Rank | None) -> None:
+    """Another host has seated us, or with None has refused us for good. Yield if it outranks us still."""
     own = room.state.rank
-    if own >= rival:
+    if rival and own >= rival:
         return
-    if room.played_at and (room.played_at > rival.since or own.epoch == rival.epoch):
+    room.outbox.discard()
+    if rival and room.played_at and (room.played_at > rival.since or own.epoch == rival.epoch):
         notice = "The room went on under another host, so the match goes back to where they have it."
         room.tell_all(events.Status("rewound", notice, done=True))
     _end(room, wire.Moving(None), Ended(closed=False))
+
+
+def abandon(room: Room) -> None:
+    """There is no time to hand over. To the guests it is a crash."""
+    room.outbox.discard()
+    _end(room, None, Ended(closed=False, resumable=True))
 
 
 def redraw_code(room: Room) -> None:
@@ -192,7 +209,7 @@ def _confirm(room: Room) -> None:
         visit.asked = None
 
 
-def _end(room: Room, farewell: wire.ToGuest, ended: Ended) -> None:
+def _end(room: Room, farewell: wire.ToGuest | None, ended: Ended) -> None:
     for visit in list(room.visits.values()):
         room.dismiss(visit, farewell if visit.seat else None)
     room.outbox.rush(StopSandbox())

@@ -2,6 +2,7 @@
 
 from games.match import Show
 from peer.room import events, wire
+from peer.room.effects import Announce
 from peer.room.room import Room, Visit
 from peer.room.state import Seat, State
 
@@ -57,11 +58,16 @@ def overview(room: Room) -> events.Room:
     )
 
 
-def summary(state: State, view: events.Room) -> events.OpenRoom | None:
-    """What strangers are told of a public room."""
-    if state.code.secret or view.locked:
-        return None
-    return events.OpenRoom(str(state.code), view.game, view.host, len(view.players), view.seats, view.phase)
+def announcement(room: Room, view: events.Room) -> Announce:
+    """What the directory and the LAN are told. Only a public room that is open has a summary."""
+    state = room.state
+    summary = events.OpenRoom(
+        str(state.code), view.game, view.host, len(view.players), view.seats, view.phase
+    )
+    listed = view.public and not view.locked
+    return Announce(
+        state.code, state.key, state.heir_key, not state.rank.confirmed, summary if listed else None
+    )
 
 
 def seated(state: State, seat: Seat) -> wire.Seated:
@@ -87,7 +93,12 @@ def catch_up(room: Room, seat: Seat) -> list[wire.ToGuest]:
     ]
     saw_the_end = any(isinstance(line, events.Over) for line in lines)
     shown = current_board(room, seat) if state.match or saw_the_end else None
-    return [*lines, shown] if shown else [*lines]
+    messages: list[wire.ToGuest] = [*lines, shown] if shown else [*lines]
+    if seat is state.host and not state.rank.confirmed:
+        messages.append(
+            events.Status("takeover", "You host the room now. Waiting for the others to find you.")
+        )
+    return messages
 
 
 def question(room: Room, seat: Seat) -> events.Ask | None:

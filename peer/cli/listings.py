@@ -1,0 +1,64 @@
+"""The commands that list who is online and which rooms are open."""
+
+import click
+
+from peer.cli.common import DIRECTORY, Options, command_with, remarks
+from peer.directory import Directory
+from peer.room import events
+from peer.session.accounts import UNREACHABLE_SECONDS, Account
+from peer.ui import jsonl
+from peer.ui.text import one_line
+
+
+@click.command()
+@command_with("lan", *DIRECTORY)
+async def rooms(options: Options) -> None:
+    """List the public rooms, on this network and online."""
+    from peer.session.quick import public_rooms
+
+    found, trouble = await public_rooms(options.settings, options.directory, remarks)
+    if trouble and not found:
+        raise trouble
+    if trouble:
+        click.echo(one_line(f"Only this network's rooms are listed. {trouble.message}"), err=True)
+    if options.json:
+        jsonl.write({"rooms": found})
+    elif not found:
+        click.echo("No public rooms are open. `peer host --public` opens one.")
+    else:
+        _print_table(
+            ("CODE", "SEATS", "PHASE", "WHERE", "GAME", "HOST"),
+            *(
+                (
+                    it.code,
+                    f"{it.players}/{it.seats}",
+                    it.phase,
+                    "LAN" if it.lan else "online",
+                    it.game,
+                    it.host,
+                )
+                for it in found
+            ),
+        )
+
+
+@click.command()
+@command_with(*DIRECTORY)
+async def who(options: Options) -> None:
+    """List who is online at the directory."""
+    account = Account(options.home, options.directory, None, remarks)
+    online = await account.ask("Seeing who is online", Directory.who, UNREACHABLE_SECONDS)
+    if options.json:
+        jsonl.write(
+            {"users": [events.User(it.name, it.state) for it in online.users], "online": online.online}
+        )
+        return
+    _print_table(*((user.state.replace("_", " a "), user.name) for user in online.users))
+    click.echo(f"{online.online} online.")
+
+
+def _print_table(*rows: tuple[str, ...]) -> None:
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

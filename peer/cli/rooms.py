@@ -1,0 +1,129 @@
+"""The commands that stay open: hosting, joining, playing alone, and the lobby."""
+
+import asyncio
+import os
+from contextlib import suppress
+
+import click
+from msgspec.structs import replace
+
+from peer import codes
+from peer.cli.common import OUTPUT, PLAYER, Options, command_with
+from peer.errors import Failure
+from peer.room import commands
+from peer.session.entrances import parse_address
+from peer.session.player import Player
+from peer.ui import jsonl
+
+
+def _address(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    try:
+        return text if text is None or parse_address(text) else None
+    except Failure as failure:
+        raise click.BadParameter(failure.message) from None
+
+
+@click.command()
+@click.argument("game", required=False)
+@click.option("--public", is_flag=True, help="List the room, and let anyone in.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port to listen on.")
+@click.option("--address", metavar="HOST:PORT", callback=_address, help="A port forwarded here by hand.")
+@click.option("--resume", is_flag=True, help="Bring back the last unfinished room, and its match.")
+@command_with(*PLAYER)
+async def host(
+    options: Options, game: str | None, public: bool, port: int, address: str | None, resume: bool
+) -> None:
+    """Open a room, and show its code.
+
+    GAME is a name from `peer games list`, a file, or publisher/name[@version]. It is tictactoe if left out.
+    """
+    if resume and (game or public):
+        raise click.UsageError("A resumed room has its game, and is public if it was.")
+    options.settings = replace(
+        options.settings, port=port, address=parse_address(address) if address else None
+    )
+    await _attend(
+        options, commands.Resume() if resume else commands.Host(game or commands.Host().game, public)
+    )
+
+
+@click.command()
+@click.argument("code", nargs=-1)
+@click.option("--watch", is_flag=True, help="Watch, and take no seat in the game.")
+@click.option("--at", metavar="HOST:PORT", callback=_address, help="Dial this address too.")
+@command_with(*PLAYER)
+async def join(options: Options, code: tuple[str, ...], watch: bool, at: str | None) -> None:
+    """Join a room by its code or link."""
+    if not code and _full_screen(options) and not (watch or at):
+        await _attend(options, None, ask_code=True)
+        return
+    typed = " ".join(code) or await _ask_for_code(options)
+    codes.parse(typed)
+    await _attend(options, commands.Join(typed, watch, at))
+
+
+@click.command()
+@click.argument("game", required=False)
+@command_with(*PLAYER)
+async def quick(options: Options, game: str | None) -> None:
+    """Join a public room that is waiting, or else open one."""
+    await _attend(options, commands.Quick(game))
+
+
+@click.command()
+@click.argument("game", default=commands.Play().game)
+@click.option("--bots", type=click.IntRange(0), default=0, help="How many computer players.")
+@click.option("--players", type=click.IntRange(1), help="How many people. As few as will do, if left out.")
+@command_with("name", "directory_url", "lan", *OUTPUT)
+async def play(options: Options, game: str, bots: int, players: int | None) -> None:
+    """Play on this machine alone: at one keyboard, or against the computer."""
+    await _attend(options, commands.Play(game, bots, players))
+
+
+@click.command()
+@command_with(*PLAYER)
+async def lobby(options: Options) -> None:
+    """See who is online, open rooms and invitations, and chat."""
+    await _attend(options, None)
+
+
+def _full_screen(options: Options) -> bool:
+    return not (options.plain or options.json) and os.isatty(0) and os.isatty(1)
+
+
+async def _ask_for_code(options: Options) -> str:
+    if options.json:
+        raise click.UsageError("Give the code, or run `peer lobby --json` and send `join`.")
+    from peer.threads import in_thread
+
+    click.echo("Code or link: ", nl=False, err=True)
+    # Unbuffered, so that the lines after it are left for the room.
+    with open(0, "rb", buffering=0, closefd=False) as keyboard:
+        return (await in_thread(keyboard.readline, commands.MAX_TEXT)).decode(errors="replace")
+
+
+async def _attend(options: Options, opening: commands.EntryCommand | None, ask_code: bool = False) -> None:
+    full_screen = _full_screen(options)
+    player = Player(
+        options.home,
+        options.settings,
+        options.name,
+        lobby=full_screen or opening is None,
+        visible=not isinstance(opening, commands.Play),
+    )
+    async with player:
+        if opening:
+            await player.send(opening)
+        with suppress(asyncio.CancelledError, BrokenPipeError):  # Ctrl-C is an ordinary way to leave.
+            if options.json:
+                await jsonl.run(player)
+            elif full_screen:
+                from peer.ui import screen
+
+                await screen.run(player, ask_code)
+            else:
+                from peer.ui import lines
+
+                await lines.run(player, hold_open=isinstance(opening, commands.Host | commands.Resume))
+    if player.failed:
+        click.get_current_context().exit(1)

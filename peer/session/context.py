@@ -1,0 +1,42 @@
+"""What every part of one player's session works with."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from games.library import Library
+from peer.directory import Directory
+from peer.errors import Failure
+from peer.home import Home
+from peer.room.effects import Deliver
+from peer.room.events import Event
+from peer.settings import Settings
+
+if TYPE_CHECKING:
+    from peer.session.shelf import Shelf
+
+
+@dataclass(frozen=True)
+class Context:
+    home: Home
+    settings: Settings
+    directory: Directory | None
+    emit: Callable[[Event], None]
+    token: Callable[[], str | None]
+    deliver: Callable[[Deliver], Awaitable[None]]
+
+    @property
+    def library(self) -> Library:
+        return Library(self.home.library)
+
+    @property
+    def shelf(self) -> "Shelf":
+        from peer.session.shelf import Shelf  # A guest needs none, and so starts sooner.
+
+        return Shelf(self.library, self.home.cache, self.directory, self.token, self.emit)
+
+
+def require(directory: Directory | None, what: str) -> Directory:
+    if directory is None:
+        raise Failure("no_directory", f"{what} needs a directory. Name one with `peer config directory URL`.")
+    return directory

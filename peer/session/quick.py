@@ -1,0 +1,121 @@
+"""Public rooms: listing them, and getting into one with no code."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+from peer.directory import Directory, patiently
+from peer.errors import Failure
+from peer.net.handshake import Credential
+from peer.room import commands, events
+from peer.room.member import Member
+from peer.session import entrances
+from peer.session.channel import RemoteChannel
+from peer.session.context import Context
+from peer.session.membership import Membership
+from peer.session.nearby import NearbyRooms
+from peer.session.roster import listed, merged
+from peer.settings import Settings
+
+LAN_SECONDS = 0.5
+DIRECTORY_SECONDS = 2
+LOOK_SECONDS = 1
+MAX_TRIES = 3
+# Of two lone hosts, the one with the higher locator moves. If it has not in this time, it never will.
+DEFER_SECONDS = 6
+RETRY_SECONDS = 30
+
+
+async def public_rooms(
+    settings: Settings, directory: Directory | None, emit: Callable[[events.Event], None]
+) -> tuple[list[events.OpenRoom], Failure | None]:
+    """Those on the LAN and online, and why the latter are missing, if they are."""
+
+    def waiting(failure: Failure) -> None:
+        emit(events.Status("directory", failure.message))
+
+    online, trouble = [], None
+    async with _nearby(settings) as nearby:
+        listening = asyncio.create_task(asyncio.sleep(LAN_SECONDS))
+        try:
+            if directory:
+                online = [
+                    listed(it) for it in await patiently(directory.open_rooms, waiting, unreachable_seconds=0)
+                ]
+        except Failure as failure:
+            trouble = failure
+        await listening
+        return list(merged(online, nearby()).values()), trouble
+
+
+class Quick:
+    def __init__(self, context: Context, command: commands.Quick, name: str) -> None:
+        self._context, self._ref, self._name = context, command.game, name
+        self._game: str | None = None
+
+    async def enter(self) -> Membership:
+        context = self._context
+        script = await context.shelf.find(self._ref or commands.Host().game)
+        self._game = script.name if self._ref else None
+        context.emit(events.Status("finding", "Looking for a room that is waiting for players."))
+        async with _nearby(context.settings) as nearby:
+            online, _ = await asyncio.gather(self._online(), asyncio.sleep(LAN_SECONDS))
+            rooms = self._waiting(online, nearby())
+        for room in rooms[:MAX_TRIES]:
+            if seat := await self._try(room):
+                return entrances.settle_in(context, *seat)
+        return entrances.host(context, script, self._name, public=True)
+
+    async def keep_looking(self, ours: Membership, move: Callable[[Membership], None]) -> None:
+        """Someone else may have opened a room at the same moment. While alone in ours, go to theirs."""
+        due: dict[str, float] = {}
+        async with _nearby(self._context.settings) as nearby:
+            while not ours.left and not (ours.view and ours.view.phase == "playing"):
+                await asyncio.sleep(LOOK_SECONDS)
+                for room in self._waiting(await self._online(), nearby()) if ours.alone else ():
+                    now, code = time.monotonic(), ours.code or ""
+                    due.setdefault(room.code, now + (DEFER_SECONDS if room.code > code else 0))
+                    if room.code == code or now < due[room.code] or not ours.alone:
+                        continue
+                    due[room.code] = now + RETRY_SECONDS
+                    if seat := await self._try(room):
+                        if ours.left:
+                            seat[1].send(commands.Leave())
+                            await seat[1].close()
+                        else:
+                            move(ours := entrances.settle_in(self._context, *seat))
+
+    async def _online(self) -> list[events.OpenRoom]:
+        if directory := self._context.directory:
+            with suppress(Failure, TimeoutError):
+                return [
+                    listed(room) for room in await asyncio.wait_for(directory.open_rooms(), DIRECTORY_SECONDS)
+                ]
+        return []
+
+    def _waiting(self, online: list[events.OpenRoom], nearby: list[events.OpenRoom]) -> list[events.OpenRoom]:
+        rooms = [
+            room
+            for room in merged(online, nearby).values()
+            if room.phase == "waiting" and room.players < room.seats and self._game in (None, room.game)
+        ]
+        return sorted(rooms, key=lambda room: (-room.players, room.code))
+
+    async def _try(self, room: events.OpenRoom) -> tuple[Member, RemoteChannel] | None:
+        member = Member(self._name)
+        with suppress(Failure):
+            return member, await entrances.find_seat(self._context, room.code, Credential(None, ""), member)
+        return None
+
+
+@asynccontextmanager
+async def _nearby(settings: Settings) -> AsyncIterator[Callable[[], list[events.OpenRoom]]]:
+    if settings.relay_only:
+        yield list
+        return
+    browser = NearbyRooms(settings.interface, lambda: None)
+    try:
+        yield lambda: browser.rooms
+    finally:
+        await browser.close()
