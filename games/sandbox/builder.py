@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import sys
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -59,8 +60,14 @@ def _remove_old_images(cache: Path) -> None:
             image.unlink()
 
 
+def _exit_with_parent() -> None:
+    os.read(0, 1)
+    os._exit(1)
+
+
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:
         build(Path(sys.argv[1]))
     except Exception as error:

@@ -1,6 +1,7 @@
 """`peer games`: the library, the catalogue, and tools for authors."""
 
 import json
+import shlex
 from importlib.resources import files
 from pathlib import Path
 
@@ -56,11 +57,11 @@ async def remove(options: Options, game: str) -> None:
 
 
 @games.command()
-@click.argument("name")
+@click.argument("game", metavar="NAME")
 @command_with(*OUTPUT)
-async def new(options: Options, name: str) -> None:
+async def new(options: Options, game: str) -> None:
     """Write a small working game to NAME.py, to make your own."""
-    path = Path(f"{name.removesuffix('.py')}.py")
+    path = Path(f"{game.removesuffix('.py')}.py")
     title = " ".join(path.stem.replace("_", " ").split()).capitalize()[:MAX_TITLE] or "My game"
     template = (files("games") / "template.py").read_text(encoding="utf-8")
     try:
@@ -68,7 +69,8 @@ async def new(options: Options, name: str) -> None:
             file.write(template.replace('"Last stone"', json.dumps(title, ensure_ascii=False)))
     except OSError as error:
         raise Failure("bad_game", f"Cannot create {path}: {error.strerror}.") from error
-    written = Status("game_created", f"Wrote {path}. To try it: peer play {path} --bots 1", done=True)
+    advice = f"To try it: peer play {shlex.quote(str(path))} --bots 1"
+    written = Status("game_created", f"Wrote {path}. {advice}", done=True)
     (jsonl.write if options.json else _print)(written)
 
 
@@ -131,7 +133,8 @@ async def _perform(options: Options, command: commands.GamesCommand) -> None:
 
 def _print(event: Event) -> None:
     if isinstance(event, Status):
-        click.echo(safe(event.message), err=not event.done)
+        is_result = event.kind.startswith("game_")
+        click.echo(safe(event.message), err=not is_result)
     elif isinstance(event, Games):
         click.echo("\n".join(map(_describe_game, event.games)) or "No games match.")
 

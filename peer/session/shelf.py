@@ -67,9 +67,9 @@ class Shelf:
                 await self._withdraw(_catalogue_name(ref))
 
     async def check(self, script: Script, matches: int = MATCHES) -> Report:
-        with _failing_as("sandbox_failed"):
-            await sandbox.build(self._cache, lambda message: self._emit(Status("sandbox", message)))
-            self._emit(Status("checking", f"Checking {script.file} with computer players."))
+        with _failing_as("sandbox_failed"), self._waiting("checking", "The check is over.") as tell:
+            await sandbox.build(self._cache, tell)
+            tell(f"Checking {script.file} with computer players.")
             return await check(self._cache, script, matches)
 
     async def publish(self, ref: str) -> contract.Published:
@@ -126,10 +126,26 @@ class Shelf:
         self._remark("game_withdrawn", f"Withdrew {name} from the catalogue.")
 
     async def _patiently(self, call: Callable[[], Awaitable[T]]) -> T:
-        def waiting(_failure: Failure) -> None:
-            self._emit(Status("catalogue", "Waiting for the directory."))
+        with self._waiting("catalogue", "The wait for the directory is over.") as tell:
+            return await patiently(
+                call, lambda _failure: tell("Waiting for the directory."), unreachable_seconds=BRIEF_SECONDS
+            )
 
-        return await patiently(call, waiting, unreachable_seconds=BRIEF_SECONDS)
+    @contextmanager
+    def _waiting(self, kind: str, farewell: str) -> Iterator[Callable[[str], None]]:
+        """A front end shows a wait until it is told of its end, however that comes."""
+        told = False
+
+        def tell(message: str) -> None:
+            nonlocal told
+            told = True
+            self._emit(Status(kind, message))
+
+        try:
+            yield tell
+        finally:
+            if told:
+                self._remark(kind, farewell)
 
     def _catalogue(self) -> Directory:
         if self._directory is None:

@@ -1,0 +1,172 @@
+"""`peer games`, and the shelf behind it, against a real directory."""
+
+import asyncio
+import json
+import re
+import shlex
+import signal
+import socket
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from games.library import Library
+from peer.cli.games import games
+from peer.directory import Directory
+from peer.errors import Failure
+from peer.home import Home, Login
+from peer.session import shelf
+from tests.directories import DirectoryProcess
+from tests.support import free_port
+
+GUIDE = Path(__file__).parents[2] / "docs" / "games.md"
+
+
+@pytest.fixture(scope="module")
+def directory(tmp_path_factory):
+    with DirectoryProcess(tmp_path_factory.mktemp("directory")) as process:
+        yield process
+
+
+@pytest.fixture(autouse=True)
+def desk(tmp_path, monkeypatch):
+    """An empty folder to work in. The commands run in this process, and would keep its signals."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+
+
+@pytest.fixture
+def become(directory, tmp_path, monkeypatch):
+    def become(name):
+        monkeypatch.setenv("PEER_DIRECTORY", directory.url)
+        monkeypatch.setenv("PEER_HOME", str(tmp_path / name))
+        session = asyncio.run(Directory(directory.url).register(name, "long enough"))
+        Home.from_environment().save_login(Login(directory=directory.url, name=name, token=session.token))
+
+    return become
+
+
+def run(line, status=0):
+    result = CliRunner().invoke(games, shlex.split(line), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def document(line, status=0):
+    return json.loads(run(f"{line} --json", status).stdout)
+
+
+def write(name, title="Coin", body="return table.players[0]"):
+    Path(name).write_text(f"TITLE = {title!r}\ndef play(table):\n    {body}\n", encoding="utf-8")
+
+
+def find(ref, url):
+    """As `peer host` would. Returns the script, and what the player was told."""
+    home, events = Home.from_environment(), []
+    finder = shelf.Shelf(
+        Library(home.library), home.cache, url and Directory(url), lambda: None, events.append
+    )
+    return asyncio.run(finder.find(ref)), [(event.kind, event.done) for event in events]
+
+
+def test_the_guides_commands_work(become):
+    become("ada")
+    lines = "".join(re.findall(r"```sh\n(.*?)```", GUIDE.read_text(encoding="utf-8"), re.DOTALL)).splitlines()
+    printed = {line.split()[2]: run(line.removeprefix("peer games ")).stdout for line in lines}
+    assert printed["check"].endswith("stones passed after 50 matches.\n")
+    assert printed["publish"] == "Published ada/stones@1. To play: peer host ada/stones\n"
+    assert printed["search"].startswith("ada/stones@1: Stones, for 2 to 4 players\n    Take one")
+    assert printed["search"] in printed["list"]
+    assert "stones" not in run("list").stdout
+    assert run("search stones").stdout == "No games match.\n"
+
+
+def test_another_player_gets_the_latest_version_and_keeps_it(become, directory):
+    become("bea")
+    write("coin toss.py", "First")
+    assert document("publish 'coin toss.py'")["created"]
+    assert not document("publish 'coin toss.py'")["created"]
+    write("coin toss.py", "Second")
+    assert document("publish 'coin toss.py'")["release"]["version"] == 2
+
+    become("cal")
+    assert document("withdraw bea/coin_toss", 1)["code"] == "not_publisher"
+    directory.restart()
+    script, told = find("bea/coin_toss", directory.url)
+    assert (script.name, script.title, told) == ("bea/coin_toss@2", "Second", [])
+    assert find("bea/coin_toss@1", directory.url)[0].title == "First"
+
+    away = f"http://127.0.0.1:{free_port()}"
+    assert find("bea/coin_toss", away) == find("bea/coin_toss", None) == (script, [("library_copy", True)])
+    assert find("bea/coin_toss@2", away) == (script, [])
+
+    next(Home.from_environment().library.rglob("*@2*")).write_text("def play(table): 'altered'")
+    with pytest.raises(Failure, match="catalogue is at a directory"):
+        find("bea/coin_toss@2", None)
+    assert find("bea/coin_toss@2", directory.url)[0] == script
+
+
+def test_a_silent_directory_does_not_hold_up_a_game_in_the_library(become, monkeypatch):
+    become("dee")
+    write("coin.py")
+    run("publish coin.py")
+    run("get dee/coin")
+    monkeypatch.setattr(shelf, "BRIEF_SECONDS", 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        script, told = find("dee/coin", f"http://127.0.0.1:{silent.getsockname()[1]}")
+    assert (script.name, told) == ("dee/coin@1", [("library_copy", True)])
+
+
+def test_a_game_that_fails_its_check_is_not_published(become):
+    become("eli")
+    write("broken.py", body="table.ask(table.players[0], '?', ['go']); input()")
+    assert document("publish broken.py", 1)["code"] == "check_failed"
+    assert document("get eli/broken", 1)["code"] == "game_not_found"
+    assert run("check broken.py", 1).stdout.splitlines() == [
+        "broken.py, line 3: RuntimeError: A game cannot call input(): use table.ask(player, prompt).",
+        "With 2 players, the last answers were:",
+        "    Player 1: go",
+        "broken failed after 1 match.",
+    ]
+    failure = document("check broken.py", 1)
+    assert (failure["event"], failure["report"]["problems"][0]["kind"]) == ("error", "crash")
+
+
+def test_a_strangers_text_cannot_drive_the_terminal(become):
+    become("fay")
+    write("loud.py", "Loud\x1b[2J\x07")
+    run("publish loud.py")
+    assert run("search loud").stdout == "fay/loud@1: Loud␛[2J␇, for 2 players\n"
+
+
+def test_new_names_the_game_and_overwrites_nothing():
+    assert document("""new 'café "7".py'""")["kind"] == "game_created"
+    assert Library(Path()).find('café "7"').title == 'Café "7"'
+    write("mine.py")
+    assert "File exists" in run("new mine", 1).stderr
+    assert "Coin" in Path("mine.py").read_text()
+
+
+def test_check_counts_wins_by_seat():
+    write("coin.py")
+    assert document("check coin.py --matches 3")["tallies"] == [
+        {"players": 2, "wins": [3, 0], "draws": 0, "matches": 3}
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("search", "no_directory"),
+        ("get chess", "bad_game"),
+        ("get ../../x", "bad_game"),
+        ("remove tictactoe", "bad_game"),
+        ("check gone.py", "bad_game"),
+        ("withdraw ada/chess@1", "bad_game"),
+        ("publish tictactoe --directory http://127.0.0.1:{port}", "not_logged_in"),
+    ],
+)
+def test_a_failure_is_one_error_event(line, code):
+    failure = document(line.format(port=free_port()), 1)
+    assert (failure["event"], failure["code"], failure["action"]) == ("error", code, line.split()[0])
