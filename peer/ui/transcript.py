@@ -58,7 +58,7 @@ def _before(event: events.Event, view: View) -> Iterator[str]:
             yield one_line(f"* You are {event.name}, {account}. /help lists the commands.")
         case events.Lobby() if not view.room and not view.lobby.online and (event.users or event.rooms):
             yield f"* {max(event.online, len(event.users))} online (/who), {len(event.rooms)} open (/rooms)."
-        case events.Joined() if event.code and not view.room:
+        case events.Joined() if event.code and not view.is_in(event.code):
             yield one_line(f"* Joined {event.code} as {event.you}, {wording.PATHS[event.path]}.")
         case events.Invitation():
             yield one_line(f"  /accept {event.sender} or /decline {event.sender}")

@@ -123,7 +123,8 @@ class View:
             case events.Status():
                 self._wait(event)
             case events.Hosting() | events.Joined():
-                self.room = self.room or RoomView()
+                moved = isinstance(event, events.Joined) and not self.is_in(event.code)
+                self.room = RoomView() if moved or not self.room else self.room
                 self._end_waits("finding", "directory", "reconnecting")
             case events.Left():
                 self.room = None
@@ -133,6 +134,10 @@ class View:
         self.lobby.fold(event)
         if self.room:
             self.room.fold(event)
+
+    def is_in(self, code: str) -> bool:
+        """A quick match can move a player to another room without their leaving the first."""
+        return self.room is not None and self.room.code == code
 
     def sent(self, command: commands.Command) -> None:
         """An answer closes its question. If it is refused, the question comes again."""

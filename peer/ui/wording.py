@@ -57,7 +57,9 @@ def _news(event: events.Event, view: View) -> Iterator[str]:
     match event:
         case events.Room() if view.room and view.room.state:
             yield from _changes(view.room.state, event, view.room.you)
-        case events.Joined() if view.room and view.room.state and view.room.state.host != event.you:
+        case events.Joined() if (
+            view.is_in(event.code) and view.room and view.room.state and not view.room.hosting
+        ):
             yield f"Connected again, {PATHS[event.path]}."
         case events.Left():
             yield farewell(event)

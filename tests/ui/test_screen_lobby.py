@@ -29,6 +29,13 @@ async def test_a_first_run_asks_for_a_name_and_then_for_the_code():
         await person.sees("Ready to start.")
 
 
+async def test_a_link_pasted_on_the_start_page_is_not_sent_to_the_lobby():
+    player = ScriptedPlayer(profile(logged_in=True))
+    async with using(player) as person:
+        await person.enters(f"{DIRECTORY}/j/K7MQ#4XPD\n")
+        assert await eventually(lambda: player.commands) == [commands.Join(f"{DIRECTORY}/j/K7MQ#4XPD")]
+
+
 async def test_registering_warns_hides_the_password_and_wants_it_twice():
     player = ScriptedPlayer(profile(directory=DIRECTORY, warning="Not encrypted."))
     async with using(player) as person:

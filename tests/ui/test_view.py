@@ -41,6 +41,13 @@ def test_a_match_that_ended_while_away_does_not_hide_the_next():
     assert view.room.playing
 
 
+def test_moving_to_another_room_forgets_the_first():
+    view = folded(
+        events.Hosting("K7MQ-4XPD", "a link"), joined(), room(), events.Joined("X9PD", "Ada", "lan")
+    )
+    assert share.way_in(view.room) == "peer join X9PD"
+
+
 def test_notices_keep_the_lobby_current():
     open_room = events.OpenRoom("K7MQ", "tictactoe", "Bob", 1, 2, "waiting")
     view = folded(

@@ -20,7 +20,6 @@ from peer.ui.screen.lobby import LobbyPage
 from peer.ui.screen.room import RoomPage
 from peer.ui.screen.welcome import WelcomePage
 from peer.ui.screen.widgets import Send
-from peer.ui.text import one_line
 from peer.ui.view import RoomView, View
 
 _THEME = Theme(
@@ -90,23 +89,30 @@ class PeerApp(App[str]):
         self._outbox.put_nowait(send.command)
         self._draw_soon()
 
-    def on_key(self, key: ui.Key) -> None:
-        if key.is_printable and (character := (key.character or "").strip()):
-            self._type_into_chat(character)
+    async def on_event(self, event: ui.Event) -> None:
+        # Before a key is routed, so that the ones right behind it follow it in order.
+        if (
+            isinstance(event, ui.Key)
+            and event.is_printable
+            and event.key != "space"
+            and not event.is_forwarded
+        ):
+            self._aim_at_chat()
+        elif isinstance(event, ui.Paste) and not event.is_forwarded:
+            if self._page is self._lobby and not self._takes_text:
+                self.push_screen(JoinForm(event.text))  # Here it is most likely a friend's link.
+                return
+            self._aim_at_chat()
+        await super().on_event(event)
 
-    def on_paste(self, paste: ui.Paste) -> None:
-        """What is pasted on the start page is most likely a friend's link."""
-        if self._page is self._lobby and not isinstance(self.screen, Dialog):
-            self.push_screen(JoinForm(paste.text))
-        else:
-            self._type_into_chat(one_line(paste.text))
+    @property
+    def _takes_text(self) -> bool:
+        return isinstance(self.screen, Dialog) or isinstance(self.focused, Input)
 
-    def _type_into_chat(self, text: str) -> None:
+    def _aim_at_chat(self) -> None:
         """Typing goes to the chat from anywhere that takes no text itself."""
-        taken = isinstance(self.screen, Dialog) or isinstance(self.focused, Input)
-        if isinstance(self._page, LobbyPage | RoomPage) and not taken:
+        if isinstance(self._page, LobbyPage | RoomPage) and not self._takes_text:
             self.screen.set_focus(self._page.chat.entry)
-            self._page.chat.entry.insert_text_at_cursor(text)
 
     def action_escape(self) -> None:
         if self.view.room:

@@ -95,6 +95,11 @@ class Board(ScrollView, can_focus=True):
         x, y = self._indent + tiling.corner(self.grid)
         return Region(x + column * tiling.step.x, y + row * tiling.step.y, tiling.width, tiling.height)
 
+    def point_out(self, answer: object) -> None:
+        """Move the cursor to a cell that gives this answer, if there is one."""
+        if cell := next((cell for cell, given in self._open.items() if given == answer), None):
+            self._point_at(cell)
+
     def on_resize(self) -> None:
         self._fit()
 

@@ -58,7 +58,7 @@ class LobbyPage(Vertical):
             yield Action("Host", self._opener(partial(HostList, self._view)), id="host", classes="main")
             yield Action("Join", self._opener(JoinForm), id="join", classes="main")
             yield Action("Quick match", commands.Quick(), id="quick")
-            yield Action("Play offline", self._opener(partial(PlayList, self._view)), id="play")
+            yield Action("Play solo", self._opener(partial(PlayList, self._view)), id="play")
             yield Action("Games", self._opener(partial(BrowseList, self._view)), id="games")
         yield self._invitations
         yield Horizontal(Vertical(self._rooms, self._users, id="lists"), self.chat)

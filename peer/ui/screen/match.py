@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from textual.app import ComposeResult
-from textual.containers import HorizontalGroup, ItemGrid, ScrollableContainer, Vertical, VerticalGroup
+from textual.containers import HorizontalGroup, ItemGrid, Vertical, VerticalGroup, VerticalScroll
 from textual.content import Content
+from textual.events import DescendantFocus
 from textual.message import Message
 from textual.widgets import Input
 
@@ -98,7 +99,7 @@ class MatchPane(Vertical, can_focus=True):
         yield self._banner
         yield self.story
         yield self.board
-        yield ScrollableContainer(self._picture, id="picture", can_focus=False)
+        yield VerticalScroll(self._picture, id="picture", can_focus=False)
         yield self._caption
         with self._tray:
             yield self._prompt
@@ -130,6 +131,10 @@ class MatchPane(Vertical, can_focus=True):
         self.query("#after").set(display=room.result is not None)
         self.query("#again").set(display=room.hosting)
         self.query("#back").set(display=not room.local)
+
+    def on_descendant_focus(self, focus: DescendantFocus) -> None:
+        if isinstance(focus.widget, Action) and isinstance(focus.widget.deed, commands.Answer):
+            self.board.point_out(focus.widget.deed.value)
 
     def take_focus(self, room: RoomView) -> None:
         """Put the keyboard on whatever comes next."""
