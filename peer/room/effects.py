@@ -27,7 +27,8 @@ class Save(Struct, frozen=True):
 class Announce(Struct, frozen=True):
     code: Code
     key: str
-    heir_key: str | None
+    heir: str | None
+    """The hash of the heir's key."""
     provisional: bool
     summary: OpenRoom | None
 

@@ -1,8 +1,10 @@
 """A member's side of the rules: what to send and when, what to show, and what to do without a host."""
 
+import secrets
 from collections import deque
 from typing import Literal
 
+from matchmaker.contract import key_hash
 from peer.room import commands, events, wire
 from peer.room.room import BURST
 from peer.room.state import HISTORY_LINES, SEAT_HELD_SECONDS, Line, State
@@ -19,8 +21,9 @@ Output = wire.ToHost | wire.ToGuest
 
 
 class Member:
-    def __init__(self, name: str, *, watch: bool = False) -> None:
+    def __init__(self, name: str, *, watch: bool = False, key: str | None = None) -> None:
         self.name, self._watch = name, watch
+        self._key = key or secrets.token_hex(16)
         self.seated: wire.Seated | None = None
         self.connected = False
         self.copy: State | None = None
@@ -44,8 +47,12 @@ class Member:
     def _answer_queued(self) -> bool:
         return any(isinstance(command, commands.Answer) for command in self._queue)
 
-    def greeting(self, adrift: float = 0) -> wire.Enter:
-        return wire.Enter(self.name, self._watch, self._seen if adrift < STALE_HOST_SECONDS else None)
+    def greeting(self, adrift: float = 0) -> wire.Greeting:
+        seen = self._seen if adrift < STALE_HOST_SECONDS else None
+        return wire.Enter(self.name, self._watch, seen), self.ready(sandbox=False)
+
+    def ready(self, *, sandbox: bool) -> wire.Ready:
+        return wire.Ready(key_hash(self._key), sandbox)
 
     def submit(self, command: commands.RoomCommand) -> list[Output]:
         self._queue.append(command if self._answer_queued else self._aimed(command))
@@ -120,7 +127,7 @@ class Member:
         """What `take_over` needs, when the plan is to host."""
         assert self.copy and self.seated
         handed = self.moving if self.moving and self.moving.to == self.seated.seat else None
-        self._seen = None
+        self._seen, self.copy.key = None, self._key
         return self.copy, self.seated.seat, handed
 
     def _pump(self) -> list[Output]:

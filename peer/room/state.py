@@ -107,7 +107,6 @@ class State(Struct, kw_only=True):
     key: str
     """The host's key to the directory's listing. The heir's copy goes without."""
     heir: str | None = None
-    heir_key: str | None = None
     revision: int = 0
     lock: Literal["open", "by_host", "by_guesses"] = "open"
     former_seats: list[Seat] = []

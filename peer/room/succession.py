@@ -5,6 +5,7 @@ from random import Random
 from msgspec.structs import replace
 
 from games.script import Script
+from matchmaker.contract import key_hash
 from peer import codes
 from peer.errors import Failure
 from peer.room import events, names, playing, seating, views, wire
@@ -38,8 +39,7 @@ def take_over(state: State, seat: str, handed: wire.Moving | None, random: Rando
     last_host, last_rank = state.host, state.rank
     since = state.revision if last_rank.confirmed else last_rank.since
     state.rank = Rank(last_rank.epoch, False, since, seat)
-    state.key = state.key or state.heir_key or new_token(random)
-    state.heir = state.heir_key = None
+    state.heir = None
     state.history.last_id += LINE_ID_GAP
     if handed and handed.leaving and last_host is not state.host:
         state.seats.remove(last_host)
@@ -53,9 +53,9 @@ def take_over(state: State, seat: str, handed: wire.Moving | None, random: Rando
     return room
 
 
-def challenge(room: Room) -> wire.Enter:
+def challenge(room: Room) -> wire.Greeting:
     """How this host greets a rival."""
-    return wire.Enter(room.state.host.name, rank=room.state.rank)
+    return wire.Enter(room.state.host.name, rank=room.state.rank), wire.Ready(key_hash(room.state.key))
 
 
 def check_greeting(room: Room, greeting: wire.Enter) -> None:
@@ -112,14 +112,9 @@ def name_heir(room: Room) -> None:
     heir = best.seat if best else None
     if (heir.id if heir else None) == state.heir:
         return
-    room.changed, room.heir_since = True, room.now
+    state.heir, room.changed, room.heir_since = heir.id if heir else None, True, room.now
     if heir:
         heir.trusted = True
-        state.heir, state.heir_key = heir.id, new_token(room.random)
-    else:
-        # The key stays good, so that an heir who was cut off can still list itself, provisionally.
-        lost = state.seat(state.heir)
-        state.heir, state.heir_key = None, state.heir_key if lost else None
 
 
 def give_host(room: Room, seat: Seat) -> None:
@@ -161,7 +156,7 @@ def finish_handover(room: Room) -> None:
         room.dismiss(host, events.Left("left"))
     else:
         # Should the new host die before it has an heir, the old one steps back in.
-        room.tell([host], wire.Copy(replace(state, key="", heir_key=state.key)))
+        room.tell([host], wire.Copy(replace(state, key="")))
         room.tell([host], wire.Moving(state.heir))
         room.dismiss(host, wire.Done("give_host"))
     _end(room, wire.Moving(state.heir, leaving), Ended(closed=False))

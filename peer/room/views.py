@@ -64,10 +64,9 @@ def announcement(room: Room, view: events.Room) -> Announce:
     summary = events.OpenRoom(
         str(state.code), view.game, view.host, len(view.players), view.seats, view.phase
     )
-    listed = view.public and not view.locked
-    return Announce(
-        state.code, state.key, state.heir_key, not state.rank.confirmed, summary if listed else None
-    )
+    listed = summary if view.public and not view.locked else None
+    ready = room.present[state.heir].ready if state.heir else None
+    return Announce(state.code, state.key, ready.key if ready else None, not state.rank.confirmed, listed)
 
 
 def seated(state: State, seat: Seat) -> wire.Seated:

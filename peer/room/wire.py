@@ -28,6 +28,8 @@ class Enter(Command, frozen=True, tag="enter"):
 class Ready(Command, frozen=True, tag="ready"):
     """The guest is able to be the heir."""
 
+    key: Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+    """The hash of the key with which it would list the room. No host before it ever learns the key."""
     sandbox: bool = False
 
 
@@ -71,6 +73,8 @@ class Moving(Event, frozen=True, tag="moving"):
     leaving: bool = False
 
 
+Greeting = tuple[Enter, Ready]
+"""Sent together, so that a room with a guest in it is never without an heir."""
 ToHost = RoomCommand | Decline | Enter | Ready | Ack
 ToGuest = RoomEvent | Seated | Game | Done | Copy | CopyStep | Moving
 

@@ -65,9 +65,8 @@ class RemoteChannel:
             self._connection.close()
             raise
 
-    async def enter(self, greeting: wire.Enter) -> wire.Seated:
-        # Together, so that there is no moment at which a room with a guest in it has no heir.
-        seated = await self.ask(greeting, wire.Ready())
+    async def enter(self, greeting: wire.Greeting) -> wire.Seated:
+        seated = await self.ask(*greeting)
         if not isinstance(seated, wire.Seated):
             self._connection.close()
             raise Failure("bad_message", "The host's answer makes no sense.")
@@ -90,7 +89,7 @@ class RemoteChannel:
 
 
 async def take_seat(
-    hosts: AsyncGenerator[Connection, None], greeting: Callable[[], wire.Enter]
+    hosts: AsyncGenerator[Connection, None], greeting: Callable[[], wire.Greeting]
 ) -> RemoteChannel:
     """Enter at the first host of a search that has a seat for us."""
     stale = None

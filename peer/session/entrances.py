@@ -124,7 +124,7 @@ async def _return_to_seat(
 
 def _open(context: Context, room: Room, saved: SavedSeat) -> Membership:
     _check_relay(context)
-    membership = Membership(context, Member(room.state.host.name), saved)
+    membership = Membership(context, Member(room.state.host.name, key=room.state.key), saved)
     membership.host(room)
     return membership
 

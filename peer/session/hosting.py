@@ -209,6 +209,4 @@ class Hosting:
 
 
 def _listing(announce: effects.Announce) -> Listing:
-    return Listing(
-        announce.code.locator, announce.key, announce.heir_key, announce.provisional, announce.summary
-    )
+    return Listing(announce.code.locator, announce.key, announce.heir, announce.provisional, announce.summary)

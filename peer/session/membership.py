@@ -81,7 +81,7 @@ class Membership(Stay):
         self._channel, self._joined = channel, False
         channel.listen(partial(self._receive, channel), partial(self._lose, channel))
         if self._sandbox_built:
-            channel.send(wire.Ready(sandbox=True))
+            channel.send(self._member.ready(sandbox=True))
 
     def _receive(self, channel: Channel, message: wire.ToGuest) -> None:
         if channel is self._channel:
@@ -204,4 +204,4 @@ class Membership(Stay):
                 return
         self._sandbox_built = True
         if self._channel:
-            self._channel.send(wire.Ready(sandbox=True))
+            self._channel.send(self._member.ready(sandbox=True))

@@ -35,7 +35,8 @@ MAX_DIALS_A_MINUTE = 64
 class Listing(Struct, frozen=True):
     locator: str
     key: str
-    heir_key: str | None = None
+    heir: str | None = None
+    """The hash of the heir's key."""
     provisional: bool = False
     summary: events.OpenRoom | None = None
     """For a public room."""
@@ -141,7 +142,7 @@ class Reach:
                 relay=self._settings.relay,
                 reverse=not self._settings.relay_only,
                 provisional=listing.provisional,
-                heir=contract.key_hash(listing.heir_key) if listing.heir_key else None,
+                heir=listing.heir,
                 summary=summary,
             )
             self._lease.want(Claim(listing.locator, listing.key), announcement)

@@ -69,7 +69,9 @@ async def test_a_taken_locator_is_reported_and_the_live_room_is_untouched(direct
 async def test_a_host_who_hands_over_leaves_the_listing_to_its_heir(directory):
     heir_key = secrets.token_urlsafe()
     async with (
-        Host(directory, listing=Listing(new_locator(), secrets.token_urlsafe(), heir_key)) as host,
+        Host(
+            directory, listing=Listing(new_locator(), secrets.token_urlsafe(), contract.key_hash(heir_key))
+        ) as host,
         Host(directory, listing=Listing(host.locator, heir_key, provisional=True)) as heir,
     ):
         assert len((await directory.look_up(host.locator)).slots) == 2
