@@ -44,7 +44,6 @@ class TrialRoom:
     def __init__(self, settings: Settings, directory: Directory | None) -> None:
         self.reach = Reach(settings, directory, self)
         self._credential = Credential(None, secrets.token_urlsafe())
-        self._changed = asyncio.Event()
         self._listing = _new_listing()
 
     def open(self) -> None:
@@ -61,8 +60,7 @@ class TrialRoom:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 while ways.pending() or waking():
                     on_wait(f"Waiting for {' and '.join(ways.pending()) or 'the directory to wake'}.")
-                    self._changed.clear()
-                    await self._changed.wait()
+                    await asyncio.sleep(0.05)
 
     async def try_joining(self, settings: Settings, directory: Directory | None) -> float | Failure:
         """The round trip in milliseconds."""
@@ -100,7 +98,7 @@ class TrialRoom:
         self.reach.update(self._listing)
 
     def reach_changed(self, event: events.Reach) -> None:
-        self._changed.set()
+        pass
 
 
 def _new_listing() -> Listing:

@@ -1,0 +1,108 @@
+"""A sealed internet of homes and routers (see netlab.sh), with real peers and a real directory inside."""
+
+import os
+import secrets
+import subprocess
+from contextlib import ExitStack
+from pathlib import Path
+
+from tests.directories import DirectoryProcess
+from tests.peers import Peers, run_peer
+
+NETLAB = Path(__file__).with_name("netlab.sh")
+DIRECTORY = "http://11.0.0.2"
+
+KINDS = {
+    "a": "UPnP",
+    "b": "plain NAT",
+    "c": "symmetric NAT",
+    "d": "carrier NAT",
+    "e": "UDP blocked",
+    "g": "IPv6 firewall",
+    "h": "web only",
+}
+
+
+def best_path(host, guest):
+    """Between two kinds of home. One must open a port, and the other be allowed to dial it."""
+    return "direct" if "a" in (host, guest) and "h" not in (host, guest) else "relay"
+
+
+class Lab:
+    """The Nth of `homes` has the public address 11.0.0.(10+N), and its PC is 192.168.N.10."""
+
+    def __init__(self, folder, *homes):
+        self.folder = Path(folder)
+        # An empty PEER_INTERFACE means every interface, which is safe only in here.
+        self._env = {
+            "LAB": f"peerlab-{secrets.token_hex(4)}",
+            "LAB_DIR": str(self.folder),
+            "HOMES": " ".join(homes),
+            "PEER_INTERFACE": "",
+            "no_proxy": "*",
+        }
+        self._stack = ExitStack()
+
+    def __enter__(self):
+        with ExitStack() as stack:
+            stack.callback(self.netlab, "down")
+            self.netlab("up")
+            self._peers = stack.enter_context(Peers(self.folder))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_):
+        self._stack.close()
+
+    def netlab(self, *arguments, input=None):
+        command = [NETLAB, *map(str, arguments)]
+        done = subprocess.run(
+            command, env=os.environ | self._env, input=input, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def run(self, node, command):
+        return self.netlab("exec", node, "sh", "-ec", command)
+
+    def start(self, node, *command, **options):
+        """A process that lasts until the lab ends, at the latest."""
+        process = subprocess.Popen([*self._prefix(node), *command], env=os.environ | self._env, **options)
+        self._stack.enter_context(process)
+        self._stack.callback(process.kill)
+        return process
+
+    def directory(self, **env):
+        """Start one, at DIRECTORY."""
+        process = DirectoryProcess(self.folder / "directory", self._env | env, self._prefix("srv"), "::", 80)
+        return self._stack.enter_context(process)
+
+    def peer(self, node, *arguments, name=None, **options):
+        return self._peers(name or node, *arguments, env=self._env, prefix=self._prefix(node), **options)
+
+    def command(self, node, *arguments):
+        return run_peer(self.folder / node, *arguments, env=self._env, prefix=self._prefix(node))
+
+    def host(self, node, *arguments, **options):
+        """A host that has heard from the directory and, if it has one that answers, from its router."""
+        host = self.peer(node, "host", *arguments, "--directory", DIRECTORY, **options)
+        host.link = host.expect("hosting")["link"]
+        opens_port = node[0] in "af" and not {"--no-upnp", "--relay-only", "--address"} & set(arguments)
+        host.reach = host.expect("reach", directory=True, upnp=opens_port)
+        return host
+
+    def forwarded(self, home):
+        """The rules that UPnP has made at this home's router."""
+        chain = self.run(f"{home}-r", "nft list chain inet filter prerouting_miniupnpd")
+        return [line.strip() for line in chain.splitlines() if "dnat" in line]
+
+    def cut(self, home):
+        """Drop all that passes this home's router, and tell nobody."""
+        rules = "table inet cut { chain both_ways { type filter hook forward priority -10; policy drop; }; }"
+        self.netlab("exec", f"{home}-r", "nft", "-f", "-", input=rules)
+
+    def mend(self, home):
+        self.run(f"{home}-r", "nft delete table inet cut")
+
+    def _prefix(self, node):
+        return [str(NETLAB), "exec", node]

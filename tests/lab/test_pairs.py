@@ -1,0 +1,171 @@
+"""Every kind of home with every other, and what happens when there is no path."""
+
+import json
+import signal
+
+import pytest
+
+from tests.lab.lab import DIRECTORY, KINDS, best_path
+from tests.peers import GAMES
+from tests.support import wait_until
+
+COUNTING = GAMES / "counting.py"
+
+
+def chat(host, guest):
+    guest.send("chat", text=f"hello from {guest.home.name}")
+    host.expect("chat", text=f"hello from {guest.home.name}")
+    host.send("chat", text=f"hello, {guest.home.name}")
+    guest.expect("chat", text=f"hello, {guest.home.name}")
+
+
+@pytest.mark.parametrize("kind", KINDS, ids=KINDS.values())
+def test_every_kind_of_guest_joins_and_chats_by_the_best_path(build, kind):
+    paths = {f"{guest}2": best_path(kind, guest) for guest in KINDS}
+    lab = build(f"{kind}1", *paths)
+    directory = lab.directory()
+    host = lab.host(f"{kind}1", COUNTING)
+    # The guest who may be called back goes alone: a crowd on one processor would let the relay win.
+    guests = {"a2": lab.peer("a2", "join", host.link)}
+    assert guests["a2"].expect("joined")["path"] == paths["a2"]
+    guests |= {home: lab.peer(home, "join", host.link) for home in paths if home != "a2"}
+    for home, guest in list(guests.items())[1:]:
+        assert guest.expect("joined")["path"] == paths[home], home
+    for guest in guests.values():
+        chat(host, guest)
+
+    def shows_all(event):
+        members = event["members"].items()
+        return {name: each["path"] for name, each in members if each["round_trip_ms"]} == paths
+
+    guests["h2"].expect("connections", shows_all)
+    for guest in guests.values():
+        guest.process.stdin.close()
+    assert [guest.wait() for guest in guests.values()] == [0] * len(guests)
+    assert lab.forwarded("a2") == []
+    relayed = list(paths.values()).count("relay")
+    wait_until(lambda: directory.log().count("A relayed connection ended") >= relayed)
+    assert directory.log().count("A relayed connection ended") == relayed
+
+
+def test_housemates_meet_on_their_lan_though_the_router_has_no_hairpin(build):
+    lab = build("f1")
+    lab.directory()
+    host = lab.host("f1")
+    lab.run(
+        "f1-2",
+        "nft 'table ip deaf { chain in { type filter hook input priority 0; udp sport 5353 drop; }; }'",
+    )
+    guest = lab.peer("f1-2", "join", host.link)
+    assert guest.expect("joined")["path"] == "lan"
+    chat(host, guest)
+
+
+def test_with_no_relay_a_room_is_lan_only_and_a_guest_from_outside_is_told_why(build):
+    lab = build("f1", "b2")
+    lab.directory(MATCHMAKER_RELAY="off")
+    lab.run("f1-r", f"kill $(cat {lab.folder}/*/f1-r.pid)")
+    host = lab.peer("f1", "host", COUNTING, "--directory", DIRECTORY)
+    link = host.expect("hosting")["link"]
+    host.expect("reach", directory=True)
+    outsider, housemate = lab.peer("b2", "join", link), lab.peer("f1-2", "join", link)
+
+    told = host.expect("reach", lambda reach: "LAN-only" in reach["message"], upnp=False, relay=False)
+    assert "No router answered UPnP" in told["message"]
+    assert housemate.expect("joined")["path"] == "lan"
+    why = outsider.expect("error", code="host_unreachable")["message"]
+    assert "no relay" in why and "Windows and macOS" in why
+    assert outsider.wait() == 1
+
+
+def test_ipv6_is_a_direct_path_where_the_firewall_allows_it(build):
+    lab = build("g1", "g2")
+    lab.directory(MATCHMAKER_RELAY="off")
+    lab.run("g1-r", "nft insert rule inet filter forward meta nfproto ipv6 accept")
+    host = lab.host("g1")
+    guest = lab.peer("g2", "join", host.link)
+    assert guest.expect("joined")["path"] == "direct"
+    chat(host, guest)
+
+
+def test_a_host_that_reaches_the_directory_by_ipv6_is_still_found_at_its_ipv4_port(build):
+    lab = build("g1", "b2")
+    lab.directory(MATCHMAKER_RELAY="off")
+    lab.run("g1-r", "nft add rule inet filter prerouting tcp dport 4000 dnat ip to 192.168.1.10:5000")
+    lab.run("g1-r", "nft add rule inet filter forward ct status dnat accept")
+    by_hand = "--address", "11.0.0.11:4000", "--port", "5000"
+    host = lab.peer("g1", "host", *by_hand, "--directory", "http://[2a00:db8::2]")
+    code = host.expect("hosting")["code"]
+    host.expect("reach", directory=True)
+    assert lab.peer("b2", "join", code, "--directory", DIRECTORY).expect("joined")["path"] == "direct"
+
+
+def test_the_real_router_is_found_behind_a_vpn_and_a_container_bridge(build):
+    lab = build("a1", "b2")
+    for name, address in [("tun0", "192.168.0.2/24"), ("docker0", "172.17.0.1/16")]:
+        lab.run(
+            "a1", f"ip link add {name} type bridge; ip addr add {address} dev {name}; ip link set {name} up"
+        )
+    lab.run("a1", "ip route add 224.0.0.0/4 dev tun0")
+    host = lab.peer("a1", "host")
+    code = host.expect("hosting")["code"]
+    outside = host.expect("reach", upnp=True)["addresses"][0]
+    assert "192.168.1.10" in lab.forwarded("a1")[0]
+    assert lab.peer("b2", "join", code, "--at", outside).expect("joined")["path"] == "direct"
+    host.signal(signal.SIGTERM)
+    host.wait()
+    assert lab.forwarded("a1") == []
+
+
+def test_a_port_is_kept_after_a_crash_and_never_taken_from_a_housemate(build):
+    lab = build("f1")
+
+    def outside_port(host):
+        return int(host.expect("reach", upnp=True)["addresses"][0].split(":")[1])
+
+    crashed = lab.peer("f1", "host", "--port", 4000)
+    assert outside_port(crashed) == 4000
+    crashed.kill()
+    [left_over] = lab.forwarded("f1")
+    again, housemate = lab.peer("f1", "host", "--port", 4000), lab.peer("f1-2", "host", "--port", 4000)
+    assert outside_port(again) == 4000 != outside_port(housemate)
+    housemate.finish()
+    assert lab.forwarded("f1") == [left_over]
+    again.finish()
+    assert lab.forwarded("f1") == []
+
+
+@pytest.mark.parametrize(
+    ("home", "verdicts", "summary"),
+    [
+        ("a1", {"router": "ok", "outside_address": "ok", "nat": "ok"}, "from any network"),
+        (
+            "d1",
+            {"router": "note", "outside_address": "note", "nat": "problem"},
+            "through the directory's relay",
+        ),
+    ],
+)
+def test_the_doctor_tries_each_path_and_leaves_nothing_behind(build, home, verdicts, summary):
+    lab = build(home)
+    lab.directory()
+    report = json.loads(lab.command(home, "doctor", "--json", "--directory", DIRECTORY).stdout)
+    found = {check["name"]: check["verdict"] for check in report["checks"]}
+    working = dict.fromkeys(["interfaces", "mdns", "directory", "relay"], "ok")
+    assert found == working | verdicts | {"sandbox": found["sandbox"], "firewall": "note"}
+    assert summary in report["summary"]
+    assert lab.forwarded(home) == []
+
+
+def test_the_doctor_says_what_to_change_when_nothing_works(build):
+    lab = build("a1")
+    lab.run(
+        "a1",
+        "nft 'table ip deaf { chain in { type filter hook input priority 0; meta l4proto udp drop; }; }'",
+    )
+    done = lab.command("a1", "doctor", "--directory", DIRECTORY)
+    said = " ".join(done.stdout.split())
+    for words in ["mDNS problem", "Turn UPnP on", "Directory problem", "Windows and macOS"]:
+        assert words in said
+    assert said.endswith("The room is LAN-only: only friends on this network can join.")
+    assert done.returncode == 0
