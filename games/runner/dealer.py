@@ -15,6 +15,7 @@ from games.runner.question import Question, Value, text
 from games.runner.table import Table
 
 BOT_TRIES = 100
+_FIRST_REPORT = 64
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
@@ -32,7 +33,8 @@ class Dealer(io.TextIOBase):
         self._start, self._exchange, self._report_line = start, exchange, looping
         self._reply: dict[str, object] = {}
         self._output: list[dict[str, object]] = []
-        self._loops = self._round = 0
+        self._round = 0
+        self._loops, self._next_report = 0, _FIRST_REPORT
         self._printed = ""
         self._aside = False
         self._spare_memory = bytearray(256 * 1024)
@@ -131,14 +133,17 @@ class Dealer(io.TextIOBase):
 
     def _looping(self, line: int) -> None:
         self._loops += 1
-        if self._loops % 4096 == 256:
+        if self._loops == self._next_report:
+            # Seldom, since a report is slow, yet always within the latter half of the time spent.
+            self._next_report += min(self._next_report, 4096)
             self._report_line(line)
 
     def _send(self) -> Any:
         reply = _encode(self._reply).encode(errors="replace")
         if len(reply) > MAX_OUTPUT_BYTES:
             self._fail_as_flood()
-        self._reply, self._output, self._loops = {}, [], 0
+        self._reply, self._output = {}, []
+        self._loops, self._next_report = 0, _FIRST_REPORT
         return json.loads(self._exchange(reply.decode()))
 
     def _fail_as_flood(self) -> NoReturn:

@@ -1,4 +1,4 @@
-"""Compiles a game so that its sets keep their order, and its `while` loops can be found if they never end."""
+"""Compiles a game so that its sets keep their order, and a loop that never ends can be found."""
 
 import ast
 from types import CodeType
@@ -31,15 +31,24 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_While(self, node: ast.While) -> ast.stmt:
         self.generic_visit(node)
-        node.body.insert(
-            0, ast.copy_location(ast.Expr(_call(LOOPING, ast.Constant(node.lineno), node)), node)
-        )
+        return _watched(node)
+
+    def visit_For(self, node: ast.For) -> ast.stmt:
+        self.generic_visit(node)
+        # Watching every `for` would slow down the computer players.
+        match node.iter:
+            case ast.Call(ast.Name("cycle" | "count") | ast.Attribute(attr="cycle" | "count")):
+                return _watched(node)
         return node
 
 
+def _watched(loop: ast.While | ast.For) -> ast.stmt:
+    loop.body.insert(0, ast.copy_location(ast.Expr(_call(LOOPING, ast.Constant(loop.lineno), loop)), loop))
+    return loop
+
+
 def _call(name: str, argument: ast.expr, place: ast.AST) -> ast.expr:
-    function, argument = (
-        ast.copy_location(ast.Name(name, ast.Load()), place),
-        ast.copy_location(argument, place),
-    )
-    return ast.copy_location(ast.Call(function, [argument], []), place)
+    call = ast.Call(ast.Name(name, ast.Load()), [argument], [])
+    for node in (call, call.func, argument):
+        ast.copy_location(node, place)
+    return call

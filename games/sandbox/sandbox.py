@@ -126,8 +126,7 @@ class Sandbox:
             return Reply(progress=self._failure(_GARBLED))
         if reply.stopped is None:
             return reply
-        line_number = reply.line if reply.stopped == "time" else 0
-        return Reply(progress=self._failure(_STOPPED.get(reply.stopped, _GARBLED), line_number))
+        return Reply(progress=self._failure(_STOPPED.get(reply.stopped, _GARBLED), reply.line))
 
     async def _receive(self, worker: Child) -> bytes:
         line = b""

@@ -24,10 +24,10 @@ class MatchEnded(Exception):
 
 
 class Worker:
-    def __init__(self, image: str, seconds: int, memory: int, reply_bytes: int) -> None:
+    def __init__(self, image: str, seconds: float, memory: int, reply_bytes: int) -> None:
         self._seconds, self._memory, self._reply_bytes = seconds, memory, reply_bytes
         self._deadline: float | None = None
-        self._line = 0
+        self._line, self._line_time = 0, 0.0
         config = wasmtime.Config()
         config.max_wasm_stack = WASM_STACK
         self._engine = wasmtime.Engine(config)
@@ -51,7 +51,9 @@ class Worker:
             matches.join(0.25)
             deadline = self._deadline
             if deadline is not None and time.process_time() > deadline:
-                self._stop("time")
+                # A loop that has been quiet for so long has ended, and is not the one to blame.
+                is_recent = self._line_time > deadline - self._seconds * 2 / 3
+                self._stop("time", self._line if is_recent else 0)
 
     def _serve(self) -> None:
         self._send(b"ready")
@@ -82,13 +84,13 @@ class Worker:
         raise MatchEnded
 
     def _looping(self, _store: object, line: int) -> None:
-        self._line = line
+        self._line, self._line_time = line, time.process_time()
 
     def _receive(self) -> str:
         line = sys.stdin.buffer.readline()
         if not line:
             os._exit(0)  # The parent is gone.
-        self._deadline, self._line = time.process_time() + self._seconds, 0
+        self._deadline = time.process_time() + self._seconds
         return line.decode().strip()
 
     def _send(self, line: bytes) -> None:
@@ -96,9 +98,9 @@ class Worker:
         sys.stdout.buffer.write(line + b"\n")
         sys.stdout.buffer.flush()
 
-    def _stop(self, reason: str) -> None:
+    def _stop(self, reason: str, line: int = 0) -> None:
         try:
-            self._send(f'{{"stopped": "{reason}", "line": {self._line}}}'.encode())
+            self._send(f'{{"stopped": "{reason}", "line": {line}}}'.encode())
         finally:
             os._exit(1)
 
@@ -106,4 +108,4 @@ class Worker:
 if __name__ == "__main__":
     # Ctrl-C reaches every process of the terminal, and is the parent's to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Worker(sys.argv[1], *map(int, sys.argv[2:])).run()
+    Worker(sys.argv[1], float(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4])).run()

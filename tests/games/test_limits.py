@@ -85,11 +85,22 @@ async def test_time_is_limited_for_each_answer_and_an_endless_loop_is_found(aren
     await arena.play("""
         while table.ask("ann", "?") == "think":
             sum(range(600_000))
-        while True:
-            pass
+        import itertools
+        for player in itertools.cycle(table.players):
+            continue
     """)
     for _ in range(24):
         assert (await arena.answer("ann", "think")).progress.error is None
     error = (await arena.answer("ann", "spin")).progress.error
-    assert error.startswith("game.py, line 4: ")
+    assert error.startswith("game.py, line 5: ")
     assert "endless loop" in error
+
+
+@pytest.mark.parametrize(
+    ("ending", "place"),
+    [("while True: sum(range(9999))", "game.py, line 4: "), ("max(iter(int, 1))", "game.py: ")],
+)
+async def test_a_loop_that_ended_is_not_blamed(arena, monkeypatch, ending, place):
+    arena.close()
+    monkeypatch.setattr(sandbox, "MAX_SECONDS", 0.5)
+    assert (await arena.play(f"n = 100\nwhile n: n -= 1\n{ending}")).error.startswith(place)

@@ -1,10 +1,12 @@
 import asyncio
 from contextlib import closing
+from pathlib import Path
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
-from games.match import Refused, Step
+from games.match import Log, Refused, Step
 from games.sandbox import Sandbox, build, is_built
 from games.script import GameError
 from tests.games.arena import game, play_out, said, shares_arena
@@ -68,6 +70,13 @@ async def test_a_match_moves_to_a_sandbox_that_was_built_apart(arena, tmp_path):
         replayed = await other.replay(replace(log, steps=log.steps[:-1]))
         assert replayed[-1].questions == history[-2].questions
         assert (await other.answer("ann", log.steps[-1].answers["ann"])).progress == history[-1]
+
+
+async def test_a_match_logged_by_the_first_version_replays(arena):
+    arena.script = game(UNORDERLY)
+    log = msgspec.json.decode((Path(__file__).with_name("samples") / "match.json").read_bytes(), type=Log)
+    history = await arena.replay(log)
+    assert (len(history), history[-1].error) == (7, None)
 
 
 async def test_the_seed_decides_the_match(arena):

@@ -29,7 +29,7 @@ from games.sandbox import Sandbox
 from games.manifest import read_source
 
 async def main():
-    games.sandbox.sandbox.MAX_SECONDS = 1
+    games.sandbox.sandbox.MAX_SECONDS = 0.5
     script = read_source("game", "def play(table):\\n table.ask('ann', '?')\\n while True: pass")
     sandbox = Sandbox(Path(sys.argv[1]), script)
     await sandbox.start("", ["ann"])
