@@ -132,9 +132,8 @@ async def _perform(options: Options, command: commands.GamesCommand) -> None:
 
 
 def _print(event: Event) -> None:
-    if isinstance(event, Status):
-        is_result = event.kind.startswith("game_")
-        click.echo(safe(event.message), err=not is_result)
+    if isinstance(event, Status) and event.message:
+        click.echo(safe(event.message), err=not event.done)
     elif isinstance(event, Games):
         click.echo("\n".join(map(_describe_game, event.games)) or "No games match.")
 

@@ -67,7 +67,7 @@ class Shelf:
                 await self._withdraw(_catalogue_name(ref))
 
     async def check(self, script: Script, matches: int = MATCHES) -> Report:
-        with _failing_as("sandbox_failed"), self._waiting("checking", "The check is over.") as tell:
+        with _failing_as("sandbox_failed"), self._waiting("checking") as tell:
             await sandbox.build(self._cache, tell)
             tell(f"Checking {script.file} with computer players.")
             return await check(self._cache, script, matches)
@@ -126,13 +126,13 @@ class Shelf:
         self._remark("game_withdrawn", f"Withdrew {name} from the catalogue.")
 
     async def _patiently(self, call: Callable[[], Awaitable[T]]) -> T:
-        with self._waiting("catalogue", "The wait for the directory is over.") as tell:
+        with self._waiting("catalogue") as tell:
             return await patiently(
                 call, lambda _failure: tell("Waiting for the directory."), unreachable_seconds=BRIEF_SECONDS
             )
 
     @contextmanager
-    def _waiting(self, kind: str, farewell: str) -> Iterator[Callable[[str], None]]:
+    def _waiting(self, kind: str) -> Iterator[Callable[[str], None]]:
         """A front end shows a wait until it is told of its end, however that comes."""
         told = False
 
@@ -145,7 +145,7 @@ class Shelf:
             yield tell
         finally:
             if told:
-                self._remark(kind, farewell)
+                self._remark(kind, "")
 
     def _catalogue(self) -> Directory:
         if self._directory is None:

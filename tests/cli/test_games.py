@@ -170,3 +170,12 @@ def test_check_counts_wins_by_seat():
 def test_a_failure_is_one_error_event(line, code):
     failure = document(line.format(port=free_port()), 1)
     assert (failure["event"], failure["code"], failure["action"]) == ("error", code, line.split()[0])
+
+
+async def test_a_wait_that_fails_is_still_ended(monkeypatch):
+    monkeypatch.setattr(shelf, "BRIEF_SECONDS", 1)
+    home, events = Home.from_environment(), []
+    away = Directory(f"http://127.0.0.1:{free_port()}")
+    with pytest.raises(Failure, match="does not answer"):
+        await shelf.Shelf(Library(home.library), home.cache, away, lambda: None, events.append).find("ada/go")
+    assert [(event.kind, event.done) for event in events] == [("catalogue", False), ("catalogue", True)]
