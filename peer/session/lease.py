@@ -11,8 +11,6 @@ from peer.directory.patience import pauses
 from peer.errors import Failure
 from peer.net.tasks import Tasks
 
-TAKEN_RETRY_SECONDS = 15.0
-
 
 class Claim(NamedTuple):
     locator: str
@@ -33,6 +31,7 @@ class Lease:
         self._on_knock = on_knock
         self._wanted: tuple[Claim, contract.Announcement] | None = None
         self._held: Claim | None = None
+        self._known_heir: str | None = None
         self._stale = asyncio.Event()
         self._announcing = asyncio.Lock()
         self._feed: asyncio.Task[None] | None = None
@@ -52,9 +51,16 @@ class Lease:
             await self._announcing.acquire()
         finally:
             await self._tasks.close()
-        if self._held:
-            with suppress(Failure):
-                await (self._directory.close_room if last else self._directory.vacate)(*self._held)
+        if not self._held or not self._wanted:
+            return
+        with suppress(Failure):
+            if last:
+                await self._directory.close_room(*self._held)
+                return
+            announcement = self._wanted[1]
+            if announcement.heir != self._known_heir:  # Named a moment ago, and about to need the listing.
+                await self._directory.announce(*self._held, announcement)
+            await self._directory.vacate(*self._held)
 
     async def _keep(self) -> None:
         delays = pauses()
@@ -66,11 +72,12 @@ class Lease:
                 async with self._announcing:
                     granted = await self._directory.announce(*claim, announcement)
             except Failure as failure:
-                retry = TAKEN_RETRY_SECONDS if failure.code == "locator_taken" else next(delays)
+                retry = next(delays)
                 if claim == self._wanted[0]:
                     self._on_change(failure)
             else:
                 delays = pauses()
+                self._known_heir = announcement.heir
                 self._hold(claim)
                 self._on_change(granted)
             with suppress(TimeoutError):

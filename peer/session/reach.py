@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from peer.net.lan import Announcer
 
 CLOSE_SECONDS = 0.5
+HUSH_SECONDS = 0.4
+"""How long the first report waits for answers, so that quick ones do not each make a report."""
 ADDRESS_CHECK_SECONDS = 15.0
 MAX_OPEN_KNOCKS = 64
 MAX_DIALS_A_MINUTE = 64
@@ -65,6 +67,7 @@ class Reach:
         self._dialled_at: deque[float] = deque(maxlen=MAX_DIALS_A_MINUTE)
         self._knocks = Tasks()
         self._tasks = Tasks()
+        self._hushed = True
         self._closed = False
 
     def open(self, listing: Listing) -> None:
@@ -112,6 +115,9 @@ class Reach:
 
     async def _watch_addresses(self) -> None:
         """A laptop changes networks, and its room goes along."""
+        self._publish()
+        await asyncio.sleep(HUSH_SECONDS)
+        self._hushed = False
         while True:
             self._publish()
             await asyncio.sleep(ADDRESS_CHECK_SECONDS)
@@ -146,7 +152,8 @@ class Reach:
                 summary=summary,
             )
             self._lease.want(Claim(listing.locator, listing.key), announcement)
-        if (event := self.ways.as_event()) != self._told:
+        event = self.ways.as_event()
+        if event != self._told and not (self._hushed and self.ways.pending()):
             self._told = event
             self._door.reach_changed(event)
 

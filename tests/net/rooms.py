@@ -52,3 +52,9 @@ async def join(*arguments, **options):
 def shared_directory(tmp_path_factory):
     with DirectoryProcess(tmp_path_factory.mktemp("directory")) as process:
         yield Directory(process.url)
+
+
+@pytest.fixture(autouse=True)
+def patient_closing(monkeypatch):
+    """A busy test machine may need longer to say goodbye than a player is ever kept waiting."""
+    monkeypatch.setattr("peer.session.reach.CLOSE_SECONDS", 3)

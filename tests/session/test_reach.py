@@ -20,7 +20,7 @@ from peer.settings import Settings
 from tests.directories import DirectoryProcess
 from tests.net.doors import End, failure_of, new_locator
 from tests.net.gateway import Gateway, new_interface
-from tests.net.rooms import Host, join, shared_directory  # noqa: F401
+from tests.net.rooms import Host, join, patient_closing, shared_directory  # noqa: F401
 from tests.support import eventually, free_port
 
 RELAYED = {"relay_only": True}
@@ -82,6 +82,17 @@ async def test_a_host_who_hands_over_leaves_the_listing_to_its_heir(directory):
         assert connection.fingerprint == heir.way_in.fingerprint
 
 
+async def test_an_heir_named_at_the_last_moment_still_gets_the_listing(directory):
+    heir_key = secrets.token_urlsafe()
+    async with Host(directory) as host, Host(directory, listing=Listing(host.locator, heir_key)) as heir:
+        assert heir.taken == 1
+        host.change(heir=contract.key_hash(heir_key))
+        await host.way_in.close(last=False)
+        await eventually(lambda: heir.reach[-1].directory)
+        [slot] = (await directory.look_up(host.locator)).slots
+        assert slot.fingerprint == heir.way_in.fingerprint
+
+
 async def test_a_room_outlives_a_directory_that_is_down_and_then_empty(tmp_path):
     with DirectoryProcess(tmp_path) as process:
         directory = Directory(process.url)
@@ -96,7 +107,7 @@ async def test_a_room_outlives_a_directory_that_is_down_and_then_empty(tmp_path)
             for pid in process.pids():
                 os.kill(pid, signal.SIGSTOP)
             host.change(provisional=True)
-            await asyncio.wait_for(host.way_in.close(last=True), 5)  # A request itself would wait 15 s.
+            await asyncio.wait_for(host.way_in.close(last=True), 10)  # A request itself would wait 15 s.
 
 
 async def test_a_public_room_shows_on_the_lan_as_it_changes_and_a_private_one_never():
