@@ -51,7 +51,11 @@ class Hub:
         self._each_tick = each_tick
         self._parked: dict[Poll, None] = {}
         self._readers: Counter[str] = Counter()
-        self._running = False
+        self.running = False
+
+    @property
+    def parked(self) -> int:
+        return len(self._parked)
 
     def has_room_for(self, reader: str) -> bool:
         return self._readers[reader] < MAX_POLLS_PER_READER
@@ -64,8 +68,8 @@ class Hub:
         with self._lock:
             self._parked[poll] = None
             self._readers[reader] += 1
-            if not self._running:
-                self._running = True
+            if not self.running:
+                self.running = True
                 threading.Thread(target=self._run, daemon=True).start()
         poll.released.wait(seconds)
         with self._lock:
@@ -75,7 +79,7 @@ class Hub:
                 del self._readers[reader]
 
     def nudge(self) -> None:
-        if self._running:
+        if self.running:
             self._nudged.set()
 
     # Made on first use: under `gunicorn --preload`, gevent has not yet patched `threading` at start-up.
@@ -89,7 +93,7 @@ class Hub:
         return threading.Event()
 
     def _batching_seconds(self) -> float:
-        return len(self._parked) / POLLS_PER_SECOND if len(self._parked) > UNBATCHED_POLLS else 0
+        return self.parked / POLLS_PER_SECOND if self.parked > UNBATCHED_POLLS else 0
 
     def _run(self) -> None:
         while True:
@@ -97,7 +101,7 @@ class Hub:
             with self._lock:
                 polls = list(self._parked)
                 if not polls:
-                    self._running = False
+                    self.running = False
                     return
             try:
                 self._deliver(polls)

@@ -15,7 +15,7 @@ class Rate(Enum):
     # For each address
     ANNOUNCE = "changes to rooms", "1200/minute"
     KNOCK = "attempts to join", "1200/minute"
-    GUESS = "unknown codes from your address", "200/10 minutes"
+    GUESS = "codes tried from your address", "200/10 minutes"
     BROWSE = "requests", "1200/minute"
     DOWNLOAD = "downloads", "300/minute"
     REGISTER = "new accounts from your address", "100/hour"

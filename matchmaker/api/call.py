@@ -37,7 +37,7 @@ class Call:
         try:
             yield
         except Refusal as refusal:
-            if refusal.status == 404 or refusal.code == "locator_taken":
+            if refusal.status == 404:
                 self.services.rates.note_guess(self.client.network, code)
             raise
 

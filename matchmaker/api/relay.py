@@ -8,10 +8,11 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Blueprint, Response, request
 
-from matchmaker.api.call import Call, bearer
+from matchmaker.api.call import bearer
 from matchmaker.contract import RELAY_PATH
 from matchmaker.errors import Refusal
 from matchmaker.relay.websocket import WebSocket
+from matchmaker.services import installed
 
 SOCKET = "gunicorn.socket"
 
@@ -34,7 +35,7 @@ class Takeover(Response):
 
 @blueprint.route(RELAY_PATH, websocket=True)
 def meet() -> Response:
-    services = Call().services
+    services = installed()
     if not (services.config.standalone and services.config.relays):
         raise Refusal("relay_off", "This directory does not relay.")
     grant = services.passes.check(bearer())

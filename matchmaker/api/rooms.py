@@ -1,8 +1,11 @@
 """Announcing rooms, finding them, and knocking on them."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from msgspec.structs import replace
+from sqlalchemy import Connection
 
 from matchmaker import feed, godot, rooms
 from matchmaker.api.call import Call
@@ -52,10 +55,9 @@ def look_up(call: Call, locator: Locator) -> Listing:
 @api.route("PUT /rooms/<locator>", "locator_taken too_many_rooms")
 def announce(call: Call, key: KeyHash, locator: Locator, body: Announcement) -> Lease:
     """Claim a locator, or renew or change one's slot in its listing."""
-    call.spend(Rate.ANNOUNCE)
     relays = bool(call.services.config.relays)
     announcement = replace(body, relay=body.relay and relays)
-    with call.guessing(locator), call.database.write() as connection:
+    with _changing(call, locator, key) as connection:
         record = rooms.announce(connection, locator, key, announcement, call.client.network)
     return Lease(record.role(key), LEASE_SECONDS, call.client.address, relays)
 
@@ -63,16 +65,14 @@ def announce(call: Call, key: KeyHash, locator: Locator, body: Announcement) -> 
 @api.route("DELETE /rooms/<locator>", "locator_taken")
 def close(call: Call, key: KeyHash, locator: Locator) -> None:
     """Remove a listing."""
-    call.spend(Rate.ANNOUNCE)
-    with call.guessing(locator), call.database.write() as connection:
+    with _changing(call, locator, key) as connection:
         rooms.close(connection, locator, key)
 
 
 @api.route("DELETE /rooms/<locator>/slot", "locator_taken")
 def vacate(call: Call, key: KeyHash, locator: Locator) -> None:
     """Empty one's own slot, and leave the listing to the other holder."""
-    call.spend(Rate.ANNOUNCE)
-    with call.guessing(locator), call.database.write() as connection:
+    with _changing(call, locator, key) as connection:
         rooms.vacate(connection, locator, key)
 
 
@@ -116,3 +116,15 @@ def ask_to_relay(call: Call, locator: Locator, body: RelayRequest) -> RelayPass:
         guests, hosts = call.services.passes.issue(payer)
         feed.publish(connection, topic, RelayKnock(hosts), rooms.KNOCK_SECONDS)
     return guests
+
+
+@contextmanager
+def _changing(call: Call, locator: str, key: str) -> Iterator[Connection]:
+    """Anyone but a listing's own holders learns here whether its code is in use, which is a guess."""
+    call.spend(Rate.ANNOUNCE)
+    with call.database.write() as connection:
+        record = rooms.find(connection, locator)
+        if not (record and any(holder.key_hash == key for holder in record.holders)):
+            call.services.rates.check(Rate.GUESS, call.client.network)
+            call.services.rates.note_guess(call.client.network, locator)
+        yield connection

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from peer.errors import Failure
 
 LOCAL_SUFFIXES = (".local", ".lan", ".home.arpa", ".internal", ".localhost")
+HOST = r"([\w-]{1,63}\.)*[\w-]{1,63}\.?|[0-9a-f]*:[0-9a-f]*:[0-9a-f:.]*"
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -19,7 +20,7 @@ def normalise_url(text: str) -> str:
         host, port = parts.hostname, parts.port
     except ValueError:
         raise refusal from None
-    if not host or not re.fullmatch(r"[\w.:-]+", host) or not re.fullmatch(r"[\w./~%-]*", parts.path):
+    if not host or not re.fullmatch(HOST, host) or not re.fullmatch(r"[\w./~%-]*", parts.path):
         raise refusal
     scheme = parts.scheme or ("http" if _is_local(host) else "https")
     if scheme not in DEFAULT_PORTS or "@" in parts.netloc or parts.query or parts.fragment or port == 0:

@@ -1,0 +1,141 @@
+"""The operator's commands and settings, and the databases of earlier versions."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from click.testing import CliRunner
+
+from matchmaker import schema
+from matchmaker.cli import main
+from matchmaker.config import Config
+from tests.matchmaker.visitors import Player, done, refusal
+
+DUMPS = sorted(Path(__file__).with_name("dumps").glob("*.sql"))
+
+
+def run(*arguments, status=0, **env):
+    outcome = CliRunner().invoke(main, list(map(str, arguments)), env=env, catch_exceptions=False)
+    assert outcome.exit_code == status, outcome.output
+    return outcome.output
+
+
+def test_resetting_a_password_logs_the_account_out(site, database_url):
+    ada = site.register("Ada")
+    password = run("reset-password", "ada", DATABASE_URL=database_url).split()[-1]
+    assert refusal(ada("GET /lobby/users")) == "not_logged_in"
+    assert refusal(site.log_in("Ada")) == "wrong_password"
+    done(site.log_in("Ada", password))
+    assert "Nobody has" in run("reset-password", "Bo", status=1, DATABASE_URL=database_url)
+
+
+def test_a_ban_removes_a_user_and_their_chat_until_it_is_lifted(site, database_url):
+    troll = site.enter("Troll")
+    done(troll.say("spam"))
+    run("ban", "troll", DATABASE_URL=database_url)
+    assert refusal(troll.say("more")) == "not_logged_in"
+    assert refusal(site.log_in("Troll")) == "banned"
+    (snapshot,) = site.register("Ada").news()
+    assert snapshot["online"] == 1
+    run("ban", "troll", "--lift", DATABASE_URL=database_url)
+    done(site.log_in("Troll"))
+
+
+def test_removing_a_game(site, database_url):
+    done(site.register("Ada").publish())
+    run("remove-game", "ada/duel", DATABASE_URL=database_url)
+    assert refusal(site("GET /games/ada/duel")) == "game_not_found"
+    assert "no game ada/duel" in run("remove-game", "ada/duel", status=1, DATABASE_URL=database_url)
+    run("remove-game", "duel", status=2)
+
+
+def test_a_backup_moves_a_directory_to_postgresql_and_back(start, postgres_url, tmp_path):
+    ada = start().register("Ada")
+    done(ada.publish(source="é"))
+    first, second, home = tmp_path / "first.db", tmp_path / "second.db", str(tmp_path / "instance")
+    run("backup", first, MATCHMAKER_INSTANCE=home)
+    assert first.stat().st_mode & 0o077 == 0
+    assert "already exists" in run("backup", first, status=1, MATCHMAKER_INSTANCE=home)
+    assert "already has accounts" in run("restore", first, status=1, MATCHMAKER_INSTANCE=home)
+    run("restore", first, DATABASE_URL=postgres_url)
+    run("backup", second, DATABASE_URL=postgres_url)
+    run("restore", second, MATCHMAKER_INSTANCE=str(tmp_path / "new"))
+
+    restored = start(instance=tmp_path / "new")
+    done(restored.log_in("Ada"))
+    assert done(restored("GET /games/ada/duel"))["source"] == "é"
+    ada.app = restored.app
+    assert done(ada.publish(source="2"))["release"]["version"] == 2
+
+
+def test_the_wrong_file_or_folder_is_explained(tmp_path):
+    home, notes = str(tmp_path / "instance"), tmp_path / "notes.txt"
+    assert "no database" in run("backup", tmp_path / "backup.db", status=1, MATCHMAKER_INSTANCE=home)
+    notes.write_text("not a database")
+    assert "not a directory's backup" in run("restore", notes, status=1, MATCHMAKER_INSTANCE=home)
+    Path(home, "matchmaker.db").write_text("not a database")
+    assert "file is not a database" in run("ban", "x", status=1, MATCHMAKER_INSTANCE=home)
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("MATCHMAKER_PROXY_HOPS", "1.5"),
+        ("MATCHMAKER_MAX_WAIT", "-1"),
+        ("MATCHMAKER_RELAY_DAILY_MB", "nan"),
+        ("MATCHMAKER_RELAY", "yes"),
+        ("DATABASE_URL", "mysql://ada:hunter2@localhost/lobby"),
+        ("DATABASE_URL", "hunter2"),
+    ],
+)
+def test_a_bad_setting_is_named(variable, value):
+    output = run("ban", "x", status=1, **{variable: value})
+    assert variable in output
+    assert "hunter2" not in output
+
+
+def test_an_unreachable_database_is_named_without_its_password(tmp_path):
+    output = run(
+        "ban", "x", status=1, DATABASE_URL=f"postgres://ada:hunter2@/lobby?host={tmp_path}&password=hunter2"
+    )
+    assert "Cannot use the database" in output
+    assert "hunter2" not in output
+
+
+def test_relays_are_listed_by_their_instances_urls(monkeypatch):
+    monkeypatch.setenv("MATCHMAKER_RELAY", "https://a.example.org/, http://b.example.org:8000")
+    assert Config.from_environment().relays == (
+        "wss://a.example.org/api/v1/relay",
+        "ws://b.example.org:8000/api/v1/relay",
+    )
+    monkeypatch.setenv("MATCHMAKER_RELAY", "off")
+    assert Config.from_environment(standalone=True).relays == ()
+
+
+def test_the_migrations_build_the_schema_that_the_code_uses(site):
+    with site.services.database.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+
+
+def load(dump, path):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(dump)
+    return f"sqlite:///{path}"
+
+
+@pytest.mark.parametrize("dump", DUMPS, ids=lambda path: path.stem)
+def test_the_database_of_every_version_opens(start, tmp_path, dump):
+    site = start(load(dump.read_text("utf-8"), tmp_path / "old.db"))
+    ada = Player(site, done(site.log_in("zoë")))
+    assert done(site("GET /games/zoë/duel", version=1))["source"] == "# The first version\n"
+    assert done(ada.publish())["release"]["version"] == 3
+
+
+def test_a_newer_versions_database_is_left_alone(tmp_path):
+    url = load(
+        DUMPS[0].read_text("utf-8") + "UPDATE alembic_version SET version_num = '9999';", tmp_path / "new.db"
+    )
+    assert "newer Peerlobby" in run("ban", "zoë", status=1, DATABASE_URL=url)

@@ -1,0 +1,241 @@
+import asyncio
+import os
+import secrets
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
+
+import pytest
+import requests
+from websockets import ConnectionClosed, InvalidStatus, connect
+
+from matchmaker.contract import API, RELAY_PATH, RELAY_REFUSED, Announcement, RelayPass
+from matchmaker.errors import Refusal
+from matchmaker.relay import meetings, passes, quota
+from peer.directory import Directory
+from peer.errors import Failure
+from tests.directories import DirectoryProcess
+from tests.matchmaker.visitors import done, refusal
+
+FINGERPRINT = "f" * 64
+
+
+class Room:
+    """A listed room, with a way to open both ends of relayed connections to it."""
+
+    def __init__(self, url, stack):
+        self.directory = Directory(url)
+        self.locator = f"{secrets.randbelow(10_000):04}"
+        self.stack = stack
+
+    async def open(self):
+        key = secrets.token_urlsafe()
+        await self.directory.announce(self.locator, key, Announcement(fingerprint=FINGERPRINT, relay=True))
+        self.knocks = self.directory.knocks(self.locator, key)
+        self.stack.push_async_callback(self.directory.close_room, self.locator, key)
+        return self
+
+    async def passes(self):
+        return await self.directory.ask_to_relay(self.locator, FINGERPRINT), (await anext(self.knocks)).relay
+
+    async def enter(self, relay):
+        headers = {"Authorization": f"Bearer {relay.token}"}
+        opening = connect(relay.url, additional_headers=headers, proxy=None, close_timeout=0.1, max_queue=1)
+        return await self.stack.enter_async_context(opening)
+
+    async def pair(self):
+        return [await self.enter(relay) for relay in await self.passes()]
+
+
+@pytest.fixture
+async def open_room():
+    async with AsyncExitStack() as stack:
+        yield lambda directory: Room(directory.url, stack).open()
+
+
+async def receive(end, size):
+    data = b""
+    while len(data) < size:
+        data += await end.recv()
+    return data
+
+
+async def ending(end):
+    with suppress(ConnectionClosed):
+        while True:
+            await end.recv()
+    return end.close_code, end.close_reason
+
+
+def resident_bytes(directory):
+    return int(Path(f"/proc/{directory.pids()[-1]}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+
+
+async def test_bytes_cross_both_ways_from_before_the_meeting_until_after_the_close(running, open_room):
+    room = await open_room(running)
+    guests, hosts = await room.passes()
+    guest = await room.enter(guests)
+    await guest.send(b"early")
+    host = await room.enter(hosts)
+    assert await receive(host, 5) == b"early"
+    assert guest.protocol.extensions == []
+    await (await guest.ping())
+
+    large = secrets.token_bytes(300_000)
+    _, received = await asyncio.gather(host.send(large), receive(guest, len(large)))
+    assert received == large
+    await host.send(b"last words")
+    await host.close()
+    assert await receive(guest, 10) == b"last words"
+    assert await ending(guest) == (1000, "")
+
+
+async def test_a_pass_admits_one_and_text_ends_the_connection(running, open_room):
+    room = await open_room(running)
+    guests, hosts = await room.passes()
+    guest, host = await room.enter(guests), await room.enter(hosts)
+    assert await ending(await room.enter(guests)) == (RELAY_REFUSED, "relay_busy")
+    await guest.send(b"still here")
+    assert await receive(host, 10) == b"still here"
+    await guest.send("text")
+    assert (await ending(guest))[0] == 1003
+    await ending(host)
+
+
+async def test_the_door_refuses_what_is_not_a_handshake_with_a_good_pass(running, open_room):
+    room = await open_room(running)
+    guests, _ = await room.passes()
+    with pytest.raises(InvalidStatus, match="401"):
+        await room.enter(RelayPass(guests.url, "x" + guests.token))
+    upgrade = {"Authorization": f"Bearer {guests.token}", "Connection": "Upgrade", "Upgrade": "websocket"}
+    for headers in ({}, upgrade):
+        assert requests.get(running.url + RELAY_PATH, headers=headers).json()["code"] == "bad_request"
+
+
+async def test_an_end_that_stops_reading_fills_no_buffer_and_slows_nobody(running, open_room):
+    room = await open_room(running)
+    flooder, _deaf = await room.pair()
+    before, sent = resident_bytes(running), 0
+    with suppress(TimeoutError):
+        while sent < 19_000_000:
+            await asyncio.wait_for(flooder.send(bytes(100_000)), 1)
+            sent += 100_000
+    assert sent < 19_000_000
+    assert resident_bytes(running) - before < 3_000_000
+    guest, host = await room.pair()
+    await guest.send(b"unhindered")
+    assert await receive(host, 10) == b"unhindered"
+    flooder.transport.abort()
+
+
+async def test_an_address_may_wait_at_so_many_meetings(running, open_room):
+    room = await open_room(running)
+    path, address = f"{running.url}{API}/rooms/{room.locator}/relay", {"X-Real-IP": "11.0.0.100"}
+    ends = []
+    for _ in range(meetings.MAX_MEETINGS_PER_PAYER + 1):
+        token = requests.post(path, json={"fingerprint": FINGERPRINT}, headers=address).json()["pass"]
+        ends.append(await room.enter(RelayPass(f"ws://127.0.0.1:{running.port}{RELAY_PATH}", token)))
+    assert await ending(ends[-1]) == (RELAY_REFUSED, "relay_busy")
+    assert ends[-2].close_code is None
+    for end in ends:
+        end.transport.abort()
+
+
+class Impatient(DirectoryProcess):
+    """On gevent's own server, as on Windows, with its waits cut short."""
+
+    def command(self):
+        program = """if True:
+            from gevent import monkey; monkey.patch_all()
+            from matchmaker import cli, server
+            from matchmaker.api import call
+            from matchmaker.relay import meetings, websocket
+            server.run = server.run_under_gevent
+            call.BODY_SECONDS = meetings.ARRIVAL_SECONDS = websocket.STALL_SECONDS = 1.5
+            cli.main()
+        """
+        python, _, _, *arguments = super().command()
+        return [python, "-c", program, *arguments]
+
+
+@pytest.fixture(scope="module")
+def impatient(tmp_path_factory):
+    with Impatient(tmp_path_factory.mktemp("directory"), {"MATCHMAKER_RELAY_DAILY_MB": "1.2"}) as directory:
+        yield directory
+    assert "Traceback" not in directory.log()
+
+
+async def test_waits_and_quotas_end_a_connection_and_say_which(impatient, open_room):
+    room = await open_room(impatient)
+    lonely, (silent, _) = await room.enter((await room.passes())[0]), await room.pair()
+    reader, writer = await asyncio.open_connection("127.0.0.1", impatient.port)
+    writer.write(f"POST {API}/sessions HTTP/1.1\r\nHost: x\r\nContent-Length: 2\r\n\r\n{{".encode())
+    assert await ending(lonely) == (RELAY_REFUSED, "relay_no_answer")
+    assert await ending(silent) == (RELAY_REFUSED, "relay_stalled")
+    assert b" 408 " in await asyncio.wait_for(reader.readline(), 20)
+    writer.close()
+
+    async def carry(*sizes):
+        guest, host = await room.pair()
+        for size in sizes[:-1]:
+            await guest.send(bytes(size))
+            await receive(host, size)
+        await guest.send(bytes(sizes[-1]))
+        return await asyncio.gather(ending(guest), ending(host))
+
+    assert await carry(199_000, 2_000) == [(RELAY_REFUSED, "relay_quota_connection")] * 2
+    guest, host = await room.pair()
+    await asyncio.gather(guest.send(bytes(150_000)), receive(host, 150_000))
+    assert await carry(190_000) == [(RELAY_REFUSED, "relay_quota_address")] * 2
+    with pytest.raises(Failure, match="Your address has used up"):
+        await room.passes()
+
+
+def ask(visitor, host):
+    return visitor("POST /rooms/K7MQ/relay", {"fingerprint": host.fingerprint})
+
+
+def test_daily_quotas_are_shared_by_instances_and_end_at_midnight(start, database_url, skip_ahead):
+    skip_ahead(quota.seconds_left_today() + 1)
+    here, there = (start(database_url, relay_daily_bytes=3000) for _ in range(2))
+    host = here.host()
+    done(host.announce(relay=True))
+
+    def spend(address, size):
+        there.services.quota.charge(there.services.quota.payer(address), size)
+
+    spend("11.0.0.2", 999)
+    done(ask(here.at("11.0.0.2"), host))
+    spend("11.0.0.2", 1)
+    assert refusal(ask(here.at("11.0.0.2"), host)) == "relay_quota_address"
+    spend("11.0.0.3", 1999)
+    done(ask(here, host))
+    spend("11.0.0.3", 1)
+    refused = ask(here, host)
+    assert refusal(refused) == "relay_quota_total"
+    skip_ahead(int(refused.headers["Retry-After"]))
+    done(host.announce(relay=True))
+    done(ask(here.at("11.0.0.2"), host))
+
+
+def test_a_pass_expires_is_good_at_no_other_directory_and_hides_the_guests_address(
+    start, tmp_path, skip_ahead
+):
+    site, other = start(), start(instance=tmp_path / "other")
+    host = site.host()
+    done(host.announce(relay=True))
+    done(ask(site.at("11.0.0.9"), host))
+    token = host.knocks()[0]["relay"]["pass"]
+    assert "11.0.0.9" not in repr(site.services.passes.check(token))
+    with pytest.raises(Refusal):
+        other.services.passes.check(token)
+    skip_ahead(passes.PASS_SECONDS + 2)
+    with pytest.raises(Refusal):
+        site.services.passes.check(token)
+
+
+def test_no_relay_is_offered_when_the_directory_or_the_host_declines(start):
+    site = start(relays=())
+    host = site.host()
+    assert done(host.announce(relay=True))["relay"] is False
+    assert done(site("GET /rooms/K7MQ"))["slots"][0]["relay"] is False
+    assert refusal(ask(site, host)) == refusal(ask(start(), host)) == "relay_off"

@@ -1,0 +1,207 @@
+import asyncio
+import json
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from matchmaker import contract
+from peer.directory import Directory, http, is_exposed, normalise_url, patiently
+from peer.errors import Failure
+from tests.directories import DirectoryProcess
+from tests.support import eventually, free_port
+
+PASSWORD = "correct horse"
+HTML = b"<!doctype html><h1>Waking up</h1>"
+
+
+@pytest.fixture
+def scripted():
+    """A directory that gives these answers, each a status and a body, and records what it was asked."""
+    answers, asked = [], []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append((self.path, self.headers["Authorization"]))
+            status, body = answers.pop(0)
+            self.send_response(status)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+            self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+
+        def scripted(*script):
+            answers.extend(script)
+            return Directory(f"http://127.0.0.1:{server.server_port}"), asked
+
+        yield scripted
+        server.shutdown()
+
+
+async def code_of(call):
+    with pytest.raises(Failure) as raised:
+        await call
+    return raised.value.code
+
+
+@pytest.mark.parametrize(
+    ("status", "body", "code"),
+    [
+        (404, {"code": "room_not_found", "message": "No."}, "room_not_found"),
+        (429, {"code": "rate_limited", "message": "Later."}, "rate_limited"),
+        (503, {"code": "database_unavailable", "message": "Away."}, "directory_waking"),
+        (502, {"code": 502, "message": "Application failed to respond"}, "directory_waking"),
+        (429, b"Too Many Requests", "directory_waking"),
+        (503, HTML, "directory_waking"),
+        (200, HTML, "directory_waking"),
+        (307, b"", "bad_directory"),
+        (204, b"", "bad_directory"),
+        (200, {"slots": [{"fingerprint": "short"}], "public": False}, "bad_directory"),
+        pytest.param(200, b'{"x":' + b"[" * 100_000, "bad_directory", id="deep"),
+        pytest.param(
+            200, b'{"slots":[],"public":true}'.ljust(http.MAX_REPLY_BYTES + 1), "bad_directory", id="large"
+        ),
+    ],
+)
+async def test_every_bad_answer_is_a_failure_with_a_stable_code(scripted, status, body, code):
+    directory, asked = scripted((status, body))
+    assert await code_of(directory.look_up("K7MQ")) == code
+    assert len(asked) == 1
+
+
+async def test_a_server_that_never_answers_is_given_up_on(monkeypatch):
+    monkeypatch.setattr(http, "REPLY_SECONDS", 0.2)
+    held = []
+    server = await asyncio.start_server(lambda _, writer: held.append(writer), "127.0.0.1", 0)
+    assert (
+        await code_of(Directory(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}").about())
+        == "directory_waking"
+    )
+    for each in (*held, server):
+        each.close()
+
+
+async def test_a_waking_directory_is_waited_for_and_the_wait_is_reported_once(scripted):
+    directory, _ = scripted((502, HTML), (429, b""), (200, HTML), (200, {"rooms": []}))
+    told = []
+    assert await patiently(directory.open_rooms, told.append) == []
+    assert [failure.code for failure in told] == ["directory_waking"]
+
+
+async def test_patience_ends_and_is_not_spent_on_a_refusal(scripted):
+    absent = Directory(f"http://127.0.0.1:{free_port()}")
+    assert await code_of(patiently(absent.about, seconds=0.1)) == "directory_unreachable"
+    assert await code_of(patiently(absent.about, unreachable_seconds=0)) == "directory_unreachable"
+    directory, _ = scripted((404, {"code": "room_not_found", "message": "No."}))
+    assert await code_of(patiently(lambda: directory.look_up("K7MQ"), pytest.fail)) == "room_not_found"
+
+
+async def test_a_feed_skips_unknown_kinds_and_what_a_snapshot_repeats(scripted):
+    one, two = ({"event": "chat", "id": text, "from": "Bo", "text": text} for text in ("one", "two"))
+    directory, asked = scripted(
+        (200, {"events": [{"event": "future"}, one], "cursor": "A", "pause": 0}),
+        (200, {"events": [one, two], "cursor": "B", "pause": 0}),
+    )
+    feed = directory.lobby("token", lambda: "playing")
+    assert [(await anext(feed)).text for _ in range(2)] == ["one", "two"]
+    assert asked[1] == ("/api/v1/lobby/feed?cursor=A&wait=25&state=playing", "Bearer token")
+
+
+async def test_a_script_that_does_not_match_its_hash_is_refused(scripted):
+    release = {
+        "publisher": "a",
+        "name": "b",
+        "version": 1,
+        "title": "",
+        "description": "",
+        "sha256": "0" * 64,
+    }
+    numbers = {"min_players": 1, "max_players": 1, "size": 1, "published_at": 0}
+    directory, asked = scripted((200, {"release": release | numbers, "source": "x"}))
+    assert await code_of(directory.download_game("a/?#", "b")) == "bad_directory"
+    assert await code_of(directory.download_game("..", "rooms")) == "bad_request"
+    assert asked == [("/api/v1/games/a%2F%3F%23/b", None)]
+
+
+async def test_the_lobby_carries_on_through_a_restart_and_explains_a_wiped_disk(tmp_path):
+    with DirectoryProcess(tmp_path) as server:
+        directory = Directory(server.url)
+        ada, bo = [(await directory.register(name, PASSWORD)).token for name in ("Ada", "Bo")]
+        heard, outages = [], []
+
+        async def listen():
+            async for event in directory.lobby(bo, lambda: "idle", outages.append):
+                heard.append(event)
+
+        async def send(id):
+            await patiently(lambda: directory.chat(ada, contract.ChatRequest(id, "hi")))
+            await directory.invite(ada, contract.InvitationRequest(id, "bo", "ticket", "K7MQ", "go", 120))
+
+        listening = asyncio.create_task(listen())
+        await eventually(lambda: heard)
+        await send("before")
+        server.kill()
+        await eventually(lambda: outages)
+        await asyncio.gather(asyncio.to_thread(server.start), send("before"))
+        await send("after")
+        await eventually(lambda: len(heard) >= 5)
+        assert [(type(event).__name__, event.id) for event in heard[1:]] == [
+            ("Chat", "before"),
+            ("Invitation", "before"),
+            ("Chat", "after"),
+            ("Invitation", "after"),
+        ]
+        assert [bool(outage) for outage in outages] == [True, False]
+
+        server.wipe()
+        await asyncio.to_thread(server.start)
+        assert await code_of(listening) == "not_logged_in"
+
+
+def test_importing_the_client_loads_nothing_heavy():
+    program = "import sys, peer.directory; print(*{'requests', 'flask', 'sqlalchemy'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "url", "exposed"),
+    [
+        (" Lobby.Example.org/ ", "https://lobby.example.org", False),
+        ("HTTPS://lobby.example.org:443/games/", "https://lobby.example.org/games", False),
+        ("http://lobby.example.org:80", "http://lobby.example.org", True),
+        ("http://100.64.0.1", "http://100.64.0.1", True),
+        ("192.168.1.4:8000", "http://192.168.1.4:8000", False),
+        ("localhost:8000", "http://localhost:8000", False),
+        ("[::1]:8000", "http://[::1]:8000", False),
+        ("pi.local", "http://pi.local", False),
+    ],
+)
+def test_a_url_has_one_spelling(typed, url, exposed):
+    assert (normalise_url(typed), is_exposed(url)) == (url, exposed)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["", "ftp://x", "http://", "http://a:b@x", "http://x:99999", "http://[", "a b", "x/j/K7MQ#4XPD", "a..b"],
+)
+def test_what_is_not_a_url_is_refused(typed):
+    with pytest.raises(Failure, match="not a directory's URL"):
+        normalise_url(typed)
+
+
+@given(st.text("htps:/[]@.-_%1aZé?# \n"))
+def test_normalising_is_refused_or_final(typed):
+    try:
+        url = normalise_url(typed)
+    except Failure:
+        return
+    assert normalise_url(url) == url
