@@ -13,6 +13,8 @@ settings.load_profile("seeded")
 
 for name in [name for name in os.environ if name.startswith(("PEER_", "MATCHMAKER_"))]:
     del os.environ[name]
+# Tests start hundreds of processes, and each would otherwise compile every module anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["PEER_INTERFACE"] = "127.0.0.1"
 # The sandbox takes a while to build, so all tests, and all runs, share one.
 os.environ["PEER_CACHE"] = str(Path(__file__).parents[1] / ".pytest_cache" / "sandbox")

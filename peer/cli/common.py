@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property, wraps
 from typing import Any
 
@@ -83,9 +83,7 @@ def command_with(*names: str) -> Callable[[Callable[..., Coroutine[Any, Any, Non
     def decorate(function: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]:
         @wraps(function)
         def callback(**given: Any) -> None:  # noqa: ANN401
-            options = Options(
-                **{each.name: given.pop(each.name) for each in fields(Options) if each.name in given}
-            )
+            options = Options(**{name: given.pop(name) for name in names})
             try:
                 asyncio.run(_until_signalled(function(options, **given)))
             except Failure as failure:
@@ -109,7 +107,7 @@ def report(error: events.Error, *, json: bool) -> None:
 
 def remarks(event: events.Event) -> None:
     """What a command that finishes at once is waiting for. Standard output is kept for its result."""
-    if isinstance(event, events.Status):
+    if isinstance(event, events.Status) and event.message:
         click.echo(safe(event.message), err=True)
 
 

@@ -48,7 +48,8 @@ class Ended(Struct, frozen=True):
 
     closed: bool
     """Nobody took over, so the listing goes too."""
-    resumable: bool = False
+    resumable: bool
+    """Its saved state is worth keeping, at least until it is seated elsewhere."""
 
 
 # Jobs take time. Each one's outcome, or its Failure, comes back as an input.

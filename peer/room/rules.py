@@ -174,6 +174,8 @@ def _take_outcome(room: Room, job: Job, outcome: playing.Outcome | Script | None
     if isinstance(job, Deliver):
         if failure:
             invitations.end(room, job.invitation.id, "undelivered")
+        else:
+            room.tell([host], events.Status("invited", f"{job.invitation.user} is invited.", done=True))
         room.finish(host, "invite", failure)
     elif isinstance(job, FindGame):
         try:

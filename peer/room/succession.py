@@ -159,7 +159,7 @@ def finish_handover(room: Room) -> None:
         room.tell([host], wire.Copy(replace(state, key="")))
         room.tell([host], wire.Moving(state.heir))
         room.dismiss(host, wire.Done("give_host"))
-    _end(room, wire.Moving(state.heir, leaving), Ended(closed=False))
+    _end(room, wire.Moving(state.heir, leaving), Ended(closed=False, resumable=not leaving))
 
 
 def meet_rival(room: Room, rival: Rank | None) -> None:
@@ -171,7 +171,7 @@ def meet_rival(room: Room, rival: Rank | None) -> None:
     if rival and room.played_at and (room.played_at > rival.since or own.epoch == rival.epoch):
         notice = "The room went on under another host, so the match goes back to where they have it."
         room.tell_all(events.Status("rewound", notice, done=True))
-    _end(room, wire.Moving(None), Ended(closed=False))
+    _end(room, wire.Moving(None), Ended(closed=False, resumable=False))
 
 
 def abandon(room: Room) -> None:

@@ -134,7 +134,7 @@ class Account:
             return await patiently(call, waiting, unreachable_seconds=seconds)
         finally:
             if waits:
-                self._emit(events.Status("directory", "No longer waiting for the directory.", done=True))
+                self._emit(events.Status("directory", "", done=True))
 
 
 def checked_name(name: str) -> str:

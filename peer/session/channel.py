@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from typing import Protocol
 
 from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.room import events, wire
+from peer.session.timing import at_most
 
 ANSWER_SECONDS = 10
 FLUSH_SECONDS = 0.5
@@ -53,8 +54,7 @@ class RemoteChannel:
         for message in messages:
             self.send(message)
         try:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._stirred.wait(), ANSWER_SECONDS)
+            await at_most(ANSWER_SECONDS, self._stirred.wait())
             match self._held:
                 case [events.Error(code, reason) | events.Left(code, reason), *_]:
                     raise Failure(code, reason)
@@ -113,5 +113,4 @@ async def take_seat(
 async def hang_up(connection: Connection) -> None:
     """Close, and give the last line a moment to leave."""
     connection.close()
-    with suppress(TimeoutError):
-        await asyncio.wait_for(connection.wait_closed(), FLUSH_SECONDS)
+    await at_most(FLUSH_SECONDS, connection.wait_closed())

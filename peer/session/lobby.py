@@ -18,6 +18,7 @@ from peer.session.accounts import Account
 from peer.session.context import Context
 from peer.session.inbox import Inbox
 from peer.session.roster import Roster
+from peer.session.timing import at_most
 
 if TYPE_CHECKING:
     from peer.session.nearby import NearbyRooms
@@ -126,13 +127,12 @@ class Lobby:
     async def _stop_following(self) -> None:
         await self._following.close()
         if self._token and self._context.directory:
-            with suppress(Failure, TimeoutError):  # Then the lease runs out.
-                await asyncio.wait_for(self._context.directory.go_offline(self._token), PARTING_SECONDS)
+            with suppress(Failure):  # Then the lease runs out.
+                await at_most(PARTING_SECONDS, self._context.directory.go_offline(self._token))
 
     async def _settle(self) -> None:
         await asyncio.sleep(LAN_SECONDS if self._nearby else 0)
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._heard.wait(), SNAPSHOT_SECONDS)
+        await at_most(SNAPSHOT_SECONDS, self._heard.wait())
         self.settled.set()
         self._tell()
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from contextlib import suppress
 from functools import partial
 from random import SystemRandom
 from typing import TYPE_CHECKING
@@ -18,6 +17,7 @@ from peer.session.channel import Channel, RemoteChannel, take_seat
 from peer.session.context import Context
 from peer.session.saved import SavedSeat
 from peer.session.stay import Stay
+from peer.session.timing import at_most
 
 if TYPE_CHECKING:
     from peer.session.hosting import Hosting
@@ -68,8 +68,7 @@ class Membership(Stay):
     async def close(self) -> None:
         if not self.left:
             self._perform(self._member.leave_now())
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self.until(lambda: False), PARTING_SECONDS)
+            await at_most(PARTING_SECONDS, self.until(lambda: False))
         self._part()
         await self._tasks.close()
         await self._parting.join()

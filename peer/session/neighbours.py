@@ -16,6 +16,7 @@ from peer.net.listener import Listener
 from peer.net.tasks import Tasks
 from peer.room import events, names, wire
 from peer.session.channel import hang_up
+from peer.session.timing import at_most
 
 KNOCK_SECONDS = 5
 LOOK_SECONDS = 1.2
@@ -73,7 +74,7 @@ class Neighbours:
         try:
             with suppress(OSError, ValueError, RecursionError):
                 try:
-                    line = await asyncio.wait_for(connection.receive(), KNOCK_SECONDS)
+                    line = await at_most(KNOCK_SECONDS, connection.receive()) or b""
                     self._on_invitation(msgspec.json.decode(line, type=contract.Invitation))
                     connection.send(wire.encode(wire.Done("invite")))
                 except Failure as failure:
@@ -105,8 +106,7 @@ async def _find(interface: str | None, user: str) -> list[Record]:
     heard = asyncio.Event()
     browser = Browser("user", interface, lambda: heard.set() if called() else None)
     try:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(heard.wait(), LOOK_SECONDS)
+        if await at_most(LOOK_SECONDS, heard.wait()):
             await asyncio.sleep(0.1)  # Several may go by one name, the inviter among them.
         return sorted(called(), key=lambda record: _state(record) != "idle")[: race.MAX_CERTIFICATES]
     finally:

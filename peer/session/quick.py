@@ -16,6 +16,7 @@ from peer.session.context import Context
 from peer.session.membership import Membership
 from peer.session.nearby import NearbyRooms
 from peer.session.roster import listed, merged
+from peer.session.timing import at_most
 from peer.settings import Settings
 
 LAN_SECONDS = 0.5
@@ -88,9 +89,9 @@ class Quick:
 
     async def _online(self) -> list[events.OpenRoom]:
         if directory := self._context.directory:
-            with suppress(Failure, TimeoutError):
+            with suppress(Failure):
                 return [
-                    listed(room) for room in await asyncio.wait_for(directory.open_rooms(), DIRECTORY_SECONDS)
+                    listed(room) for room in await at_most(DIRECTORY_SECONDS, directory.open_rooms()) or ()
                 ]
         return []
 
