@@ -6,6 +6,7 @@ from string import ascii_lowercase
 from rich.cells import cell_len, set_cell_size
 
 from games.match import Cell
+from peer.room.events import Ask
 from peer.ui.text import one_line
 
 MAX_SIDE = 100
@@ -21,6 +22,11 @@ def column_label(column: int) -> str:
 def cell_label(cell: Cell) -> str:
     row, column = cell
     return f"{column_label(column)}{row + 1}"
+
+
+def open_cells(ask: Ask) -> list[Cell]:
+    """The cells on offer, less any that a host placed where no grid reaches."""
+    return [cell for cell in ask.cells or () if min(cell) >= 0 and max(cell) < MAX_SIDE]
 
 
 def centred(text: str, width: int) -> str:

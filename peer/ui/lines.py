@@ -30,7 +30,7 @@ class _Lines:
         names = [f"/{name}" for name in [*slash.SLASHES, *transcript.OWN_COMMANDS]]
         self._console = Terminal(self._prompt, names) if os.isatty(0) else Pipe()
         self._arrived = asyncio.Event()
-        """Set once it is known whether this player is in a room or the lobby."""
+        """Set once this player has seen a room or the lobby."""
         self._room_changed = asyncio.Event()
         self._under_way: commands.Command | None = None
         """A command that will change what plain lines mean. A pipe runs ahead of its effects."""
@@ -57,7 +57,7 @@ class _Lines:
                 self._under_way = None
             case events.Error(action=action), commands.Command() as command if action == command.action:
                 self._under_way = None
-        if isinstance(event, events.Profile | events.Room):
+        if isinstance(event, events.Lobby | events.Room):
             self._arrived.set()
 
     async def _keep_copied(self) -> None:
@@ -92,17 +92,21 @@ class _Lines:
 
     async def _obey(self, line: str) -> None:
         if not line.startswith("/"):
-            if isinstance(self._console, Pipe):
-                await self._arrived.wait()
+            await self._let_events_catch_up()
             await self._send(slash.SLASHES[self._meaning(line)], line)
             return
         name, rest = slash.split(line)
         if name in slash.EXITS:
             raise EOFError
         if name in transcript.OWN_COMMANDS:
+            await self._let_events_catch_up()
             await self._console.write(transcript.listing(name, self._view))
         else:
             await self._send(slash.find(name, transcript.OWN_COMMANDS), rest)
+
+    async def _let_events_catch_up(self) -> None:
+        if isinstance(self._console, Pipe):
+            await self._arrived.wait()
 
     def _meaning(self, line: str) -> str:
         """The command that a plain line stands for: `transcript.RULE`."""

@@ -6,7 +6,7 @@ from rich.cells import cell_len, set_cell_size
 
 from peer.room import events
 from peer.ui import share, slash, wording
-from peer.ui.grid import Grid, cell_label
+from peer.ui.grid import Grid, cell_label, open_cells
 from peer.ui.text import one_line, safe
 from peer.ui.view import RoomView, View
 
@@ -56,8 +56,13 @@ def _before(event: events.Event, view: View) -> Iterator[str]:
         case events.Profile() if event != view.profile:
             account = f"logged in at {event.directory}" if event.logged_in else "not logged in"
             yield one_line(f"* You are {event.name}, {account}. /help lists the commands.")
-        case events.Lobby() if not view.room and not view.lobby.online and (event.users or event.rooms):
-            yield f"* {max(event.online, len(event.users))} online (/who), {len(event.rooms)} open (/rooms)."
+        case events.Lobby() if not view.room:
+            names = [user.name for user in event.users]
+            if names and set(names) != view.lobby.users.keys():
+                yield f"* Online: {wording.listed(names)}. /who says more."
+            if event.rooms and {room.code for room in event.rooms} != view.lobby.rooms.keys():
+                rooms = [f"{room.code} ({room.game})" for room in event.rooms]
+                yield f"* Open rooms: {wording.listed(rooms)}. /rooms says more."
         case events.Joined() if event.code and not view.is_in(event.code):
             yield one_line(f"* Joined {event.code} as {event.you}, {wording.PATHS[event.path]}.")
         case events.Invitation():
@@ -103,8 +108,7 @@ def board(show: events.Show) -> str:
 
 def question(ask: events.Ask, room: RoomView | None) -> str:
     whose = f"{ask.player}: " if room and room.local else ""
-    if ask.cells:
-        labels = [cell_label(cell) for cell in ask.cells[: MAX_HINTS + 1]]
+    if labels := [cell_label(cell) for cell in open_cells(ask)]:
         hint = " ".join(labels) if len(labels) <= MAX_HINTS else f"a cell, such as {labels[0]}"
     else:
         hint = wording.span(ask.choices or ()) or " | ".join(ask.choices or ())

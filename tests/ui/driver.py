@@ -47,6 +47,7 @@ class Person(Pilot):
         await self.click(offset=(line.index(text), y))
 
     async def clicks_cell(self, cell):
+        await self.pause()
         board = self.app.screen.query_one(Board)
         await self.click(board, offset=board.region_of(cell).offset - board.scroll_offset)
 

@@ -11,6 +11,7 @@ from peer.ui.view import View
 from tests.support import eventually
 from tests.ui.scripted import NASTY, ScriptedPlayer, grid, joined, profile, room, your_turn
 
+LOBBY = events.Lobby([], [])
 BOBS_TURN = room(phase="playing", waiting_for=["Bob"])
 
 
@@ -30,7 +31,7 @@ def typed(monkeypatch):
 @pytest.mark.parametrize(
     ("script", "line", "command"),
     [
-        ([profile()], "hi", commands.LobbyChat("hi")),
+        ([profile(), LOBBY], "hi", commands.LobbyChat("hi")),
         ([profile(), joined(), room()], "b2", commands.Chat("b2")),
         ([joined(), *your_turn()], " two words ", commands.Answer("two words")),
         ([joined(), *your_turn()], "/chat hi", commands.Chat("hi")),
@@ -50,14 +51,14 @@ async def test_a_plain_line_follows_the_rule(typed, script, line, command):
 
 async def test_a_pipe_that_runs_ahead_sends_nothing_to_the_wrong_place(typed):
     typed += ["/join K7MQ", "for the room", "/start", "b2"]
-    player = ScriptedPlayer(profile())
+    player = ScriptedPlayer(profile(), LOBBY)
     await lines.run(player, hold_open=False)
     assert [command.action for command in player.commands] == ["join", "chat", "start", "answer"]
 
 
 async def test_a_mistake_is_reported_and_the_rest_goes_on(typed, capfd):
     typed += ["/strat", "", "/login ada", " pass word ", "/who"]
-    player = ScriptedPlayer(profile())
+    player = ScriptedPlayer(profile(), LOBBY)
     await lines.run(player, hold_open=False)
     printed = capfd.readouterr()
     assert player.commands == [commands.Login("ada", " pass word ")]

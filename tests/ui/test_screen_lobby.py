@@ -1,4 +1,8 @@
+from functools import partialmethod
+
 from peer.room import commands, events
+from peer.ui import screen
+from peer.ui.screen.app import PeerApp
 from tests.support import eventually
 from tests.ui.driver import using
 from tests.ui.scripted import ScriptedPlayer, joined, profile, room
@@ -107,8 +111,8 @@ async def test_a_search_shows_and_can_be_cancelled():
         await person.sees("Looking for the room.", shown=False)
 
 
-async def test_a_last_error_outlives_the_screen():
-    player = ScriptedPlayer(profile())
-    async with using(player) as person:
-        player.emit(events.Error("wrong_code", "That code is \x1bwrong.", "join"), None)
-        assert await eventually(lambda: person.app.return_value) == "That code is ␛wrong."
+async def test_the_code_precedes_the_screen_and_a_last_error_outlives_it(monkeypatch, capsys):
+    monkeypatch.setattr(PeerApp, "run_async", partialmethod(PeerApp.run_async, headless=True))
+    opening = profile(), events.Hosting("K7MQ-4XPD", None), joined(), room()
+    await screen.run(ScriptedPlayer(*opening, events.Error("any", "It \x1bfailed."), None), hosting=True)
+    assert tuple(capsys.readouterr()) == ("Your room's code is K7MQ-4XPD.\n", "It ␛failed.\n")

@@ -5,7 +5,7 @@ from peer.codes import ALPHABET
 from peer.room import commands, events
 from peer.ui.screen import lettering
 from peer.ui.screen.match import MAX_BUTTONS
-from peer.ui.screen.widgets import MAX_STREAM_LINES
+from peer.ui.screen.stream import MAX_LINES
 from tests.support import eventually
 from tests.ui.driver import LARGE, SMALL, using
 from tests.ui.scripted import NASTY, ScriptedPlayer, grid, joined, profile, room, your_turn
@@ -70,7 +70,6 @@ async def test_a_column_can_be_clicked_where_the_choices_are_columns():
     player = in_room(turn[0], grid("   ", "   "), turn[1])
     async with using(player) as person:
         await person.sees("Well?")
-        await person.pause()
         await person.clicks_cell((0, 1))
         await person.clicks_cell((1, 2))
         assert await eventually(lambda: player.commands) == [commands.Answer("c", 1)]
@@ -113,9 +112,9 @@ async def test_a_board_too_large_for_the_screen_scrolls_to_the_cursor():
 
 
 async def test_a_flood_of_chat_keeps_the_newest_lines():
-    player = in_room(*(events.Chat("Bob", f"line {number}.") for number in range(MAX_STREAM_LINES + 1)))
+    player = in_room(*(events.Chat("Bob", f"line {number}.") for number in range(MAX_LINES + 1)))
     async with using(player) as person:
-        await person.sees(f"line {MAX_STREAM_LINES}.")
+        await person.sees(f"line {MAX_LINES}.")
         assert person.app.query_one("RoomPage ChatPanel Stream").lines[0].text == "line 1."
 
 

@@ -3,15 +3,34 @@
 import sys
 
 from peer.errors import Failure
+from peer.room import events
 from peer.ui.player import Player
-from peer.ui.screen.app import PeerApp
+from peer.ui.text import one_line
 
 
-async def run(player: Player, ask_code: bool = False) -> None:
-    """Show the app until the person quits or the events end. `ask_code` opens it on the form for a code."""
-    app = PeerApp(player, ask_code)
+async def run(player: Player, ask_code: bool = False, hosting: bool = False) -> None:
+    """Show the app until the person quits or the events end.
+
+    `ask_code` opens it on the form for a code. `hosting` says that a `host` command is queued.
+    """
+    earlier = await _print_code(player) if hosting else []
+    from peer.ui.screen.app import PeerApp
+
+    app = PeerApp(player, ask_code, earlier)
     last_words = await app.run_async()
     if app.return_code:
         raise Failure("internal", "The full screen failed. --plain plays without it.")
     if last_words:
         print(last_words, file=sys.stderr)
+
+
+async def _print_code(player: Player) -> list[events.Event]:
+    """Loading the app takes longer than opening a room, so the code comes first. Gives the events taken."""
+    taken = []
+    async for event in player.events():
+        taken.append(event)
+        if isinstance(event, events.Hosting):
+            print(f"Your room's code is {one_line(event.code)}.", flush=True)
+        if not isinstance(event, events.Profile):
+            break
+    return taken

@@ -1,13 +1,13 @@
 """The app: it folds events into the view, shows the page that the view calls for, and sends commands."""
 
 import asyncio
+from collections.abc import Sequence
 from typing import ClassVar
 
 from textual import events as ui
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.theme import Theme
 from textual.widgets import Input
 
 from peer.room import commands, events
@@ -17,23 +17,14 @@ from peer.ui.screen.dialogs import Dialog, JoinForm
 from peer.ui.screen.footer import Footer
 from peer.ui.screen.lettering import Headline
 from peer.ui.screen.lobby import LobbyPage
+from peer.ui.screen.palette import THEME
 from peer.ui.screen.room import RoomPage
 from peer.ui.screen.welcome import WelcomePage
 from peer.ui.screen.widgets import Send
 from peer.ui.view import RoomView, View
 
-_THEME = Theme(
-    name="peerlobby",
-    primary="#6d9bff",
-    accent="#ffd166",
-    success="#7fd88f",
-    warning="#ffab70",
-    error="#ff7a85",
-    foreground="#e4e7f2",
-    background="#12141d",
-    surface="#1b1f2d",
-    panel="#2b3148",
-)
+FRAME_SECONDS = 0.05
+
 _LOBBY_NEWS = events.LobbyChat | events.Notice | events.Invitation
 
 
@@ -54,15 +45,17 @@ class PeerApp(App[str]):
         Binding("pagedown", "scroll_back(1)", show=False),
     ]
 
-    def __init__(self, player: Player, ask_code: bool = False) -> None:
+    def __init__(self, player: Player, ask_code: bool = False, earlier: Sequence[events.Event] = ()) -> None:
         super().__init__()
-        self.register_theme(_THEME)
-        self.theme = _THEME.name
+        self.register_theme(THEME)
+        self.theme = THEME.name
         self.view = View()
         self._player = player
         self._ask_code = ask_code
+        self._earlier = earlier
+        self._unread = ""
         self._page: WelcomePage | LobbyPage | RoomPage | None = None
-        self._draw_is_due = False
+        self._changed = asyncio.Event()
         self._rung_for: tuple[str, int] | None = None
         self._outbox: asyncio.Queue[commands.AnyCommand] = asyncio.Queue()
 
@@ -79,15 +72,15 @@ class PeerApp(App[str]):
         # Textual makes every task on the loop start eagerly, and the loop is the player's too.
         asyncio.get_running_loop().set_task_factory(None)
         self.screen.set_focus(None)
-        self.run_worker(self._follow_events())
-        self.run_worker(self._send_commands())
+        for job in (self._follow_events(), self._send_commands(), self._keep_drawn()):
+            self.run_worker(job)
 
     def on_send(self, send: Send) -> None:
         if isinstance(send.command, commands.Answer):
             self._room.match.refusal.put(Content())
         self.view.sent(send.command)
         self._outbox.put_nowait(send.command)
-        self._draw_soon()
+        self._changed.set()
 
     async def on_event(self, event: ui.Event) -> None:
         # Before a key is routed, so that the ones right behind it follow it in order.
@@ -138,19 +131,23 @@ class PeerApp(App[str]):
             await self._player.send(await self._outbox.get())
 
     async def _follow_events(self) -> None:
-        unread = ""
+        for event in self._earlier:
+            self._take(event)
         async for event in self._player.events():
-            lines = wording.narrate(event, self.view)
-            self._file(event, lines)
-            self._ring_for(event)
-            self.view.fold(event)
-            self._announce(event, lines)
-            self._draw_soon()
-            if isinstance(event, events.Error | events.Left):
-                unread = lines[0].text
-            elif isinstance(event, events.Joined):
-                unread = ""
-        self.exit(unread)
+            self._take(event)
+        self.exit(self._unread)
+
+    def _take(self, event: events.Event) -> None:
+        lines = wording.narrate(event, self.view)
+        self._file(event, lines)
+        self._ring_for(event)
+        self.view.fold(event)
+        self._announce(event, lines)
+        self._changed.set()
+        if isinstance(event, events.Error | events.Left):
+            self._unread = lines[0].text
+        elif isinstance(event, events.Joined):
+            self._unread = ""
 
     def _file(self, event: events.Event, lines: list[wording.Line]) -> None:
         """Add the event's lines to the room's streams or the lobby's."""
@@ -181,14 +178,14 @@ class PeerApp(App[str]):
             case events.Invitation() if self.view.room or heard:
                 self.notify(lines[0].text, markup=False)
 
-    def _draw_soon(self) -> None:
-        """A burst of events is drawn once."""
-        if not self._draw_is_due:
-            self._draw_is_due = True
+    async def _keep_drawn(self) -> None:
+        """A flood of events is drawn at a steady pace, since the room is hosted on this same loop."""
+        while await self._changed.wait():
+            self._changed.clear()
             self.call_later(self._draw)
+            await asyncio.sleep(FRAME_SECONDS)
 
     def _draw(self) -> None:
-        self._draw_is_due = False
         nameless = self.view.profile and not (self.view.profile.named or self.view.profile.logged_in)
         at_rest = not self.view.waits and self._page in (None, self._welcome)
         page = self._room if self.view.room else self._welcome if nameless and at_rest else self._lobby

@@ -13,9 +13,10 @@ from textual.strip import Strip
 from games.match import Cell
 from peer.room.commands import Answer
 from peer.room.events import Ask, Show
-from peer.ui.grid import EMPTY, Grid, centred
+from peer.ui.grid import EMPTY, Grid, centred, open_cells
 from peer.ui.screen import lettering
-from peer.ui.screen.widgets import PALETTE, do
+from peer.ui.screen.palette import INKS
+from peer.ui.screen.widgets import do
 
 
 class Tiling(NamedTuple):
@@ -76,7 +77,7 @@ class Board(ScrollView, can_focus=True):
             self._fit()
         if (ask, answers := self._answers(ask)) != (self._ask, self._open):
             self._ask, self._open = ask, answers
-            if ask and ask.cells and self.cursor not in self._open:
+            if self._open and self.cursor not in self._open:
                 self._point_at(min(sorted(self._open), key=self._distance))
             self.refresh()
 
@@ -87,7 +88,7 @@ class Board(ScrollView, can_focus=True):
             return {
                 (row, column): columns[column] for row in range(len(self.grid.rows)) for column in columns
             }
-        return {cell: cell for cell in ask.cells or ()} if ask else {}
+        return {cell: cell for cell in open_cells(ask)} if ask else {}
 
     def region_of(self, cell: Cell) -> Region:
         """Where a cell is, before any scrolling."""
@@ -178,7 +179,7 @@ class Board(ScrollView, can_focus=True):
             self._inks.clear()
         for text in (text for row in self.grid.rows for text in row if len(text) == 1):
             if text not in self._inks and text not in f".-_{EMPTY}":
-                self._inks[text] = Style(color=PALETTE[len(self._inks) % len(PALETTE)], bold=True)
+                self._inks[text] = Style(color=INKS[len(self._inks) % len(INKS)], bold=True)
 
     def _style(self, part: str) -> Style:
         style = self.get_component_rich_style(f"board--{part}")

@@ -10,7 +10,8 @@ from peer.errors import Failure
 from peer.room.commands import AnyCommand
 from peer.ui import slash, transcript
 from peer.ui.screen.dialogs import Sheet
-from peer.ui.screen.widgets import Stream, do
+from peer.ui.screen.stream import Stream
+from peer.ui.screen.widgets import do
 from peer.ui.text import one_line
 from peer.ui.view import View
 

@@ -13,7 +13,7 @@ from textual.widgets import Input, Static
 
 from peer.errors import Failure
 from peer.room import commands, events
-from peer.ui.screen.widgets import MUTED, Action, Deed, Row, Rows, Text, do, person, plain
+from peer.ui.screen.widgets import Action, Deed, Row, Rows, Text, do, person, plain
 from peer.ui.slash import Slash
 from peer.ui.text import one_line, safe
 from peer.ui.view import View
@@ -56,7 +56,7 @@ class Dialog(ModalScreen[None]):
 
     def attempt(self, command: commands.AnyCommand) -> None:
         self._sent = command
-        self._feedback.put(plain("Working…", MUTED))
+        self._feedback.put(plain("Working…", "$muted"))
         do(self, command)
 
     def complain(self, message: str) -> None:
@@ -69,7 +69,7 @@ class Dialog(ModalScreen[None]):
             self.complain(event.message)
             return True
         if self._sent and isinstance(event, events.Status) and event.message:
-            self._feedback.put(plain(event.message, "$text-success" if event.done else MUTED))
+            self._feedback.put(plain(event.message, "$text-success" if event.done else "$muted"))
             return True
         return False
 
@@ -140,15 +140,10 @@ class Form(Dialog):
             self.complain(failure.message)
 
     def hear(self, event: events.Event) -> bool:
-        if self._sent and self.worked(event):
+        if isinstance(self._sent, commands.AccountCommand) and isinstance(event, events.Profile):
             self.action_close()
             return False
         return super().hear(event)
-
-    def worked(self, event: events.Event) -> bool:
-        if isinstance(self._sent, commands.ChangePassword):
-            return isinstance(event, events.Status) and event.done and event.kind != "directory"
-        return isinstance(event, events.Profile)
 
 
 class JoinForm(Form):

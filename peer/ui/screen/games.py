@@ -11,7 +11,7 @@ from textual.widgets import Input, OptionList, Tab, Tabs
 from peer.room import commands, events
 from peer.ui import wording
 from peer.ui.screen.dialogs import Dialog, Menu
-from peer.ui.screen.widgets import MUTED, Action, Row, Rows, Text, do, plain
+from peer.ui.screen.widgets import Action, Row, Rows, Text, do, plain, reveal
 from peer.ui.text import safe
 from peer.ui.view import View
 
@@ -81,12 +81,9 @@ class GameList(Dialog):
         if wanted.endswith(".py"):
             games = [events.Game(wanted, wanted, "A game in a file of your own.", 0, 0)]
         else:
-            known = self._view.games.get(self.source, [])
-            games = [
-                g for g in known if wanted.casefold() in f"{g.name} {g.title} {g.description}".casefold()
-            ]
+            games = [game for game in self._view.games.get(self.source, []) if _matches(game, wanted)]
         self._games = {game.name: game for game in games}
-        self._rows.put([Row(game.name, plain(game.title or game.name)) for game in games])
+        self._rows.put([Row(game.name, _label(game)) for game in games])
         self._describe()
 
     def _ask_for_games(self) -> None:
@@ -102,7 +99,7 @@ class GameList(Dialog):
             self._about.put(Content())
             return
         facts = f"{game.name} · {wording.seat_range(game)} players" if game.max_players else ""
-        heading = [plain(game.title, "bold $accent"), plain(facts, MUTED), Content()]
+        heading = [plain(game.title, "bold $accent"), plain(facts, "$muted"), Content()]
         self._about.put(Content("\n").join([*heading, Content(safe(game.description))]))
 
 
@@ -169,23 +166,28 @@ class BrowseList(GameList):
     def draw(self) -> None:
         super().draw()
         profile, library = self._view.profile, self.source == "library"
-        logged_in = bool(profile and profile.logged_in)
-        offered = {
-            "fetch": not library,
-            "publish": library and bool(profile and profile.directory),
-            "remove": library,
-            "withdraw": not library and logged_in,
-        }
-        for id, shown in offered.items():
-            self.query(f"#{id}").set(display=shown)
+        reveal(self, remove=library, publish=library and bool(profile and profile.directory))
+        reveal(self, fetch=not library, withdraw=not library and bool(profile and profile.logged_in))
 
     def _confirm(self, label: str, kind: Callable[[str], commands.GamesCommand], game: events.Game) -> None:
         deeds = {label: partial(self._change, kind, game)}
         self.app.push_screen(Menu(f"{label} {game.name}?", deeds, kind.__doc__ or ""))
 
     def _change(self, kind: Callable[[str], commands.GamesCommand], game: events.Game) -> None:
-        self.attempt(kind(game.name))
+        # A game is withdrawn whole, where the other commands take one version.
+        self.attempt(kind(game.name.partition("@")[0] if kind is commands.WithdrawGame else game.name))
         do(
             self,
             commands.ListGames() if self.source == "library" else commands.SearchGames(self._search.value),
         )
+
+
+def _matches(game: events.Game, wanted: str) -> bool:
+    about = f"{game.name} {game.title} {game.description}".casefold()
+    return all(word in about for word in wanted.casefold().split())
+
+
+def _label(game: events.Game) -> Content:
+    """Titles repeat, across versions and publishers."""
+    published = "/" in game.name and game.name != game.title
+    return Content.assemble(plain(game.title), plain(f" {game.name}" * published, "$muted"))

@@ -15,7 +15,7 @@ from peer.ui.screen.chat import ChatPanel
 from peer.ui.screen.dialogs import Dialog, JoinForm, Menu, account_forms
 from peer.ui.screen.games import BrowseList, HostList, PlayList
 from peer.ui.screen.lettering import Headline
-from peer.ui.screen.widgets import MUTED, Action, Deed, Row, Rows, Text, person, plain
+from peer.ui.screen.widgets import Action, Deed, Row, Rows, Text, person, plain, reveal
 from peer.ui.view import View
 
 
@@ -80,15 +80,15 @@ class LobbyPage(Vertical):
             return
         self._where.put(plain(profile.directory.partition("://")[2] if profile.directory else "on this LAN"))
         self._account.label = plain(f"{profile.name} ▾")
-        self.query("#login, #register").set(display=bool(profile.directory) and not profile.logged_in)
+        could_log_in = bool(profile.directory) and not profile.logged_in
+        reveal(self, login=could_log_in, register=could_log_in)
         self.chat.entry.placeholder = (
             "Type to chat" if profile.logged_in else "Log in to chat" if profile.directory else "/help"
         )
         self._invitations.held = list(lobby.invitations.values())
         self._rooms.put([Row(room.code, _room_row(room)) for room in lobby.rooms.values()])
         others = sorted(lobby.users.keys() - {profile.name}, key=str.casefold)
-        unseen = profile.directory and not profile.logged_in
-        self._users.empty = "Log in to see who is online." if unseen else "Nobody else is here."
+        self._users.empty = "Log in to see who is online." if could_log_in else "Nobody else is here."
         self._users.put([Row(name, _user_row(lobby.users[name])) for name in others])
         self._users.border_title = f"Online · {lobby.online}" if lobby.online else "Online"
         self.chat.stream.draw()
@@ -128,11 +128,11 @@ class LobbyPage(Vertical):
 
 
 def _room_row(room: events.OpenRoom) -> Content:
-    seats = plain(f"{room.players}/{room.seats} ", "$text-success" if room.phase == "waiting" else MUTED)
+    seats = plain(f"{room.players}/{room.seats} ", "$text-success" if room.phase == "waiting" else "$muted")
     notes = " playing" * (room.phase != "waiting") + " LAN" * room.lan
-    return Content.assemble(seats, plain(room.game), " ", person(room.host), plain(notes, MUTED))
+    return Content.assemble(seats, plain(room.game), " ", person(room.host), plain(notes, "$muted"))
 
 
 def _user_row(user: events.User) -> Content:
-    dot = plain("● ", "$text-success" if user.state == "idle" else MUTED)
-    return Content.assemble(dot, person(user.name), " ", plain(wording.presence(user), MUTED))
+    dot = plain("● ", "$text-success" if user.state == "idle" else "$muted")
+    return Content.assemble(dot, person(user.name), " ", plain(wording.presence(user), "$muted"))

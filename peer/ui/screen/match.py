@@ -13,7 +13,8 @@ from peer.errors import Failure
 from peer.room import commands, events
 from peer.ui import slash, wording
 from peer.ui.screen.board import Board
-from peer.ui.screen.widgets import Action, Row, Rows, Stream, Text, do, plain
+from peer.ui.screen.stream import Stream
+from peer.ui.screen.widgets import Action, Row, Rows, Text, do, plain, reveal
 from peer.ui.text import safe
 from peer.ui.view import RoomView
 
@@ -120,17 +121,16 @@ class MatchPane(Vertical, can_focus=True):
         self.set_class(gridded, "gridded")
         self.board.put(show, ask)
         self._picture.put(Content(safe(show.text or "") if show else ""))
-        self.query("#picture").set(display=self._picture.display)
         self._caption.put(Content(safe(show.caption) if show else ""))
         self.story.display = bool(self.story.lines) or not gridded
         self.story.draw()
         self._banner.put(Content(_headline(room)))
-        self._banner.set_classes("asked" if ask else _verdict(room))
+        if self._banner.classes != {mood := _mood(room)}:
+            self._banner.set_classes(mood)
         self._prompt.put(Content(safe(ask.prompt) if ask else ""))
         self._offer(ask if ask and not (ask.cells and gridded) else None)
-        self.query("#after").set(display=room.result is not None)
-        self.query("#again").set(display=room.hosting)
-        self.query("#back").set(display=not room.local)
+        reveal(self, picture=self._picture.display, after=bool(room.result))
+        reveal(self, again=room.hosting, back=not room.local)
 
     def on_descendant_focus(self, focus: DescendantFocus) -> None:
         if isinstance(focus.widget, Action) and isinstance(focus.widget.deed, commands.Answer):
@@ -165,9 +165,9 @@ def _headline(room: RoomView) -> str:
     return f"Waiting for {wording.listed(others)}" if others else "Playing"
 
 
-def _verdict(room: RoomView) -> str:
+def _mood(room: RoomView) -> str:
     if room.result is None:
-        return ""
+        return "asked" if room.ask else "idle"
     if room.result.reason == "error":
         return "failed"
     return "won" if room.you in room.result.winners else "ended"

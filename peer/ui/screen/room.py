@@ -7,12 +7,12 @@ from textual.widgets import Static
 
 from peer.room import commands, events
 from peer.ui import slash, wording
-from peer.ui.grid import cell_label
+from peer.ui.grid import cell_label, open_cells
 from peer.ui.screen.chat import ChatPanel
 from peer.ui.screen.dialogs import Menu
 from peer.ui.screen.match import MatchPane
 from peer.ui.screen.waiting import WaitingPane
-from peer.ui.screen.widgets import MUTED, Action, Deed, Row, Rows, Text, do, person, plain
+from peer.ui.screen.widgets import Action, Deed, Row, Rows, Text, do, person, plain, reveal
 from peer.ui.view import RoomView, View
 
 
@@ -70,7 +70,7 @@ class RoomPage(Vertical):
         self.match.draw(room)
         self._waiting.draw(room)
         self.chat.stream.draw()
-        self.query("#quit").set(display=room.playing and room.seated)
+        reveal(self, quit=room.playing and room.seated)
         if state := room.state:
             facts = [wording.title(state), room.code, "public" * state.public, "locked" * state.locked]
             self._facts.put(plain(" · ".join(filter(None, facts))))
@@ -107,7 +107,7 @@ class RoomPage(Vertical):
     def _meaning(self, line: str) -> commands.AnyCommand:
         """Chat, unless the line is exactly one of the answers on offer."""
         if (room := self._view.room) and (ask := room.ask):
-            offered = [*(ask.choices or ()), *map(cell_label, ask.cells or ())]
+            offered = [*(ask.choices or ()), *map(cell_label, open_cells(ask))]
             if line.casefold() in map(str.casefold, offered):
                 return commands.Answer(line, ask.id)
         return slash.SLASHES["chat"].build({"text": line})
@@ -141,7 +141,7 @@ def _member_rows(room: RoomView, state: events.Room) -> list[Row]:
     def row(name: str, standing: str) -> Row:
         pointer = plain("▸ " if name in state.waiting_for else "  ", "$accent")
         you = "(you) " * (name == room.you and not room.local)
-        note = plain(f" {you}{standing}", "$text-warning" if name in state.away else MUTED)
+        note = plain(f" {you}{standing}", "$text-warning" if name in state.away else "$muted")
         return Row(name, Content.assemble(pointer, person(name), note))
 
     members = [row(name, wording.standing(room, name)) for name in state.players + state.watchers]

@@ -9,7 +9,7 @@ from peer.ui import share, wording
 from peer.ui.screen.dialogs import InviteList
 from peer.ui.screen.games import ChangeList
 from peer.ui.screen.lettering import Headline
-from peer.ui.screen.widgets import Action, Text, plain
+from peer.ui.screen.widgets import Action, Text, plain, reveal
 from peer.ui.view import RoomView, View
 
 
@@ -43,9 +43,7 @@ class WaitingPane(VerticalScroll, can_focus=False):
     def draw(self, room: RoomView) -> None:
         way_in = share.way_in(room)
         self._code.put(room.code)
-        self._way_in.put(plain(way_in))
-        self.query("#copy").set(display=not room.local)
-        self._way_in.display = not room.local
+        self._way_in.put(plain("" if room.local else way_in))
         if room.reach and way_in != self._copied:
             self._copied = way_in
             self._copy.label = "Copy"
@@ -55,11 +53,11 @@ class WaitingPane(VerticalScroll, can_focus=False):
             return
         step = plain(wording.next_step(state, room.you))
         self._game.put(Content.assemble(plain(wording.title(state), "bold"), "\n", step))
-        self.query("#start, #controls").set(display=room.hosting)
-        self.query("#start").set(disabled=len(state.players) < state.min_players)
-        self.query("#invite, #add-bot").set(disabled=len(state.players) >= state.seats)
-        self.query("#lock").set(display=not state.locked)
-        self.query("#unlock").set(display=state.locked)
+        reveal(self, start=room.hosting, controls=room.hosting and not room.local, copy=not room.local)
+        reveal(self, lock=not state.locked, unlock=state.locked)
+        self.query_one("#start").disabled = len(state.players) < state.min_players
+        for button in ("#invite", "#add-bot"):
+            self.query_one(button).disabled = len(state.players) >= state.seats
 
     async def _put_on_clipboard(self, text: str) -> bool:
         if copied := await share.copy(text):

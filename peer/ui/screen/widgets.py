@@ -3,29 +3,19 @@
 Textual reads markup in a plain `str`. Anything that is not our own literal goes to it as `Content`.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Button, OptionList, Static
 
 from peer.room.commands import AnyCommand, Command
+from peer.ui.screen.palette import name_style
 from peer.ui.text import one_line
-from peer.ui.wording import Line
-
-MAX_STREAM_LINES = 200
-MAX_STREAM_CHARACTERS = 30_000
-
-MUTED = "#9098b3"
-PALETTE = ("#ff8a80", "#7cc7ff", "#a5e07e", "#ffd166", "#d0a3ff", "#ffab70", "#66e0d0", "#ff9ed6")
-_TONES = {"chat": "", "game": "", "notice": MUTED, "result": "bold $accent", "error": "$text-error"}
 
 Deed = AnyCommand | Callable[[], object]
 """What pressing something does: a command to send, or a function to call."""
@@ -43,13 +33,18 @@ def do(widget: Widget, deed: Deed) -> None:
         deed()
 
 
+def reveal(parent: Widget, **shown: bool) -> None:
+    """Show or hide descendants, by their ids."""
+    for id, display in shown.items():
+        parent.query_one(f"#{id}").display = display
+
+
 def plain(text: str, style: str = "") -> Content:
     return Content.styled(one_line(text), style) if style else Content(one_line(text))
 
 
 def person(name: str) -> Content:
-    """A name, in the colour that it has on every screen."""
-    return plain(name, f"bold {PALETTE[sum(map(ord, one_line(name))) % len(PALETTE)]}")
+    return plain(name, name_style(one_line(name)))
 
 
 class Text(Static):
@@ -91,17 +86,18 @@ class Rows(OptionList, can_focus=False):
         super().__init__(id=id)
         self._chosen = chosen
         self.empty = empty
-        self._rows: Sequence[Row] | None = None
+        self._rows: Sequence[Row] = ()
 
     @property
     def key(self) -> str | None:
         return self._rows[self.highlighted].key if self._rows and self.highlighted is not None else None
 
     def put(self, rows: Sequence[Row]) -> None:
-        if rows and rows == self._rows:
-            return
+        contents = [row.content for row in rows] or [plain(self.empty, "$muted")]
         kept, self._rows = self.key, rows
-        self.set_options([row.content for row in rows] or [plain(self.empty, MUTED)])
+        if contents == [option.prompt for option in self.options]:
+            return
+        self.set_options(contents)
         self.set_class(not rows, "empty")
         self.can_focus = bool(rows)
         if rows:
@@ -110,40 +106,3 @@ class Rows(OptionList, can_focus=False):
     def on_option_list_option_selected(self) -> None:
         if (key := self.key) is not None:
             self._chosen(key)
-
-
-class Stream(VerticalScroll, can_focus=False):
-    """The latest lines of chat or news. It follows the newest, unless it was scrolled back."""
-
-    def __init__(self, id: str | None = None) -> None:
-        super().__init__(id=id)
-        self.lines: deque[Line] = deque(maxlen=MAX_STREAM_LINES)
-        self._text = Text()
-        self._stale = False
-
-    def compose(self) -> ComposeResult:
-        yield self._text
-
-    def on_mount(self) -> None:
-        self.anchor()
-
-    def add(self, lines: Iterable[Line]) -> None:
-        for line in lines:
-            self.lines.append(line._replace(text=line.text[:MAX_STREAM_CHARACTERS]))
-            self._stale = True
-
-    def clear(self) -> None:
-        self.lines.clear()
-        self._stale = True
-
-    def draw(self) -> None:
-        if self._stale:
-            self._stale = False
-            while sum(len(line.text) for line in self.lines) > MAX_STREAM_CHARACTERS:
-                self.lines.popleft()
-            self._text.put(Content("\n").join(map(_styled, self.lines)))
-
-
-def _styled(line: Line) -> Content:
-    text = Content.styled(line.text, _TONES[line.tone])
-    return Content.assemble(person(line.speaker), ": ", text) if line.speaker else text
