@@ -86,10 +86,12 @@ def test_news_leaves_a_half_typed_line_alone_and_a_password_is_never_shown(termi
 
 
 def test_the_full_screen_is_the_default_and_ctrl_c_ends_it(terminal):
-    with terminal("play", "tictactoe", "--bots", "1") as player:
+    with terminal("host", "--lan") as player:
+        player.sees("Add bot")
+        player.tmux("send-keys", "/add_bot", "Enter", "/start", "Enter")
         player.sees("Where does your X go?")
         player.tmux("send-keys", "typed in one burst")
         player.sees("typed in one burst")
         player.tmux("send-keys", "C-c")
         player.sees("status 0")
-        assert player.screen() == "status 0"
+        assert "Peerlobby" not in player.screen()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from textual.app import ComposeResult
 from textual.containers import Vertical
+from textual.events import Key
 from textual.widgets import Input
 
 from peer.errors import Failure
@@ -16,6 +17,25 @@ from peer.ui.text import one_line
 from peer.ui.view import View
 
 
+class Entry(Input):
+    """A line that empties once `obey` has taken it. One that is refused stays, to be mended."""
+
+    def __init__(self, obey: Callable[[str], None]) -> None:
+        super().__init__(placeholder="Type to chat", compact=True, select_on_focus=False)
+        self._obey = obey
+
+    def key_enter(self, key: Key) -> None:
+        # Input's own binding runs later, when the start of a quickly typed next line may be in already.
+        key.stop()
+        try:
+            self._obey(self.value.strip())
+        except Failure as failure:
+            self.notify(one_line(failure.message), severity="error", markup=False)
+        else:
+            self.post_message(self.Submitted(self, self.value))
+            self.clear()
+
+
 class ChatPanel(Vertical):
     """`meaning` turns a plain line into a command. The slash commands work here too."""
 
@@ -23,7 +43,7 @@ class ChatPanel(Vertical):
         super().__init__(classes="panel")
         self.border_title = heading
         self.stream = Stream()
-        self.entry = Input(placeholder="Type to chat", compact=True, select_on_focus=False)
+        self.entry = Entry(self._obey)
         self._view = view
         self._meaning = meaning
 
@@ -31,14 +51,8 @@ class ChatPanel(Vertical):
         yield self.stream
         yield self.entry
 
-    def on_input_submitted(self, submitted: Input.Submitted) -> None:
-        try:
-            self._obey(submitted.value.strip())
-        except Failure as failure:
-            self.notify(one_line(failure.message), severity="error", markup=False)
-        else:
-            self.entry.clear()
-            self.stream.anchor()
+    def on_input_submitted(self) -> None:
+        self.stream.anchor()
 
     def _obey(self, line: str) -> None:
         if not line.startswith("/"):

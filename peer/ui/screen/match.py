@@ -20,6 +20,7 @@ from peer.ui.view import RoomView
 
 MAX_BUTTONS = 24
 MAX_LARGE_BUTTONS = 4
+MAX_SPACED_BUTTONS = 12
 MAX_LISTED = 200
 MAX_BUTTON_WIDTH = 44
 
@@ -43,7 +44,8 @@ class Reply(VerticalGroup):
                 Action(choice, commands.Answer(choice, self.ask.id), classes=size) for choice in choices
             ]
             width = min(max(plain(choice).cell_length for choice in choices) + 4, MAX_BUTTON_WIDTH)
-            yield ItemGrid(*buttons, min_column_width=width, stretch_height=False)
+            grid = ItemGrid(*buttons, min_column_width=width, stretch_height=False)
+            yield grid.set_class(MAX_LARGE_BUTTONS < len(choices) <= MAX_SPACED_BUTTONS, "spaced")
             return
         yield Input(placeholder=wording.span(choices) or "Type your answer", id="answer")
         if choices:
