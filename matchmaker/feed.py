@@ -42,10 +42,10 @@ class Cursor(NamedTuple):
         return f"{self.identity}.{self.position}.{self.issued_at}"
 
 
-def usable_cursor(text: str | None, identity: str, last_event: int) -> Cursor | None:
+def usable_cursor(text: str, identity: str) -> Cursor | None:
     """None for one that is missing, from another database, or too old to continue from."""
-    parts = re.fullmatch(rf"{identity}\.([0-9]{{1,18}})\.([0-9]{{1,12}})", text or "")
-    if parts and int(parts[1]) <= last_event and int(parts[2]) > time.time() - CURSOR_SECONDS:
+    parts = re.fullmatch(rf"{identity}\.([0-9]{{1,18}})\.([0-9]{{1,12}})", text)
+    if parts and int(parts[2]) > time.time() - CURSOR_SECONDS:
         return Cursor(identity, int(parts[1]), int(parts[2]))
     return None
 

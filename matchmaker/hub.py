@@ -36,11 +36,13 @@ class Poll:
                 self.entries += (entry for entry in news.get(topic, ()) if entry.id > self.position)
             self.position = head
 
+    def has_news(self) -> bool:
+        return len(self.entries) >= feed.PAGE_EVENTS or any(each.topic != feed.QUIET for each in self.entries)
+
     def is_due(self, batching_seconds: float) -> bool:
-        topics = {entry.topic for entry in self.entries}
-        if self.topics[0] in topics or len(self.entries) >= feed.PAGE_EVENTS:
-            return True
-        return bool(topics - {feed.QUIET}) and time.monotonic() - self.arrived >= batching_seconds
+        if time.monotonic() - self.arrived >= batching_seconds:
+            return self.has_news()
+        return any(each.topic == self.topics[0] for each in self.entries)
 
 
 class Hub:
@@ -50,12 +52,20 @@ class Hub:
         self._database = database
         self._each_tick = each_tick
         self._parked: dict[Poll, None] = {}
+        self._holding: set[Poll] = set()
+        """Those of them with news that is being batched."""
+        self._earliest = 0
+        """No parked poll is further behind than this."""
         self._readers: Counter[str] = Counter()
         self.running = False
 
     @property
     def parked(self) -> int:
         return len(self._parked)
+
+    def is_at(self, position: int) -> bool:
+        """Whether the next tick reads on from here, which saves a poll that is about to park its own read."""
+        return self.running and position == self._earliest
 
     def has_room_for(self, reader: str) -> bool:
         return self._readers[reader] < MAX_POLLS_PER_READER
@@ -66,7 +76,10 @@ class Hub:
             return
         reader = poll.topics[0]
         with self._lock:
+            self._earliest = min(self._earliest, poll.position) if self._parked else poll.position
             self._parked[poll] = None
+            if poll.has_news():
+                self._holding.add(poll)
             self._readers[reader] += 1
             if not self.running:
                 self.running = True
@@ -74,6 +87,7 @@ class Hub:
         poll.released.wait(seconds)
         with self._lock:
             del self._parked[poll]
+            self._holding.discard(poll)
             self._readers[reader] -= 1
             if not self._readers[reader]:
                 del self._readers[reader]
@@ -99,12 +113,11 @@ class Hub:
         while True:
             self._nudged.clear()
             with self._lock:
-                polls = list(self._parked)
-                if not polls:
+                if not self._parked:
                     self.running = False
                     return
             try:
-                self._deliver(polls)
+                self._deliver()
                 self._each_tick()
             except UNAVAILABLE as error:
                 log.warning("The database is unavailable: %s", cause(error))
@@ -114,17 +127,23 @@ class Hub:
                 time.sleep(1)
             self._nudged.wait(TICK_SECONDS)
 
-    def _deliver(self, polls: list[Poll]) -> None:
-        earliest = min(poll.position for poll in polls)
+    def _deliver(self) -> None:
+        """When nothing has happened, this costs one read however many polls are parked."""
+        earliest = self._earliest
         news = defaultdict(list)
         with self._database.connect() as connection:
             head = feed.head(connection)
             for entry in feed.between(connection, earliest, head):
                 news[entry.topic].append(entry)
-        batching_seconds = self._batching_seconds()
         with self._lock:
-            for poll in polls:
-                if poll in self._parked:
+            # A poll that parked meanwhile may need older events than were read. The next tick serves it.
+            if head > earliest and self._earliest >= earliest:
+                self._earliest = head
+                for poll in self._parked:
                     poll.take(news, head)
-                    if poll.entries and poll.is_due(batching_seconds):
-                        poll.released.set()
+                    if poll.has_news():
+                        self._holding.add(poll)
+            batching_seconds = self._batching_seconds()
+            for poll in [each for each in self._holding if each.is_due(batching_seconds)]:
+                self._holding.remove(poll)
+                poll.released.set()

@@ -15,25 +15,23 @@ CROWD = 100
 """With more online than this, a count replaces notices about single users."""
 MAX_LISTED = 200
 FRESH_SECONDS = 5
+"""A lease renewed this recently is left alone, so that a busy feed is not a stream of writes."""
 
 _OWN = presence.c.account == bindparam("key")
 _LEASE = select(presence.c.state, presence.c.expires_at).where(_OWN)
-_RENEW = update(presence).where(_OWN).values(expires_at=bindparam("until"))
-
-
-def needs_renewal(until: float, now: float) -> bool:
-    """A lease renewed moments ago is left alone, so that a busy feed is not a stream of writes."""
-    return until < now + LEASE_SECONDS - FRESH_SECONDS
+_RENEW = (
+    update(presence)
+    .where(_OWN, presence.c.expires_at < bindparam("stale"))
+    .values(expires_at=bindparam("until"))
+)
 
 
 def keep_online(database: Database, account: Account, state: State) -> None:
     """`state` counts only on coming online: a poll may have been on its way while the state changed."""
-    now, own = time.time(), {"key": account.key}
+    until, own = time.time() + LEASE_SECONDS, {"key": account.key}
     with database.connect() as connection:
-        lease = connection.execute(_LEASE, own).first()
-        if lease and not needs_renewal(lease.expires_at, now):
-            return
-        if lease and connection.execute(_RENEW, own | {"until": now + LEASE_SECONDS}).rowcount:
+        renewal = own | {"until": until, "stale": until - FRESH_SECONDS}
+        if connection.execute(_RENEW, renewal).rowcount or connection.execute(_LEASE, own).first():
             return
     with database.write() as connection:
         if not connection.execute(_LEASE, own).first():

@@ -24,6 +24,7 @@ _decode = msgspec.json.Decoder(Record).decode
 _LIVE = select(rooms.c.record).where(
     rooms.c.locator == bindparam("locator"), rooms.c.expires_at > bindparam("now")
 )
+_IF_UNCHANGED = update(rooms).where(rooms.c.locator == bindparam("of"), rooms.c.record == bindparam("was"))
 
 
 def not_found() -> Refusal:
@@ -87,16 +88,15 @@ def announce(
 def renew(connection: Connection, locator: str, key_hash: str) -> None:
     """Extend the lease of a live slot. This needs no transaction, because polls are many."""
     now = time.time()
-    stored = _stored(connection, locator) or b""
-    record = _decode(stored) if stored else None
-    holder = record and next((each for each, _ in record.live(now) if each.key_hash == key_hash), None)
-    if not record or not holder:
+    if not (stored := _stored(connection, locator)):
         raise not_found()
-    if presence.needs_renewal(holder.until, now):
+    record = _decode(stored)
+    if not (holder := next((each for each, _ in record.live(now) if each.key_hash == key_hash), None)):
+        raise not_found()
+    if holder.until < now + LEASE_SECONDS - presence.FRESH_SECONDS:
         renewed = record.with_holder(replace(holder, until=now + LEASE_SECONDS))
-        # If an announcement came between, it wins, and the lease has room for one poll that is lost.
-        unchanged = update(rooms).where(rooms.c.locator == locator, rooms.c.record == stored)
-        connection.execute(unchanged.values(_columns(renewed)))
+        # If an announcement came between, it wins: the lease has room for one poll that is lost.
+        connection.execute(_IF_UNCHANGED, {"of": locator, "was": stored, **_columns(renewed)})
 
 
 def close(connection: Connection, locator: str, key_hash: str) -> None:

@@ -116,6 +116,15 @@ class DirectoryProcess:
             return [pid, *map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())]
         return [pid]
 
+    def cpu_seconds(self):
+        stats = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in self.pids())
+        return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
+
+    def memory_bytes(self):
+        """The proportional set size of both processes, which counts once what they share."""
+        reports = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in self.pids())
+        return sum(int(re.search(r"Pss:\s+(\d+)", report)[1]) * 1024 for report in reports)
+
     def log(self):
         return self._log.read_text(errors="replace")
 

@@ -6,7 +6,7 @@ from matchmaker import accounts, feed, lobby, presence
 from matchmaker.accounts import Login
 from matchmaker.api.call import Call
 from matchmaker.api.polling import CursorText, Wait, first_page, next_page
-from matchmaker.api.routing import Subject
+from matchmaker.api.routing import Later, Subject
 from matchmaker.contract import ChatRequest, InvitationRequest, Page, Presence, State, User, Who
 from matchmaker.rates import Rate
 
@@ -14,7 +14,9 @@ api = Subject("lobby")
 
 
 @api.route("GET /lobby/feed")
-def follow(call: Call, login: Login, cursor: CursorText = "", wait: Wait = 0, state: State = "idle") -> Page:
+def follow(
+    call: Call, login: Login, cursor: CursorText = "", wait: Wait = 0, state: State = "idle"
+) -> Later[Page]:
     """Come online in `state`, or stay online, and wait for the lobby's events."""
     account = login.account
     presence.keep_online(call.database, account, state)

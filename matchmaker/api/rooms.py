@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from matchmaker import feed, godot, rooms
 from matchmaker.api.call import Call
 from matchmaker.api.polling import CursorText, Wait, first_page, next_page
-from matchmaker.api.routing import KeyHash, Subject
+from matchmaker.api.routing import KeyHash, Later, Subject
 from matchmaker.contract import (
     LEASE_SECONDS,
     RELAY_ENDINGS,
@@ -77,7 +77,9 @@ def vacate(call: Call, key: KeyHash, locator: Locator) -> None:
 
 
 @api.route("GET /rooms/<locator>/feed", "room_not_found")
-def knocks(call: Call, key: KeyHash, locator: Locator, cursor: CursorText = "", wait: Wait = 0) -> Page:
+def knocks(
+    call: Call, key: KeyHash, locator: Locator, cursor: CursorText = "", wait: Wait = 0
+) -> Later[Page]:
     """Renew one's slot, and wait for guests' knocks."""
     topic = rooms.topic(locator, key)
     with call.database.connect() as connection:

@@ -1,9 +1,10 @@
 """Routes declared by their signatures, which both validate requests and describe them in OpenAPI."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, TypeVar, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_type_hints
+from wsgiref.types import StartResponse, WSGIEnvironment
 
 import msgspec
 from flask import Blueprint, Response, request
@@ -13,10 +14,23 @@ from matchmaker.api.call import MAX_BODY_BYTES, Call, decode, read_body, reply
 from matchmaker.contract import API
 from matchmaker.errors import Refusal
 
+T = TypeVar("T")
 View = TypeVar("View", bound=Callable[..., object])
 
+Later = Callable[[], T]
+"""A result to wait for once Flask has let go of the request, which is a third of a parked poll's memory."""
 KeyHash = Annotated[str, "The hash of the caller's room key."]
 CREDENTIALS: dict[object, Callable[[Call], object]] = {KeyHash: Call.key_hash, Login: Call.login}
+
+
+class Deferred(Response):
+    def __init__(self, later: Later[object]) -> None:
+        super().__init__()
+        self._later = later
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
+        # As a generator, this runs only when the server asks for the body.
+        yield from reply(self._later())(environ, start_response)
 
 
 @dataclass(frozen=True)
@@ -47,7 +61,9 @@ class Operation:
         if self.body:
             arguments["body"] = decode(read_body(self.max_body_bytes), self.body)
         result = self.view(call, **arguments)
-        return Response(status=204) if result is None else reply(result)
+        if result is None:
+            return Response(status=204)
+        return Deferred(result) if callable(result) else reply(result)
 
 
 class Subject:
@@ -80,7 +96,7 @@ class Subject:
                 body=hints.get("body"),
                 credential=credential,
                 parameters=msgspec.defstruct(view.__name__, fields),
-                result=hints["return"],
+                result=(get_args(hints["return"]) or [hints["return"]])[-1],
             )
             self.operations.append(operation)
             self.blueprint.add_url_rule(path, view.__name__, operation.serve, methods=[method])

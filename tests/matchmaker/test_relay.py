@@ -1,8 +1,6 @@
 import asyncio
-import os
 import secrets
 from contextlib import AsyncExitStack, suppress
-from pathlib import Path
 
 import pytest
 import requests
@@ -66,10 +64,6 @@ async def ending(end):
     return end.close_code, end.close_reason
 
 
-def resident_bytes(directory):
-    return int(Path(f"/proc/{directory.pids()[-1]}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
-
-
 async def test_bytes_cross_both_ways_from_before_the_meeting_until_after_the_close(running, open_room):
     room = await open_room(running)
     guests, hosts = await room.passes()
@@ -114,13 +108,13 @@ async def test_the_door_refuses_what_is_not_a_handshake_with_a_good_pass(running
 async def test_an_end_that_stops_reading_fills_no_buffer_and_slows_nobody(running, open_room):
     room = await open_room(running)
     flooder, _deaf = await room.pair()
-    before, sent = resident_bytes(running), 0
+    before, sent = running.memory_bytes(), 0
     with suppress(TimeoutError):
         while sent < 19_000_000:
             await asyncio.wait_for(flooder.send(bytes(100_000)), 1)
             sent += 100_000
     assert sent < 19_000_000
-    assert resident_bytes(running) - before < 3_000_000
+    assert running.memory_bytes() - before < 5_000_000
     guest, host = await room.pair()
     await guest.send(b"unhindered")
     assert await receive(host, 10) == b"unhindered"
