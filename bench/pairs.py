@@ -1,14 +1,16 @@
-"""Times `peer join`, from process start to seated, for each pair of homes in the lab. Needs root.
+"""Times `peer join` for each pair of homes in the lab, and then some mishaps. Needs root.
 
 Run from the repository's root: python -m bench.pairs
 """
 
 import os
+import signal
 import time
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
-from tests.lab.lab import KINDS, Lab
+from tests.lab.lab import DIRECTORY, KINDS, Lab
 from tests.peers import GAMES, Peer
 
 
@@ -23,20 +25,69 @@ def join(lab: Lab, host: Peer, home: str) -> str:
     return f"{path} {seconds:.1f}"
 
 
-def main() -> None:
-    homes = [f"{kind}{number}" for kind in KINDS for number in (1, 2)]
-    with TemporaryDirectory() as folder, Lab(folder, *homes, "f1") as lab:
-        os.environ.setdefault("PEER_CACHE", str(Path(folder, "cache")))
-        lab.command("f1", "games", "check", "tictactoe")  # So that no host builds its sandbox while we time.
-        lab.directory()
+def pairs() -> None:
+    with new_lab(*(f"{kind}{number}" for kind in KINDS for number in (1, 2)), "f1") as lab:
         print("| Host \\ guest |", " | ".join(KINDS.values()), "|")
         print("|---" * (len(KINDS) + 1) + "|")
         for kind, name in KINDS.items():
             host = lab.host(f"{kind}1", GAMES / "counting.py")
             print(f"| {name} |", " | ".join(join(lab, host, f"{guest}2") for guest in KINDS), "|", flush=True)
             host.finish()
-        print("\nHousemates:", join(lab, lab.host("f1"), "f1-2"))
+        print("\nHousemates:", join(lab, lab.host("f1"), "f1-2"), "\n")
+
+
+def lose_host(homes: list[str], how: str) -> None:
+    with new_lab(*homes) as lab:
+        host, heir, third = lab.match(*homes)
+        host.send("answer", value=1)
+        heir.expect("ask")
+        began = time.monotonic()
+        host.kill() if how == "killed" else lab.cut(homes[0])
+        path = third.expect("joined")["path"]
+        heir.answer(1)
+        third.expect("ask")
+        report(f"Host {how}, until the next move is played; new path {path}", began)
+
+
+def no_path() -> None:
+    with new_lab("b1", "b2", MATCHMAKER_RELAY="off") as lab:
+        link = lab.host("b1").link
+        began = time.monotonic()
+        lab.peer("b2", "join", link).expect("error", code="host_unreachable")
+        report("No path and no relay, until the guest is told why", began)
+
+
+def frozen_helpers() -> None:
+    with new_lab("a1") as lab:
+        host = lab.host("a1")
+        lab.freeze("a1-r", "srv")
+        began = time.monotonic()
+        lab.peer("a1", "host", "--directory", DIRECTORY, name="late").expect("hosting")
+        report("Router and directory frozen, until the code shows", began)
+        began = time.monotonic()
+        host.signal(signal.SIGINT)
+        host.process.wait()
+        report("Router and directory frozen, from Ctrl-C until the host has exited", began)
+
+
+def report(what: str, began: float) -> None:
+    print(f"| {what} | {time.monotonic() - began:.1f} |", flush=True)
+
+
+@contextmanager
+def new_lab(*homes: str, **directory_env: str) -> Iterator[Lab]:
+    with TemporaryDirectory() as folder, Lab(folder, *homes) as lab:
+        lab.command(homes[0], "games", "check", "tictactoe")  # So that no host builds its sandbox as we time.
+        lab.directory(**directory_env)
+        yield lab
 
 
 if __name__ == "__main__":
-    main()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    pairs()
+    print("| Mishap | Seconds |\n|---|---|")
+    for how in ("killed", "cut off"):
+        lose_host(["b1", "a2", "c3"], how)
+        lose_host(["a1", "b2", "c3"], how)
+    no_path()
+    frozen_helpers()

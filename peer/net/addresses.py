@@ -64,5 +64,13 @@ def is_on_link(address: str) -> bool:
     return any(parse(address) in own.network for own in interfaces())
 
 
+def subscriber(address: str) -> str:
+    """What tells one caller from another: with IPv6, each has a whole /64 to choose from."""
+    parsed = parse(address)
+    return str(
+        ip_interface((int(parsed), 64)).network if parsed.version == 6 and parsed.is_global else parsed
+    )
+
+
 def path_to(address: str) -> Path:
     return "direct" if parse(address).is_global and not is_on_link(address) else "lan"

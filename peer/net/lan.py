@@ -5,8 +5,8 @@ All that a record says is in its TXT part, so it arrives, changes and expires as
 
 import asyncio
 import secrets
-from collections.abc import Callable, Mapping
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
 from itertools import count
 from typing import Annotated, Literal
 
@@ -35,6 +35,8 @@ MAX_RECORD_BYTES = 1300
 MAX_VALUE_BYTES = 240
 
 PTR, INTERNET = 12, 1
+NO_MULTICAST = OSError, RuntimeError, ZeroconfError
+"""How zeroconf says that it cannot run here. The other paths carry on, and `peer doctor` tells."""
 
 Kind = Literal["room", "user"]
 
@@ -75,8 +77,11 @@ def read_record(kind: Kind, text: bytes) -> tuple[int, Record]:
     return header.revision, Record(header.name, header.fingerprint, endpoints, properties)
 
 
-def _zeroconf(interface: str | None, unicast: bool = False) -> AsyncZeroconf:
-    return AsyncZeroconf([interface] if interface else InterfaceChoice.All, unicast=unicast)
+@asynccontextmanager
+async def _zeroconf(interface: str | None, unicast: bool = False) -> AsyncIterator[Zeroconf]:
+    async with AsyncZeroconf([interface] if interface else InterfaceChoice.All, unicast=unicast) as mdns:
+        await asyncio.shield(mdns.zeroconf.async_wait_for_start())  # Cut short, it leaks its sockets.
+        yield mdns.zeroconf
 
 
 class Announcer:
@@ -106,7 +111,7 @@ class Announcer:
         await self._tasks.close()
 
     async def _run(self) -> None:
-        with suppress(OSError, ZeroconfError):  # No multicast here; `peer doctor` says so.
+        with suppress(*NO_MULTICAST):
             async with _zeroconf(self._interface) as mdns:
                 for revision in count():
                     self._changed.clear()
@@ -114,7 +119,8 @@ class Announcer:
                     await mdns.async_update_interfaces()
                     repeating = asyncio.ensure_future(await mdns.async_update_service(info))
                     try:
-                        await asyncio.wait_for(self._changed.wait(), HEARTBEAT_SECONDS)
+                        async with asyncio.timeout(HEARTBEAT_SECONDS):
+                            await self._changed.wait()
                     except TimeoutError:
                         continue
                     finally:
@@ -167,21 +173,19 @@ class Browser(RecordUpdateListener):
             heard.expiry.cancel()
 
     async def _run(self, interface: str | None) -> None:
-        with suppress(OSError, ZeroconfError):
-            async with AsyncExitStack() as stack:
-                # A question from a port of its own is answered at once, where the shared port waits up to
-                # a second; but only the shared port hears announcements, and gets past some firewalls.
-                ears = []
-                for unicast in (True, False):
-                    ear = (await stack.enter_async_context(_zeroconf(interface, unicast))).zeroconf
+        # A question from a port of its own is answered at once, where the shared port waits up to a second;
+        # but only the shared port hears announcements, and gets past some firewalls.
+        with suppress(*NO_MULTICAST):
+            async with _zeroconf(interface, unicast=True) as own, _zeroconf(interface) as shared:
+                for ear in (own, shared):
                     ear.async_add_listener(self, None)
-                    await ear.async_wait_for_start()
                     self._ask(ear)
-                    ears.append(ear)
                 for pause in (0.3, 0.7, 2):  # Wi-Fi loses multicast.
                     await asyncio.sleep(pause)
-                    self._ask(ears[0])
-                await asyncio.Future()
+                    self._ask(own)
+                while True:
+                    await asyncio.sleep(HEARTBEAT_SECONDS)
+                    await shared.async_update_interfaces()
 
     def _ask(self, ear: Zeroconf) -> None:
         # The id keeps responders from taking this for a repeat of another guest's question.

@@ -16,6 +16,8 @@ from peer.net.wire import Wire, connect, resolve
 
 MAX_CERTIFICATES = 3
 """Each handshake gives whoever answered one guess at the password."""
+MAX_DIALS = 24
+"""For one host, which could otherwise list new endpoints for ever and have us scan them."""
 
 
 class Race:
@@ -31,7 +33,7 @@ class Race:
         self._interface = interface
         self._skip = skip
         self._reached: set[str] = set()
-        self._dialled: set[tuple[Endpoint, str | None]] = set()
+        self._dialled: defaultdict[str | None, set[Endpoint]] = defaultdict(set)
         self._runners = Tasks()
         self._heading_for: defaultdict[str | None, list[asyncio.Task[None]]] = defaultdict(list)
         self._winners: list[Connection] = []
@@ -60,8 +62,9 @@ class Race:
 
     def dial(self, endpoints: Iterable[Endpoint], fingerprint: str | None) -> list[asyncio.Task[None]]:
         """Try each endpoint that was not tried yet."""
-        new = [each for each in dict.fromkeys(endpoints) if (each, fingerprint) not in self._dialled]
-        self._dialled.update((each, fingerprint) for each in new)
+        dialled = self._dialled[fingerprint]
+        new = [each for each in dict.fromkeys(endpoints) if each not in dialled][: MAX_DIALS - len(dialled)]
+        dialled.update(new)
         return [
             self.enter(partial(connect, each, self._interface), fingerprint)
             if is_address(each.host)

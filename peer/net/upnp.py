@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from peer.errors import Failure
-from peer.net.addresses import Endpoint, own_addresses, parse
+from peer.net.addresses import Endpoint, interfaces, own_addresses, parse
 from peer.net.router import Router, no_router
 from peer.threads import in_thread
 
@@ -91,8 +91,9 @@ class Mapping:
                         await in_thread(self._router.release, self._port)
 
     async def _renew(self) -> Endpoint | Failure:
-        if self._router:
-            with suppress(Failure):  # It may have rebooted to another port, or we may be in another house.
+        # We may have moved to another address, and the router may have rebooted to another port.
+        if self._router and any(str(own.ip) == self._router.inside_address for own in interfaces()):
+            with suppress(Failure):
                 return await self._forward(self._router)
         try:
             self._router = await find_router(self._interface)

@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from peer.errors import Failure
-from peer.net.addresses import MAX_ADDRESSES, Endpoint, Path, path_to
+from peer.net.addresses import MAX_ADDRESSES, Endpoint, Path, path_to, subscriber
 from peer.net.connection import Carrier, Connection
 from peer.threads import in_thread
 
@@ -109,7 +109,7 @@ def bind(interface: str | None, port: int) -> socket.socket:
 
 
 async def accept(listening: socket.socket) -> tuple[Wire, str]:
-    """The next caller, and its address."""
+    """The next call, and who makes it."""
     while True:
         await asyncio.sleep(0)  # `sock_accept` does not yield to the loop while callers queue.
         try:
@@ -118,4 +118,4 @@ async def accept(listening: socket.socket) -> tuple[Wire, str]:
         except OSError:  # The caller gave up, or we are out of files: both pass.
             await asyncio.sleep(0.05)
         else:
-            return Wire(sock, path_to(address)), address
+            return Wire(sock, path_to(address)), subscriber(address)

@@ -1,6 +1,7 @@
 """A guest's paths to a host that it cannot dial: being dialled by it, and meeting it at a relay."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from matchmaker import contract
@@ -12,7 +13,7 @@ from peer.net.wire import DIAL_SECONDS, Wire, accept, bind
 from peer.settings import Settings
 
 RELAY_AFTER_SECONDS = 2.0
-CALL_BACK_GRACE_SECONDS = 1.0
+CALL_BACK_SECONDS = 1.0
 RELAYS_TRIED = 3
 
 
@@ -22,7 +23,7 @@ class Detours:
         self._directory = directory
         self._locator = locator
         self._slot = slot
-        self._port_is_open = False
+        self._port_opened_at: float | None = None
 
     async def join(self, race: Race, dials: list[asyncio.Task[None]]) -> None:
         """Enter both in the race. The relay costs the directory, so every other path has a head start."""
@@ -32,8 +33,9 @@ class Detours:
         if slot.relay and settings.relay:
             if dials:
                 await asyncio.wait(dials, timeout=RELAY_AFTER_SECONDS)
-            if self._port_is_open:
-                await asyncio.wait(dials[-1:], timeout=CALL_BACK_GRACE_SECONDS)
+            if self._port_opened_at:  # A slow router must not cost the host its chance to call.
+                grace = self._port_opened_at + CALL_BACK_SECONDS - time.monotonic()
+                await asyncio.wait(dials, timeout=grace)
             race.enter(self._meet, slot.fingerprint)
 
     async def _be_dialled(self) -> Wire:
@@ -42,7 +44,7 @@ class Detours:
             mapping = Mapping(interface, listening.getsockname()[1])
             try:
                 outside = await mapping.opened()
-                self._port_is_open = True
+                self._port_opened_at = time.monotonic()
                 async with asyncio.timeout(DIAL_SECONDS):
                     await self._directory.ask_to_dial(self._locator, self._slot.fingerprint, outside.port)
                     wire, _ = await accept(listening)

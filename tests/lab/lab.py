@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tests.directories import DirectoryProcess
-from tests.peers import Peers, run_peer
+from tests.peers import GAMES, Peers, run_peer
 
 NETLAB = Path(__file__).with_name("netlab.sh")
 DIRECTORY = "http://11.0.0.2"
@@ -91,6 +91,23 @@ class Lab:
         host.reach = host.expect("reach", directory=True, upnp=opens_port)
         return host
 
+    def match(self, *homes, **options):
+        """A counting match in which each has added 1. The first hosts and is asked; the second is heir."""
+        members = [self.host(homes[0], GAMES / "counting.py", **options)]
+        for home in homes[1:]:
+            members.append(self.peer(home, "join", members[0].link, **options))
+            members[-1].expect("joined")
+        members[0].expect("room", players=list(homes), heir=homes[1])
+        members[0].send("start")
+        for member in members:
+            member.answer(1)
+        for member in members:
+            member.expect("show", text=f"total {len(homes)}")
+        members[0].expect("ask")
+        for member in members:
+            member.skip()
+        return members
+
     def forwarded(self, home):
         """The rules that UPnP has made at this home's router."""
         chain = self.run(f"{home}-r", "nft list chain inet filter prerouting_miniupnpd")
@@ -103,6 +120,11 @@ class Lab:
 
     def mend(self, home):
         self.run(f"{home}-r", "nft delete table inet cut")
+
+    def freeze(self, *nodes):
+        """Stop every process there, so that calls are taken and never answered."""
+        for node in nodes:
+            self.run("net", f"ip netns pids {self._env['LAB']}-{node} | xargs -r kill -STOP")
 
     def _prefix(self, node):
         return [str(NETLAB), "exec", node]

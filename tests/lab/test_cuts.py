@@ -2,8 +2,6 @@
 
 import sys
 
-from tests.peers import GAMES
-
 HASTY_PEER = (
     sys.executable,
     "-c",
@@ -12,28 +10,10 @@ HASTY_PEER = (
 """Holds a seat for seconds, not minutes."""
 
 
-def begin_match(lab, *homes, **options):
-    """Each adds 1 to the total. The second is the heir, and it is the first one's turn again."""
-    lab.directory()
-    members = [lab.host(homes[0], GAMES / "counting.py", **options)]
-    for home in homes[1:]:
-        members.append(lab.peer(home, "join", members[0].link, **options))
-        members[-1].expect("joined")
-    members[0].expect("room", players=list(homes), heir=homes[1])
-    members[0].send("start")
-    for member in members:
-        member.answer(1)
-    for member in members:
-        member.expect("show", text=f"total {len(homes)}")
-    members[0].expect("ask")
-    for member in members:
-        member.skip()
-    return members
-
-
 def test_the_heir_carries_on_when_the_host_is_cut_off_and_the_host_returns_to_its_seat(build):
     lab = build("a1", "b2", "c3")
-    host, heir, third = begin_match(lab, "a1", "b2", "c3")
+    lab.directory()
+    host, heir, third = lab.match("a1", "b2", "c3")
     host.send("answer", value=2)
     heir.expect("ask")
     lab.cut("a1")
@@ -52,7 +32,8 @@ def test_the_heir_carries_on_when_the_host_is_cut_off_and_the_host_returns_to_it
 
 def test_an_heir_that_was_only_cut_off_displaces_nobody(build):
     lab = build("a1", "b2", "c3")
-    host, heir, third = begin_match(lab, "a1", "b2", "c3")
+    lab.directory()
+    host, heir, third = lab.match("a1", "b2", "c3")
     lab.cut("b2")
     host.send("answer", value=2)
     third.expect("show", text="total 5")
@@ -69,6 +50,25 @@ def test_an_heir_that_was_only_cut_off_displaces_nobody(build):
 
 def test_a_partition_in_a_room_of_two_never_makes_two_winners(build):
     lab = build("a1", "b2")
-    host, heir = begin_match(lab, "a1", "b2", program=HASTY_PEER)
+    lab.directory()
+    host, heir = lab.match("a1", "b2", program=HASTY_PEER)
     lab.cut("b2")
     assert [each.expect("over")["winners"] for each in (host, heir)] == [["a1"], []]
+
+
+def test_a_relayed_match_goes_on_when_the_directory_comes_back_empty(build):
+    lab = build("b1", "b2", "h3")
+    directory = lab.directory()
+    members = lab.match("b1", "b2", "h3")
+    directory.wipe()
+    members[0].expect("room", away=["b2", "h3"])
+    members[1].expect("room", host="b2")
+    for member in members:
+        member.skip()
+    directory.start()
+    for member in members:
+        member.expect("room", away=[])
+    members[0].send("answer", value=2)
+    members[1].answer(1)
+    members[2].answer("stop")
+    assert [each.expect("over")["winners"] for each in members] == [["h3"]] * 3

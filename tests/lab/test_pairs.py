@@ -78,6 +78,16 @@ def test_with_no_relay_a_room_is_lan_only_and_a_guest_from_outside_is_told_why(b
     assert outsider.wait() == 1
 
 
+def test_a_host_calls_back_through_a_directory_that_allows_only_short_polls(build):
+    lab = build("b1", "a2")
+    lab.directory(MATCHMAKER_RELAY="off", MATCHMAKER_MAX_WAIT="0")
+    guest = lab.peer("a2", "join", lab.host("b1").link)
+    assert guest.expect("joined")["path"] == "direct" and len(lab.forwarded("a2")) == 1
+    guest.signal(signal.SIGINT)
+    guest.wait()
+    assert lab.forwarded("a2") == []
+
+
 def test_ipv6_is_a_direct_path_where_the_firewall_allows_it(build):
     lab = build("g1", "g2")
     lab.directory(MATCHMAKER_RELAY="off")

@@ -3,6 +3,8 @@
 import signal
 import subprocess
 
+from tests.lab.lab import DIRECTORY
+from tests.peers import GAMES
 from tests.support import require_program, wait_until
 
 HOST_WINS = ["a1", "a2", "b1", "b2", "c1"]
@@ -44,6 +46,34 @@ def test_housemates_finish_a_game_with_no_directory_and_no_setting(build):
     host.send("start")
     play(host, guest, enumerate(HOST_WINS))
     assert [each.expect("over")["winners"] for each in (host, guest)] == [["f1"], ["f1"]]
+
+
+def test_a_class_of_31_joins_one_room_on_a_lan_typos_and_all(build):
+    lab = build("f1")
+    host = lab.peer("f1", "host", GAMES / "counting.py", "--lan")
+    code = host.expect("hosting")["code"]
+    typo = code[:-1] + ("B" if code[-1] != "B" else "C")
+    careless = [lab.peer("f1-2", "join", typo, name=f"careless{n}") for n in range(4)]
+    pupils = [lab.peer("f1-2", "join", code.lower(), name=f"pupil{n}") for n in range(31)]
+    assert [each.expect("error")["code"] for each in careless] == ["wrong_code"] * 4
+    assert [each.expect("joined")["path"] for each in pupils] == ["lan"] * 31
+    host.send("chat", text="good morning")
+    for pupil in pupils:
+        pupil.expect("chat", text="good morning")
+
+
+def test_ctrl_c_ends_host_and_guest_though_router_and_directory_are_frozen(build):
+    lab = build("a1", "b2")
+    lab.directory()
+    host = lab.host("a1")
+    guest = lab.peer("b2", "join", host.link)
+    guest.expect("joined")
+    lab.freeze("a1-r", "srv")
+    late = lab.peer("a1", "host", "--directory", DIRECTORY, name="late")
+    late.expect("hosting")
+    for peer in (late, guest, host):
+        peer.signal(signal.SIGINT)
+        assert peer.process.wait(8) == 0  # One request to either would take longer to give up.
 
 
 def test_a_capture_holds_neither_chat_nor_names_nor_the_secret(build):

@@ -1,9 +1,11 @@
 """A door that remembers what happened at it, and the two ends of a connection as queues."""
 
 import asyncio
+import base64
 import secrets
 
 import pytest
+from spake2 import SPAKE2_A
 
 from peer.errors import Failure
 from peer.net.handshake import Credential
@@ -11,6 +13,8 @@ from peer.net.race import dial
 from peer.net.wire import connect
 
 SECRET = "4XPD"
+SHARE = base64.b64encode(SPAKE2_A(b"guess").start()).decode()
+HELLO = {"protocol": 1, "share": SHARE}
 
 
 def new_locator():

@@ -3,7 +3,7 @@ from ipaddress import ip_interface
 import pytest
 
 from peer.net import addresses
-from peer.net.addresses import MAX_ADDRESSES, Endpoint, own_addresses, path_to
+from peer.net.addresses import MAX_ADDRESSES, Endpoint, own_addresses, path_to, subscriber
 
 
 @pytest.fixture
@@ -48,6 +48,11 @@ def test_loopback_serves_when_there_is_nothing_else(machine):
 def test_a_path_is_named_for_how_near_the_address_is(machine, address, path):
     machine("192.168.1.5/24", "2a00::1/64")
     assert path_to(address) == path
+
+
+def test_a_caller_cannot_pass_for_many_by_changing_its_ipv6_address():
+    assert subscriber("2a00::1") == subscriber("2a00::ffff:2") != subscriber("2a00:0:0:1::1")
+    assert subscriber("::ffff:11.0.0.1") == subscriber("11.0.0.1") != subscriber("11.0.0.2")
 
 
 def test_an_endpoint_is_written_as_it_is_typed():

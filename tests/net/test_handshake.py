@@ -17,13 +17,11 @@ from peer.net.certificate import Certificate
 from peer.net.connection import MAX_HANDSHAKE_LINE
 from peer.net.handshake import Credential
 from peer.net.listener import MAX_HANDSHAKES, Listener
-from peer.net.race import MAX_CERTIFICATES, Race, dial
+from peer.net.race import MAX_CERTIFICATES, MAX_DIALS, Race, dial
 from peer.net.wire import accept, bind
-from tests.net.doors import SECRET, Door, End, call, call_without_handshake, failure_of
+from tests.net.doors import HELLO, SECRET, SHARE, Door, End, call, call_without_handshake, failure_of
 from tests.support import eventually
 
-SHARE = base64.b64encode(SPAKE2_A(b"guess").start()).decode()
-HELLO = {"protocol": 1, "share": SHARE}
 ODD_VALUES = [None, True, -1, 10**400, 1.5, "", "\0", "\ud800", "A" * 300, "QUFB" * 11, [], {}, SHARE]
 
 
@@ -133,6 +131,16 @@ async def test_each_certificate_gets_one_guess_and_only_three_get_any():
     assert [connection async for connection in race.winners()] == []
     assert len(door.wrong) == len(race.refusals) == MAX_CERTIFICATES
     await asyncio.gather(*(each.close() for each in listeners))
+
+
+async def test_one_host_can_have_us_dial_only_so_many_endpoints():
+    race = Race(Credential(None, SECRET), "127.0.0.1")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        endpoints = [Endpoint(f"127.0.1.{n}", closed.getsockname()[1]) for n in range(1, MAX_DIALS + 2)]
+        assert len(race.dial(endpoints[:-1], "a")) == MAX_DIALS
+        assert race.dial(endpoints, "a") == [] != race.dial(endpoints[-1:], "b")
+        assert [connection async for connection in race.winners()] == []
 
 
 async def test_garbage_and_silence_are_dropped(listener, monkeypatch):

@@ -2,6 +2,7 @@ import asyncio
 import random
 import secrets
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -129,3 +130,22 @@ async def test_malformed_records_on_the_wire_leave_a_browser_working(browser):
     await eventually(lambda: name in [record.name for record in browser.records])
     await announcer.close()
     assert errors == []
+
+
+async def test_closing_at_any_moment_is_prompt_and_leaves_no_socket_open():
+    def open_files():
+        return set(Path("/proc/self/fd").iterdir())
+
+    async def close_after(turns):
+        announcer = Announcer("user", "127.0.0.1", 4000, "0" * 64)
+        browser = Browser("user", "127.0.0.1", lambda: None)
+        announcer.announce(name := secrets.token_hex(8), {})
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        announcer.announce(name, {"state": "idle"})
+        await asyncio.gather(announcer.close(), browser.close())
+
+    before = open_files()
+    async with asyncio.timeout(10):
+        await asyncio.gather(*map(close_after, range(30)))
+    await eventually(lambda: len(open_files()) <= len(before), timeout=2)
