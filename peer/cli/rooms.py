@@ -103,7 +103,7 @@ async def _ask_for_code(options: Options) -> str:
 
 
 async def _attend(options: Options, opening: commands.EntryCommand | None, ask_code: bool = False) -> None:
-    full_screen = _full_screen(options)
+    full_screen, hosting = _full_screen(options), isinstance(opening, commands.Host | commands.Resume)
     player = Player(
         options.home,
         options.settings,
@@ -120,10 +120,10 @@ async def _attend(options: Options, opening: commands.EntryCommand | None, ask_c
             elif full_screen:
                 from peer.ui import screen
 
-                await screen.run(player, ask_code)
+                await screen.run(player, ask_code, hosting=hosting)
             else:
                 from peer.ui import lines
 
-                await lines.run(player, hold_open=isinstance(opening, commands.Host | commands.Resume))
+                await lines.run(player, hold_open=hosting)
     if player.failed:
         click.get_current_context().exit(1)

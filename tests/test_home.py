@@ -1,0 +1,27 @@
+"""A home as each released version wrote it. Never edit a sample: add one."""
+
+import shutil
+from pathlib import Path
+
+from peer.home import Config, Home, Login
+
+SAMPLE = Path(__file__).with_name("samples") / "home-v1"
+DIRECTORY = "https://lobby.example.org"
+
+
+def test_settings_and_logins_of_version_1_open():
+    home = Home(SAMPLE, SAMPLE)
+    assert home.config() == Config("Zoë", DIRECTORY, ("mallory",))
+    assert home.login(DIRECTORY) == Login(DIRECTORY, "zoe", "a-sample-token")
+
+
+def test_a_room_and_a_seat_of_version_1_play_on(peer, tmp_path):
+    for name in ("ann", "bob"):
+        shutil.copytree(SAMPLE, tmp_path / name, copy_function=shutil.copyfile)
+    ann = peer("ann", "host", "--resume", "--lan")
+    ann.expect("hosting", code="DCN5-KHJ9")
+    bob = peer("bob", "join", "DCN5-KHJ9", "--lan")
+    bob.expect("chat", text="good luck")
+    bob.expect("show", text="total 6")
+    ann.answer("stop")
+    bob.expect("over", winners=["ann"])
