@@ -108,12 +108,11 @@ async def _attend(options: Options, opening: commands.EntryCommand | None, ask_c
         options.home,
         options.settings,
         options.name,
+        opening=opening,
         lobby=full_screen or opening is None,
         visible=not isinstance(opening, commands.Play),
     )
     async with player:
-        if opening:
-            await player.send(opening)
         with suppress(asyncio.CancelledError, BrokenPipeError):  # Ctrl-C is an ordinary way to leave.
             if options.json:
                 await jsonl.run(player)

@@ -150,7 +150,7 @@ def finish_handover(room: Room) -> None:
         if not hope or room.now - room.began > REGATHER_SECONDS:
             room.dismiss(host, events.Left("left"))
             closed = events.Left("closed", "The host closed the room.")
-            _end(room, closed, Ended(closed=True, resumable=bool(state.match and room.away)))
+            _end(room, closed, Ended(closed=True, resumable=state.match is not None))
         return
     if leaving:
         room.dismiss(host, events.Left("left"))

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from contextlib import contextmanager
-from typing import Self
+from typing import Self, TypeVar
 
 import msgspec
 
@@ -22,6 +22,8 @@ from peer.session.lobby import Lobby
 from peer.session.stay import Stay
 from peer.settings import Settings
 
+C = TypeVar("C", bound=commands.Command)
+
 MAX_QUEUED = 256
 # A `leave` that comes this long into a search calls it off. One that comes sooner was sent ahead, and waits.
 CANCEL_AFTER_SECONDS = 0.5
@@ -29,11 +31,19 @@ CANCEL_AFTER_SECONDS = 0.5
 
 class Player:
     def __init__(
-        self, home: Home, settings: Settings, name: str | None = None, *, lobby: bool, visible: bool = True
+        self,
+        home: Home,
+        settings: Settings,
+        name: str | None = None,
+        *,
+        opening: commands.EntryCommand | None = None,
+        lobby: bool = True,
+        visible: bool = True,
     ) -> None:
         """Without a `lobby`, the player is done on leaving a room. `visible` is to others on the LAN."""
         self.failed = False
-        """A player with no lobby could not get into its room, or lost it."""
+        """The `opening` command failed, or a player with no lobby lost its room."""
+        self._opening = opening
         directory = Directory(settings.directory) if settings.directory else None
         self._has_lobby, self._on_lan = lobby, lobby and visible and not settings.relay_only
         self._account = Account(home, directory, name, self._emit)
@@ -119,13 +129,17 @@ class Player:
         if self._on_lan:
             self._lobby.watch_lan()
         await self._lobby.follow()
+        if self._opening:
+            try:
+                await self._enter(_checked(self._opening))
+            except Failure as failure:
+                self._emit(Error(failure.code, failure.message, self._opening.action))
+                self.failed = True
+                return
         while (command := await self._commands.get()) and not self._done:
             self._has_space.set()
             with self._reporting(command):
                 await self._perform(_checked(command))
-            if not self._has_lobby and not self._stay:
-                self.failed = not self._done
-                return
         await self._errands.join()
         if self._stay:
             await self._perform(commands.Leave())
@@ -226,7 +240,7 @@ class Player:
             self._emit(Error(failure.code, failure.message, command.action))
 
 
-def _checked(command: commands.AnyCommand) -> commands.AnyCommand:
+def _checked(command: C) -> C:
     """A struct's limits hold only when it is decoded, and a front end may have built this one."""
     try:
         return msgspec.json.decode(msgspec.json.encode(command), type=type(command))
