@@ -76,7 +76,9 @@ def test_news_leaves_a_half_typed_line_alone_and_a_password_is_never_shown(termi
         assert "<Bob> hello" in host.screen()
         wait_until(lambda: host.screen().endswith("\nroom> half a li"))
 
-        host.tmux("send-keys", "C-u", "/login ada", "Enter")
+        host.tmux("send-keys", "C-u", "/logi", "Tab")
+        host.sees("room> /login")
+        host.tmux("send-keys", " ada", "Enter")
         host.sees("Password:")
         host.tmux("send-keys", "hunter22", "Enter")
         host.sees("directory")

@@ -82,7 +82,8 @@ async def test_games_are_fetched_and_published():
     player = ScriptedPlayer(profile(logged_in=True, directory=DIRECTORY))
     async with using(player) as person:
         await person.presses("Games")
-        await person.clicks_text("Catalogue")
+        await person.sees("Catalogue")
+        await person.press("shift+tab", "right")
         await sent(player, commands.SearchGames())
         player.emit(events.Games("catalogue", [DICE]))
         await person.sees("dice · 3-6 players")

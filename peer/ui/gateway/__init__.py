@@ -1,6 +1,7 @@
 """The front end for the classic tic-tac-toe client: each of its connections is one player."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, closing, suppress
 
@@ -36,7 +37,9 @@ async def serve(port: int, new_player: NewPlayer, on_ready: Callable[[], None]) 
     try:
         server = await asyncio.start_server(admit, "127.0.0.1", port)
     except OSError as error:
-        message = f"Cannot listen on port {port}: {error.strerror}. Is another gateway running?"
+        message = (
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Is another gateway running?"
+        )
         raise Failure("port_taken", message) from None
     try:
         on_ready()
