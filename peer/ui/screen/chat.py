@@ -23,6 +23,7 @@ class Entry(Input):
     def __init__(self, obey: Callable[[str], None]) -> None:
         super().__init__(placeholder="Type to chat", compact=True, select_on_focus=False)
         self._obey = obey
+        self.cursor_blink = False  # It holds the focus for hours, and blinking is most of an idle app's work.
 
     def key_enter(self, key: Key) -> None:
         # Input's own binding runs later, when the start of a quickly typed next line may be in already.
