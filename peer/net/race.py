@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Coroutine, Iterable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from functools import partial
 from typing import Any
 
@@ -18,6 +18,8 @@ MAX_CERTIFICATES = 3
 """Each handshake gives whoever answered one guess at the password."""
 MAX_DIALS = 24
 """For one host, which could otherwise list new endpoints for ever and have us scan them."""
+
+Work = Callable[[], Coroutine[Any, Any, None]]
 
 
 class Race:
@@ -46,35 +48,38 @@ class Race:
             and len(self._reached) < MAX_CERTIFICATES
         )
 
-    def wait_for(
-        self, work: Callable[[], Coroutine[Any, Any, None]], fingerprint: str | None = None
-    ) -> asyncio.Task[None]:
-        """Keep the race open until `work` ends, or until that host is reached by another path."""
-
-        async def run() -> None:
-            if fingerprint is None or self.wants(fingerprint):
-                await work()
-
-        runner = self._runners.start(run())
+    def stay_open(self, work: Work) -> asyncio.Task[None]:
+        """Do not give up before `work` has ended."""
+        runner = self._runners.start(work())
         runner.add_done_callback(lambda _: self._changed.set())
-        self._heading_for[fingerprint].append(runner)
         return runner
 
-    def dial(self, endpoints: Iterable[Endpoint], fingerprint: str | None) -> list[asyncio.Task[None]]:
+    def pursue(self, work: Work, fingerprint: str | None) -> None:
+        """Like `stay_open`, for work that is called off once that host is reached by any path."""
+        if self.wants(fingerprint):
+            self._heading_for[fingerprint].append(self.stay_open(work))
+
+    def enter(self, path: Callable[[], Awaitable[Wire]], fingerprint: str | None) -> None:
+        """Try a path. With a fingerprint, no other certificate is accepted on it."""
+        self.pursue(partial(self._run, path, fingerprint), fingerprint)
+
+    def dial(self, endpoints: Iterable[Endpoint], fingerprint: str | None) -> None:
         """Try each endpoint that was not tried yet."""
         dialled = self._dialled[fingerprint]
-        new = [each for each in dict.fromkeys(endpoints) if each not in dialled][: MAX_DIALS - len(dialled)]
-        dialled.update(new)
-        return [
-            self.enter(partial(connect, each, self._interface), fingerprint)
-            if is_address(each.host)
-            else self.wait_for(partial(self._dial_by_name, each, fingerprint), fingerprint)
-            for each in new
-        ]
+        for endpoint in endpoints:
+            if endpoint not in dialled and len(dialled) < MAX_DIALS:
+                dialled.add(endpoint)
+                if is_address(endpoint.host):
+                    self.enter(partial(connect, endpoint, self._interface), fingerprint)
+                else:
+                    self.pursue(partial(self._dial_by_name, endpoint, fingerprint), fingerprint)
 
-    def enter(self, path: Callable[[], Awaitable[Wire]], fingerprint: str | None) -> asyncio.Task[None]:
-        """Try a path. With a fingerprint, no other certificate is accepted on it."""
-        return self.wait_for(partial(self._run, path, fingerprint), fingerprint)
+    async def give_way(self, fingerprint: str, seconds: float) -> None:
+        """Wait while other paths may yet lead to this host, but no longer than `seconds`."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while rivals := self._rivals(fingerprint) + self._rivals(None):
+                    await asyncio.wait(rivals)
 
     async def winners(self) -> AsyncGenerator[Connection, None]:
         """Each connection as it passes the handshake, until nothing is left to wait for."""
@@ -90,9 +95,12 @@ class Race:
             for connection in self._winners:
                 connection.close()
 
+    def _rivals(self, fingerprint: str | None) -> list[asyncio.Task[None]]:
+        runners = self._heading_for[fingerprint]
+        return [each for each in runners if not each.done() and each is not asyncio.current_task()]
+
     async def _dial_by_name(self, named: Endpoint, fingerprint: str | None) -> None:
-        if dials := self.dial(await resolve(named), fingerprint):
-            await asyncio.wait(dials)
+        self.dial(await resolve(named), fingerprint)
 
     async def _run(self, path: Callable[[], Awaitable[Wire]], expected: str | None) -> None:
         try:
@@ -115,9 +123,8 @@ class Race:
 
     async def _greet(self, connection: Connection) -> None:
         self._reached.add(connection.fingerprint)
-        for rival in self._heading_for.pop(connection.fingerprint, []):
-            if rival is not asyncio.current_task():
-                rival.cancel()
+        for rival in self._rivals(connection.fingerprint):
+            rival.cancel()
         try:
             async with asyncio.timeout(handshake.HANDSHAKE_SECONDS):
                 await handshake.greet(connection, self._credential)

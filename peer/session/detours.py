@@ -25,17 +25,17 @@ class Detours:
         self._slot = slot
         self._port_opened_at: float | None = None
 
-    async def join(self, race: Race, dials: list[asyncio.Task[None]]) -> None:
+    async def join(self, race: Race) -> None:
         """Enter both in the race. The relay costs the directory, so every other path has a head start."""
         settings, slot = self._settings, self._slot
         if slot.reverse and settings.upnp and not settings.relay_only:
-            dials = [*dials, race.enter(self._be_dialled, slot.fingerprint)]
+            race.enter(self._be_dialled, slot.fingerprint)
         if slot.relay and settings.relay:
-            if dials:
-                await asyncio.wait(dials, timeout=RELAY_AFTER_SECONDS)
+            await race.give_way(slot.fingerprint, RELAY_AFTER_SECONDS)
             if self._port_opened_at:  # A slow router must not cost the host its chance to call.
-                grace = self._port_opened_at + CALL_BACK_SECONDS - time.monotonic()
-                await asyncio.wait(dials, timeout=grace)
+                await race.give_way(
+                    slot.fingerprint, self._port_opened_at + CALL_BACK_SECONDS - time.monotonic()
+                )
             race.enter(self._meet, slot.fingerprint)
 
     async def _be_dialled(self) -> Wire:

@@ -54,13 +54,13 @@ async def search(
     try:
         if directory:
             sources.start(seeker.follow_directory(directory))
-            race.wait_for(partial(seeker.wait_for_directory, patient, on_status))
+            race.stay_open(partial(seeker.wait_for_directory, patient, on_status))
         if not settings.relay_only:
             if at:
                 seeker.findings.at = Endpoint(*at)
                 race.dial([seeker.findings.at], None)
             sources.start(seeker.follow_lan(directory is not None))
-        race.wait_for(partial(_any_of, race.refused, seconds=LISTEN_SECONDS))
+        race.stay_open(partial(_any_of, race.refused, seconds=LISTEN_SECONDS))
         async with aclosing(race.winners()) as winners:
             async for connection in winners:
                 yield connection
@@ -125,12 +125,11 @@ class Seeker:
         slots, race = self.findings.slots, self._race
         if not race.wants(slot.fingerprint) or len(slots) >= MAX_HOSTS:
             return
-        # A slot that we know may have gained an endpoint, once its router answered.
-        endpoints = [] if self._settings.relay_only else [Endpoint(e.host, e.port) for e in slot.endpoints]
-        dials = race.dial(endpoints, slot.fingerprint)
+        if not self._settings.relay_only:  # A slot that we know may have gained an endpoint from its router.
+            race.dial([Endpoint(each.host, each.port) for each in slot.endpoints], slot.fingerprint)
         if slot.fingerprint not in slots:
             detours = Detours(self._settings, directory, self._locator, slot)
-            race.wait_for(partial(detours.join, race, dials), slot.fingerprint)
+            race.pursue(partial(detours.join, race), slot.fingerprint)
         slots[slot.fingerprint] = slot
 
     async def wait_for_directory(self, patient: bool, on_status: Callable[[events.Status], None]) -> None:

@@ -133,14 +133,14 @@ async def test_each_certificate_gets_one_guess_and_only_three_get_any():
     await asyncio.gather(*(each.close() for each in listeners))
 
 
-async def test_one_host_can_have_us_dial_only_so_many_endpoints():
+@pytest.mark.parametrize(("dead_ends", "reached"), [(MAX_DIALS - 1, 1), (MAX_DIALS, 0)])
+async def test_one_host_can_have_us_dial_only_so_many_endpoints(listener, dead_ends, reached):
     race = Race(Credential(None, SECRET), "127.0.0.1")
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        endpoints = [Endpoint(f"127.0.1.{n}", closed.getsockname()[1]) for n in range(1, MAX_DIALS + 2)]
-        assert len(race.dial(endpoints[:-1], "a")) == MAX_DIALS
-        assert race.dial(endpoints, "a") == [] != race.dial(endpoints[-1:], "b")
-        assert [connection async for connection in race.winners()] == []
+    race.dial(
+        [Endpoint(f"127.0.1.{n + 1}", listener.endpoint.port) for n in range(dead_ends)], listener.fingerprint
+    )
+    race.dial([listener.endpoint], listener.fingerprint)
+    assert len([connection async for connection in race.winners()]) == reached
 
 
 async def test_garbage_and_silence_are_dropped(listener, monkeypatch):

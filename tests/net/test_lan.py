@@ -68,6 +68,17 @@ async def test_a_record_comes_changes_and_goes(browser):
     await eventually(lambda: not ours(browser))
 
 
+async def test_a_live_peers_record_is_renewed(browser, monkeypatch):
+    monkeypatch.setattr(lan, "HEARTBEAT_SECONDS", 0.05)
+    announcer = Announcer("user", "127.0.0.1", 4000, "0" * 64)
+    announcer.announce(name := secrets.token_hex(8), {})
+    heard = browser._heard.values()
+    await eventually(
+        lambda: any(each.revision > 2 and each.record and each.record.name == name for each in heard)
+    )
+    await announcer.close()
+
+
 async def test_a_crashed_peers_record_expires(deaf_browser, monkeypatch):
     monkeypatch.setattr(lan, "LIFETIME_SECONDS", 0.05)
     hear(deaf_browser, txt("a", text()))

@@ -15,7 +15,7 @@ from peer.room import events
 from peer.session import reach
 from peer.session.audience import Ways
 from peer.session.nearby import NearbyRooms
-from peer.session.reach import MAX_DIALS_A_MINUTE, Listing
+from peer.session.reach import MAX_DIALS_A_MINUTE, MAX_OPEN_KNOCKS, Listing
 from peer.settings import Settings
 from tests.directories import DirectoryProcess
 from tests.net.doors import End, failure_of, new_locator
@@ -176,6 +176,22 @@ async def test_a_host_dials_only_public_addresses_and_only_so_often(monkeypatch,
             host.way_in._on_knock(contract.DialKnock(address, 4000))
             await asyncio.sleep(0)
     assert dialled == ([] if relay_only else ["11.0.0.9"] * MAX_DIALS_A_MINUTE)
+
+
+async def test_a_host_answers_only_so_many_knocks_at_once(monkeypatch):
+    met = []
+
+    async def hang(relay):
+        met.append(relay)
+        await asyncio.Future()
+
+    monkeypatch.setattr("peer.net.relay.meet", hang)
+    async with Host() as host, Host(relay=False) as unrelayed:
+        for _ in range(MAX_OPEN_KNOCKS + 1):
+            for each in (host, unrelayed):
+                each.way_in._on_knock(contract.RelayKnock(contract.RelayPass("ws://127.0.0.1:9", "x")))
+        await asyncio.sleep(0)
+    assert len(met) == MAX_OPEN_KNOCKS
 
 
 async def test_a_relayed_guest_who_stops_reading_is_dropped_and_slows_nobody(directory):

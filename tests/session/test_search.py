@@ -51,6 +51,34 @@ async def test_a_direct_path_is_preferred_and_the_relay_is_never_asked(directory
         assert host.admitted.qsize() == 1 and asked == []
 
 
+async def test_the_relay_waits_for_a_dial_that_the_lan_began(directory, monkeypatch):
+    monkeypatch.setattr("peer.session.detours.RELAY_AFTER_SECONDS", 100)
+    monkeypatch.setattr("peer.net.wire.TLS_SECONDS", 100)
+    locator, asked, looks, look_up = new_locator(), [], [], directory.look_up
+
+    async def look_up_and_count(locator):
+        listing = await look_up(locator)
+        looks.append(listing)
+        return listing
+
+    async def ask_to_relay(*request):
+        asked.append(request)
+        raise Failure("relay_busy", "Not now.")
+
+    monkeypatch.setattr(directory, "look_up", look_up_and_count)
+    monkeypatch.setattr(directory, "ask_to_relay", ask_to_relay)
+    with socket.create_server(("127.0.0.1", 0)) as slow:
+        announcer = Announcer("room", "127.0.0.1", slow.getsockname()[1], DEAD)
+        announcer.announce(locator, {})
+        joining = asyncio.create_task(join(directory, locator))
+        with (await asyncio.to_thread(slow.accept))[0]:
+            await list_dead_host(directory, locator, slow.getsockname()[1])
+            await eventually(lambda: len(looks) >= 2)
+            assert asked == []
+        assert (await failure_of(joining)).code == "relay_busy"
+        await announcer.close()
+
+
 @pytest.mark.parametrize(("interface", "name"), [("127.0.0.1", "localhost"), ("::1", "::1")])
 async def test_an_address_or_a_name_can_be_given(interface, name):
     port = free_port()
@@ -159,6 +187,22 @@ async def test_an_heir_is_found_while_the_dead_host_is_still_being_tried(
             async with heir:
                 assert (await asyncio.wait_for(joining, 20)).fingerprint == heir.way_in.fingerprint
         await ghost.close()
+
+
+async def test_only_so_many_of_the_hosts_that_the_lan_names_are_dialled():
+    locator, calls = new_locator(), []
+
+    def hang_up(_, writer):
+        calls.append(writer.close())
+
+    async with await asyncio.start_server(hang_up, "127.0.0.1") as server:
+        port = server.sockets[0].getsockname()[1]
+        ghosts = [Announcer("room", "127.0.0.1", port, f"{n:064}") for n in range(search.MAX_HOSTS + 1)]
+        for ghost in ghosts:
+            ghost.announce(locator, {})
+        assert (await failure_of(join(None, locator))).code == "host_unreachable"
+        await asyncio.gather(*(ghost.close() for ghost in ghosts))
+    assert len(calls) == search.MAX_HOSTS
 
 
 async def test_closing_the_search_calls_off_all_of_it(directory):
