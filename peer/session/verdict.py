@@ -55,16 +55,21 @@ class Findings(Struct):
 
     def _not_found(self) -> Failure:
         missing = f"There is no room {self.locator}"
+        not_here = "" if self.settings.relay_only else f"{missing} on this network. "
         if isinstance(self.directory, Failure) and self.directory.code != "room_not_found":
-            return Failure(self.directory.code, f"{missing} on this network. {self.directory.message}")
+            return Failure(self.directory.code, not_here + self.directory.message)
         if self.directory:
             return Failure("room_not_found", f"{missing}. Check the code: it may be mistyped, or closed.")
         if self.settings.directory:
-            slow = f"the directory at {self.settings.directory} is slow to answer"
-            return Failure("directory_waking", f"{missing} on this network, and {slow}.")
+            slow = f"The directory at {self.settings.directory} is slow to answer."
+            return Failure("directory_waking", not_here + slow)
+        if self.settings.relay_only:
+            return Failure(
+                "no_directory", "--relay-only needs a directory. Join by link, or give --directory."
+            )
         return Failure(
             "room_not_found",
-            f"{missing} on this network. Check the code. For a room elsewhere, ask its host for the link, "
+            f"{not_here}Check the code. For a room elsewhere, ask its host for the link, "
             f"or give --directory or --at. {FIREWALL_HINT}",
         )
 

@@ -220,6 +220,7 @@ async def test_each_way_of_finding_nothing_has_its_own_words(directory):
     nowhere = "127.0.0.1", free_port()
     cases = [
         (join(None, new_locator()), "room_not_found", "ask its host for the link"),
+        (join(None, new_locator(), settings=RELAYED), "no_directory", "--relay-only needs"),
         (join(directory, new_locator()), "room_not_found", "mistyped"),
         (join(Directory(f"http://127.0.0.1:{free_port()}"), new_locator()), "directory_unreachable", "URL"),
         (join(None, new_locator(), at=nowhere), "host_unreachable", "Windows and macOS"),
