@@ -7,8 +7,8 @@ import click
 
 from peer.cli.common import DIRECTORY, Options, command_with, interruptible, remarks
 from peer.room import commands
-from peer.session.accounts import Account
 from peer.session.context import require
+from peer.session.lobby.accounts import Account
 from peer.ui import jsonl
 from peer.ui.text import safe
 

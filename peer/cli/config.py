@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from peer.cli.common import OUTPUT, Options, command_with
 from peer.directory import normalise_url
-from peer.session.accounts import checked_name
+from peer.session.lobby.accounts import checked_name
 from peer.ui import jsonl
 from peer.ui.text import one_line
 

@@ -7,8 +7,8 @@ from functools import cache
 import click
 
 from peer.cli import common
-from peer.session.checkup import examine
-from peer.session.diagnosis import Check
+from peer.session.paths.checkup import examine
+from peer.session.paths.diagnosis import Check
 from peer.ui import jsonl
 from peer.ui.text import one_line
 

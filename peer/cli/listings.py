@@ -5,7 +5,7 @@ import click
 from peer.cli.common import DIRECTORY, Options, command_with, remarks
 from peer.directory import Directory
 from peer.room import events
-from peer.session.accounts import UNREACHABLE_SECONDS, Account
+from peer.session.lobby.accounts import UNREACHABLE_SECONDS, Account
 from peer.ui import jsonl
 from peer.ui.text import one_line
 
@@ -14,7 +14,7 @@ from peer.ui.text import one_line
 @command_with("lan", *DIRECTORY)
 async def rooms(options: Options) -> None:
     """List the public rooms, on this network and online."""
-    from peer.session.quick import public_rooms
+    from peer.session.lobby.quick import public_rooms
 
     found, trouble = await public_rooms(options.settings, options.directory, remarks)
     if trouble and not found:

@@ -60,7 +60,7 @@ async def join(context: Context, command: commands.Join, name: str) -> Membershi
 async def find_seat(
     context: Context, locator: str, credential: Credential, member: Member, at: tuple[str, int] | None = None
 ) -> RemoteChannel:
-    from peer.session.search import search  # A host needs none, and so shows its code sooner.
+    from peer.session.paths.search import search  # A host needs none, and so shows its code sooner.
 
     _check_relay(context)
     hosts = search(context.settings, context.directory, locator, credential, at=at, on_status=context.emit)

@@ -15,7 +15,7 @@ from peer.room import effects, events, rules, seating, succession, views, wire
 from peer.room.room import Room
 from peer.session.channel import OnClose, OnMessage, RemoteChannel, hang_up
 from peer.session.context import Context
-from peer.session.reach import Listing, Reach
+from peer.session.paths.reach import Listing, Reach
 from peer.session.referee import Referee
 from peer.session.saved import SavedSeat
 
@@ -168,7 +168,7 @@ class Hosting:
             self.step(rules.Tick(paths))
 
     async def _look_for_rival(self) -> None:
-        from peer.session.search import search  # Few hosts ever need it, and the code shows sooner.
+        from peer.session.paths.search import search  # Few hosts ever need it, and the code shows sooner.
 
         assert self._reach
         context, state = self._context, self._room.state

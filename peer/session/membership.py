@@ -165,7 +165,7 @@ class Membership(Stay):
             seeking.cancel()
 
     async def _seek(self, lost_at: float) -> RemoteChannel:
-        from peer.session.search import search
+        from peer.session.paths.search import search
 
         context, seated, told = self._context, self._member.seated, set()
         assert seated

@@ -16,9 +16,9 @@ from peer.net.tasks import Tasks
 from peer.room import commands
 from peer.room.events import Error, Event, Left, Room, Status
 from peer.session import entrances
-from peer.session.accounts import Account
 from peer.session.context import Context
-from peer.session.lobby import Lobby
+from peer.session.lobby.accounts import Account
+from peer.session.lobby.lobby import Lobby
 from peer.session.stay import Stay
 from peer.settings import Settings
 
@@ -207,7 +207,7 @@ class Player:
 
                 stay = Keyboard(context, await context.shelf.find(game), name, players, bots)
             case commands.Quick():
-                from peer.session.quick import Quick
+                from peer.session.lobby.quick import Quick
 
                 quick = Quick(context, command, name)
                 stay = membership = await quick.enter()

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from peer.directory import Directory
 from peer.net.handshake import Credential
-from peer.session.reach import Listing, Reach
-from peer.session.search import search
+from peer.session.paths.reach import Listing, Reach
+from peer.session.paths.search import search
 from peer.settings import Settings
 from tests.directories import DirectoryProcess
 from tests.net.doors import SECRET, Door, new_locator
@@ -57,4 +57,4 @@ def shared_directory(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def patient_closing(monkeypatch):
     """A busy test machine may need longer to say goodbye than a player is ever kept waiting."""
-    monkeypatch.setattr("peer.session.reach.CLOSE_SECONDS", 3)
+    monkeypatch.setattr("peer.session.paths.reach.CLOSE_SECONDS", 3)

@@ -12,10 +12,10 @@ from peer.errors import Failure
 from peer.net import upnp
 from peer.net.addresses import Endpoint
 from peer.room import events
-from peer.session import reach
-from peer.session.audience import Ways
-from peer.session.nearby import NearbyRooms
-from peer.session.reach import MAX_DIALS_A_MINUTE, MAX_OPEN_KNOCKS, Listing
+from peer.session.lobby.nearby import NearbyRooms
+from peer.session.paths import reach
+from peer.session.paths.audience import Ways
+from peer.session.paths.reach import MAX_DIALS_A_MINUTE, MAX_OPEN_KNOCKS, Listing
 from peer.settings import Settings
 from tests.directories import DirectoryProcess
 from tests.net.doors import End, failure_of, new_locator

@@ -10,8 +10,8 @@ from peer.directory import Directory
 from peer.errors import Failure
 from peer.net.lan import Announcer
 from peer.room import events
-from peer.session import search
-from peer.session.reach import Listing
+from peer.session.paths import search
+from peer.session.paths.reach import Listing
 from tests.directories import DirectoryProcess
 from tests.net.doors import End, failure_of, new_locator
 from tests.net.rooms import Host, join, searching, shared_directory  # noqa: F401
@@ -52,7 +52,7 @@ async def test_a_direct_path_is_preferred_and_the_relay_is_never_asked(directory
 
 
 async def test_the_relay_waits_for_a_dial_that_the_lan_began(directory, monkeypatch):
-    monkeypatch.setattr("peer.session.detours.RELAY_AFTER_SECONDS", 100)
+    monkeypatch.setattr("peer.session.paths.detours.RELAY_AFTER_SECONDS", 100)
     monkeypatch.setattr("peer.net.wire.TLS_SECONDS", 100)
     locator, asked, looks, look_up = new_locator(), [], [], directory.look_up
 

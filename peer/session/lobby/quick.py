@@ -13,9 +13,9 @@ from peer.room.member import Member
 from peer.session import entrances
 from peer.session.channel import RemoteChannel
 from peer.session.context import Context
+from peer.session.lobby.nearby import NearbyRooms
+from peer.session.lobby.roster import listed, merged
 from peer.session.membership import Membership
-from peer.session.nearby import NearbyRooms
-from peer.session.roster import listed, merged
 from peer.session.timing import at_most
 from peer.settings import Settings
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from matchmaker import contract
 from peer.errors import Failure
 from peer.net.addresses import Endpoint, is_global, parse
-from peer.session.audience import FIREWALL_HINT, Ways
+from peer.session.paths.audience import FIREWALL_HINT, Ways
 
 Verdict = Literal["ok", "note", "problem", "skipped"]
 Finding = tuple[Verdict, str]

@@ -5,7 +5,7 @@ from msgspec import Struct, field
 from matchmaker import contract
 from peer.errors import Failure
 from peer.net.addresses import Endpoint
-from peer.session.audience import FIREWALL_HINT
+from peer.session.paths.audience import FIREWALL_HINT
 from peer.settings import Settings
 
 VAGUE_REFUSALS = ["wrong_code", "unknown_seat", "false_host", "bad_handshake", "bad_message"]

@@ -17,9 +17,9 @@ from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.net.handshake import Credential
 from peer.room import events
-from peer.session.diagnosis import Report, Symptoms, diagnose
-from peer.session.reach import Listing, Reach
-from peer.session.search import search
+from peer.session.paths.diagnosis import Report, Symptoms, diagnose
+from peer.session.paths.reach import Listing, Reach
+from peer.session.paths.search import search
 from peer.settings import Settings
 
 

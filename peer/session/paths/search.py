@@ -17,8 +17,8 @@ from peer.net.handshake import Credential
 from peer.net.race import Race
 from peer.net.tasks import Tasks
 from peer.room import events
-from peer.session.detours import Detours
-from peer.session.verdict import Findings
+from peer.session.paths.detours import Detours
+from peer.session.paths.verdict import Findings
 from peer.settings import Settings
 
 LISTEN_SECONDS = 2.0

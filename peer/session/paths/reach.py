@@ -19,8 +19,8 @@ from peer.net.tasks import Tasks
 from peer.net.upnp import Mapping
 from peer.net.wire import connect
 from peer.room import events
-from peer.session.audience import Ways
-from peer.session.lease import Claim, Lease
+from peer.session.paths.audience import Ways
+from peer.session.paths.lease import Claim, Lease
 from peer.settings import Settings
 
 if TYPE_CHECKING:

@@ -14,15 +14,15 @@ from peer.net.tasks import Tasks
 from peer.room import commands, events, names
 from peer.room.effects import Deliver
 from peer.room.invitations import LIFETIME_SECONDS
-from peer.session.accounts import Account
 from peer.session.context import Context
-from peer.session.inbox import Inbox
-from peer.session.roster import Roster
+from peer.session.lobby.accounts import Account
+from peer.session.lobby.inbox import Inbox
+from peer.session.lobby.roster import Roster
 from peer.session.timing import at_most
 
 if TYPE_CHECKING:
-    from peer.session.nearby import NearbyRooms
-    from peer.session.neighbours import Neighbours
+    from peer.session.lobby.nearby import NearbyRooms
+    from peer.session.lobby.neighbours import Neighbours
 
 LAN_SECONDS = 0.4
 SNAPSHOT_SECONDS = 3
@@ -51,8 +51,8 @@ class Lobby:
         self._nearby: NearbyRooms | None = None
 
     def watch_lan(self) -> None:
-        from peer.session.nearby import NearbyRooms  # Both are slow to import.
-        from peer.session.neighbours import Neighbours
+        from peer.session.lobby.nearby import NearbyRooms  # Both are slow to import.
+        from peer.session.lobby.neighbours import Neighbours
 
         interface = self._context.settings.interface
         self._neighbours = Neighbours(interface, self._tell, self._on_knock)
@@ -212,7 +212,7 @@ class Lobby:
         self.inbox.receive(invitation, verified=False)
 
     async def _knock(self, job: Deliver) -> bool:
-        from peer.session.neighbours import knock
+        from peer.session.lobby.neighbours import knock
 
         settings, invitation = self._context.settings, job.invitation
         letter = contract.Invitation(

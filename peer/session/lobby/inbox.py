@@ -91,7 +91,7 @@ class Inbox:
             self._context.emit(events.InvitationEnded(invitation_id, reason))
 
     async def _tell_host(self, invitation: contract.Invitation) -> None:
-        from peer.session.search import search
+        from peer.session.paths.search import search
 
         context = self._context
         hosts = search(

@@ -1,0 +1,1 @@
+"""Finding people without a code: accounts, presence, invitations and public rooms."""
