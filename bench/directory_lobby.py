@@ -128,8 +128,9 @@ async def measure(directory: DirectoryProcess, users: int) -> str:
         for task in following:
             task.cancel()
     return (
-        f"{users:,} users: {memory / 1e6:.0f} MB; idle, {cpu:.3f} CPU and {traffic * 30 * 86400 / 1e6:.0f} MB out "
-        f"a user a month; a message to the last in {statistics.median(delays):.2f} s, at worst {max(delays):.2f} s"
+        f"{users:,} users: {memory / 1e6:.0f} MB; idle, {cpu:.3f} CPU and "
+        f"{traffic * 30 * 86400 / 1e6:.0f} MB out a user a month; "
+        f"a message to the last in {statistics.median(delays):.2f} s, at worst {max(delays):.2f} s"
     )
 
 

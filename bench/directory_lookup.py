@@ -29,7 +29,9 @@ ALPHABET = "0123456789BCDFGHJKMNPQRSTVWXYZ"
 SCRIPT = """
 local requests = {}
 function init()
-  for locator in io.lines("%s") do requests[#requests + 1] = wrk.format("GET", "/api/v1/rooms/" .. locator) end
+  for locator in io.lines("%s") do
+    requests[#requests + 1] = wrk.format("GET", "/api/v1/rooms/" .. locator)
+  end
 end
 function request() return requests[math.random(#requests)] end
 """

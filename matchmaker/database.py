@@ -8,15 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-import alembic.command
-import alembic.config
-import alembic.util
 import filelock
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url, select
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url, select
 
 from matchmaker.config import Config
 from matchmaker.errors import SetupError
-from matchmaker.schema import directory
+from matchmaker.schema import REVISION, directory
 
 UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 """The database is away, locked or full, which is no fault of the request."""
@@ -34,7 +31,9 @@ class Dialect:
 
 DIALECTS = {
     "sqlite": Dialect(
-        options={"connect_args": {"timeout": 10}, "max_overflow": -1},
+        # One connection, so that requests queue in the pool, which lets others run. Waiting for SQLite's own
+        # lock would stop the whole process, the lock's holder included.
+        options={"connect_args": {"timeout": 10}, "pool_size": 1, "max_overflow": 0, "pool_timeout": 10},
         begin_reading="BEGIN",
         begin_writing="BEGIN IMMEDIATE",
         begin_migrating="BEGIN IMMEDIATE",
@@ -99,18 +98,12 @@ class Database:
         self.after_write()
 
     def migrate(self) -> None:
-        settings = alembic.config.Config()
-        settings.set_main_option("script_location", "matchmaker:migrations")
         try:
             with self._transaction(self._dialect.begin_migrating) as connection:
-                settings.attributes["connection"] = connection
-                alembic.command.upgrade(settings, "head")
+                if _revision(connection) != REVISION:
+                    self._upgrade(connection)
         except exc.DBAPIError as error:
             raise SetupError(f"Cannot use the database at {self}: {cause(error)}") from error
-        except alembic.util.CommandError as error:
-            raise SetupError(
-                f"The database at {self} is from a newer Peerlobby. Upgrade this one."
-            ) from error
         except ImportError as error:
             raise SetupError("PostgreSQL needs its driver: install peerlobby[postgres].") from error
 
@@ -145,6 +138,19 @@ class Database:
             yield connection
             connection.exec_driver_sql("COMMIT")
 
+    def _upgrade(self, connection: Connection) -> None:
+        # Imported only when there is work for it, since it takes as much memory as 400 players.
+        from alembic import command, config, util
+
+        settings = config.Config(attributes={"connection": connection})
+        settings.set_main_option("script_location", "matchmaker:migrations")
+        try:
+            command.upgrade(settings, REVISION)
+        except util.CommandError as error:
+            raise SetupError(
+                f"The database at {self} is from a newer Peerlobby. Upgrade this one."
+            ) from error
+
     def _use_write_ahead_log(self) -> None:
         # SQLite fails one of two processes that switch at once, instead of making it wait.
         with filelock.FileLock(f"{self.url.database}.lock"), self.connect() as connection:
@@ -155,6 +161,12 @@ class Database:
 def cause(error: Exception) -> str:
     """The driver's own first line, without the statement."""
     return str(getattr(error, "orig", error)).partition("\n")[0]
+
+
+def _revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
 def _parse(text: str) -> URL:

@@ -84,7 +84,8 @@ class Hub:
             if not self.running:
                 self.running = True
                 threading.Thread(target=self._run, daemon=True).start()
-        poll.released.wait(seconds)
+        # Idle polls end together, on a tick: answering each from a cold cache costs twice the CPU.
+        poll.released.wait(seconds - (time.monotonic() + seconds) % TICK_SECONDS)
         with self._lock:
             del self._parked[poll]
             self._holding.discard(poll)

@@ -14,6 +14,9 @@ from sqlalchemy import (
     Text,
 )
 
+REVISION = "0001"
+"""The migration that brings a database to this schema."""
+
 metadata = MetaData()
 
 # One row. Every writing transaction locks it first, and so event ids rise in the order of their commits.

@@ -61,6 +61,7 @@ def run_under_gunicorn(app: Flask, listener: socket.socket) -> None:
     import resource
 
     from gunicorn.app.base import BaseApplication  # type: ignore[import-untyped]
+    from gunicorn.arbiter import Arbiter  # type: ignore[import-untyped]
 
     # The usual 1,024 open files would be the limit on players.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -90,4 +91,6 @@ def run_under_gunicorn(app: Flask, listener: socket.socket) -> None:
         def load(self) -> Flask:
             return app
 
+    # To gunicorn a hang-up means reload, which would outlive a closed terminal and keep the port.
+    Arbiter.SIGNALS.remove(signal.SIGHUP)
     Application().run()

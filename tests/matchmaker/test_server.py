@@ -1,6 +1,7 @@
 """Real processes: starting, stopping, being killed, and running under other servers."""
 
 import asyncio
+import os
 import signal
 import subprocess
 import sys
@@ -54,6 +55,22 @@ def test_two_instances_start_at_once_and_kill_9_loses_nothing_acknowledged(tmp_p
         done(site("GET /lobby/users"))
     for name, version, source in uploaded:
         assert done(site(f"GET /games/{name}/duel", version=version))["source"] == source
+
+
+async def test_writes_of_every_kind_at_once_never_lock_one_another_out(running):
+    """Claiming a code lets other requests run in mid-transaction, and SQLite's own waiting does not."""
+    directory = Directory(running.url)
+    token = (await directory.register("Busy", PASSWORD)).token
+
+    async def host(number):
+        locator, key = f"B{number:03}", f"{number:016}"
+        await directory.announce(locator, key, Announcement(fingerprint="0" * 64))
+        await directory.set_presence(token, "in_room")
+        await directory.close_room(locator, key)
+
+    await asyncio.gather(*map(host, range(30)), anext(directory.lobby(token, lambda: "idle")))
+    await directory.delete_account(token, PASSWORD)
+    assert "locked" not in running.log()
 
 
 def test_dropped_database_connections_go_unnoticed(start, postgres_url, postgres_server):
@@ -129,6 +146,13 @@ async def test_a_signal_stops_it_without_waiting_for_parked_polls(tmp_path, stop
         parked.cancel()
     assert "Traceback" not in server.log()
     assert "ERROR" not in server.log()
+
+
+def test_closing_the_terminal_frees_the_port(tmp_path):
+    with DirectoryProcess(tmp_path) as server:
+        assert requests.get(f"{server.url}/healthz").ok
+        os.killpg(server.process.pid, signal.SIGHUP)
+        assert server.process.wait(10) == -signal.SIGHUP
 
 
 def test_a_taken_port_is_explained(running):
