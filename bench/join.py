@@ -24,7 +24,11 @@ def wormhole(port: int, number: int) -> float:
     """Until the text is printed, which is sooner than the process ends."""
     command = [str(BIN / "wormhole"), "--relay-url", f"ws://127.0.0.1:{port}/v1"]
     code = f"{number + 1}-bench-mark"
-    with subprocess.Popen([*command, "send", "--code", code, "--text", "hi"], stderr=subprocess.DEVNULL):
+    with subprocess.Popen(
+        [*command, "send", "--code", code, "--text", "hi"],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    ):
         time.sleep(1.5)  # The sender is up and idle, as the host is.
         began = time.perf_counter()
         with subprocess.Popen(

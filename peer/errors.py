@@ -2,7 +2,7 @@
 
 
 class Failure(Exception):
-    """Something could not be done. `code` is stable and documented; `message` gives the cause and the cure."""
+    """Something could not be done. `code` is stable and documented; `message` gives cause and cure."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)

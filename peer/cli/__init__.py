@@ -1,5 +1,6 @@
 """The `peer` command."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -33,7 +34,10 @@ class LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        gc.disable()  # Importing makes many objects and no garbage.
         command: click.Command = getattr(import_module(f"peer.cli.{COMMANDS[cmd_name]}"), cmd_name)
+        gc.freeze()
+        gc.enable()
         return command
 
 

@@ -1,11 +1,12 @@
 """A seat on disk, and with a host's seat its room. Whoever holds the lock is the one who sits there."""
 
 import secrets
+import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Self
+from typing import BinaryIO, Self
 
 import msgspec
 
@@ -15,9 +16,6 @@ from peer.errors import Failure
 from peer.room import events, wire
 from peer.room.state import Advance, State
 from peer.session.context import Context
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 KEPT_SECONDS = 30 * 24 * 3600
 
@@ -44,7 +42,8 @@ class SavedSeat:
         self._folder = context.home.seats
         self._seat_path = self._folder / f"{stem or secrets.token_hex(8)}.json"
         self._room_path = self._seat_path.with_suffix(".room")
-        self._lock: BaseFileLock | None = None
+        self._lock_path = self._seat_path.with_suffix(".lock")
+        self._lock: sqlite3.Connection | None = None
         self._journal: BinaryIO | None = None
         self._warned = False
 
@@ -104,25 +103,28 @@ class SavedSeat:
     def release(self) -> None:
         self._close_journal()
         if self._lock:
-            self._lock.release()
+            self._lock.close()
             self._lock = None
             with suppress(OSError):
                 if not self._seat_path.exists() and not self.has_room:
-                    self._seat_path.with_suffix(".lock").unlink(missing_ok=True)
+                    self._lock_path.unlink(missing_ok=True)
                 self._sweep()
 
     def _acquire(self) -> bool:
-        from filelock import FileLock, Timeout
-
-        lock = FileLock(self._seat_path.with_suffix(".lock"), blocking=False)
-        with storage.handling(self._folder), suppress(Timeout):
-            lock.acquire()
+        # SQLite's lock is portable, and ends with its process. filelock would add a tenth to joining's time.
+        with storage.handling(self._folder):
+            self._folder.mkdir(parents=True, exist_ok=True)
+        with suppress(sqlite3.Error), ExitStack() as on_failure:
+            lock = on_failure.enter_context(closing(sqlite3.connect(self._lock_path, timeout=0)))
+            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+            on_failure.pop_all()
             self._lock = lock
         return self._lock is not None
 
     def _write(self, path: Path, value: storage.Stored) -> None:
-        if self._lock or self._acquire():
-            storage.write(path, value)
+        if not self._lock and not self._acquire():
+            raise Failure("bad_home", f"Cannot lock {self._lock_path}.")
+        storage.write(path, value)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
