@@ -127,10 +127,14 @@ async def measure(directory: DirectoryProcess, users: int) -> str:
             memory = max(memory, directory.memory_bytes())
         for task in following:
             task.cancel()
+    began = time.monotonic()
+    directory.stop()  # The polls are still parked there.
+    stopping = time.monotonic() - began
     return (
         f"{users:,} users: {memory / 1e6:.0f} MB; idle, {cpu:.3f} CPU and "
         f"{traffic * 30 * 86400 / 1e6:.0f} MB out a user a month; "
-        f"a message to the last in {statistics.median(delays):.2f} s, at worst {max(delays):.2f} s"
+        f"a message to the last in {statistics.median(delays):.2f} s, at worst {max(delays):.2f} s; "
+        f"SIGTERM takes {stopping:.1f} s"
     )
 
 

@@ -27,7 +27,10 @@ HOLD = CHECKS.get_by_names(
 
 
 def operations(site):
-    schema = schemathesis.openapi.from_wsgi(f"{API}/openapi.json", site.app)
+    # The tests supply the bearer, and parameters that a route does not know are ignored on purpose.
+    generation = {"with-security-parameters": False, "allow-extra-parameters": False}
+    config = schemathesis.Config.from_dict({"generation": generation})
+    schema = schemathesis.openapi.from_wsgi(f"{API}/openapi.json", site.app, config=config)
     return [each.ok() for each in schema.get_all_operations()]
 
 
