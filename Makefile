@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/peer host $(ARGS)
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 4 $(ARGS)
+	$(BIN)/pytest --numprocesses 5 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

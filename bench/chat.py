@@ -3,7 +3,7 @@
 python -m bench.chat. Needs node, npm and openssl.
 
 One loop drives both servers through the same kind of client: a TLS socket that answers pings and counts a
-marker in what arrives, parsing nothing. A Peerlobby host is itself a member, so its own `--json` output is one
+marker in what arrives, parsing nothing. A Peerlobby host is itself a member, so its `--json` output is one
 of the receivers. Its limit on the rate of chat is raised for the run; the check is still made.
 """
 

@@ -85,9 +85,8 @@ def main() -> None:
     for name, samples in zip(("on the LAN", "with a directory"), ours, strict=True):
         shown, seated, guest_exit, host_exit = map(median, zip(*samples, strict=True))
         print(f"peer join {name}: {seated:.2f} s, {seated / median(theirs):.2f}x")
-        print(
-            f"  the code shows in {shown:.2f} s; Ctrl-C takes {guest_exit:.2f} s, and {host_exit:.2f} s for a host"
-        )
+        print(f"  the code shows in {shown:.2f} s")
+        print(f"  Ctrl-C ends a guest in {guest_exit:.2f} s, and the last host in {host_exit:.2f} s")
 
 
 if __name__ == "__main__":

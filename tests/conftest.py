@@ -1,11 +1,13 @@
 """Keeps every test on loopback and out of the developer's own profile."""
 
+import asyncio
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from games import sandbox
 from tests.peers import Peers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -18,6 +20,11 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["PEER_INTERFACE"] = "127.0.0.1"
 # The sandbox takes a while to build, so all tests, and all runs, share one.
 os.environ["PEER_CACHE"] = str(Path(__file__).parents[1] / ".pytest_cache" / "sandbox")
+
+
+def pytest_sessionstart():
+    """Before the workers start, so that no test's patience is spent on it."""
+    asyncio.run(sandbox.build(Path(os.environ["PEER_CACHE"])))
 
 
 @pytest.fixture(autouse=True)

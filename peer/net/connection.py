@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Protocol, cast
 
 from peer.errors import Failure
@@ -13,6 +13,7 @@ MAX_GUEST_LINE = 16 * 1024
 MAX_HOST_LINE = 4 * 1024 * 1024
 MAX_BACKLOG = 6 * 1024 * 1024
 """The most that may wait for a slow reader."""
+READ_BYTES = 32 * 1024
 MAX_EARLY_LINES = 1000
 PING_SECONDS = 2.0
 SILENCE_SECONDS = 8.0
@@ -33,7 +34,7 @@ class Carrier(Protocol):
         """Wind up, for the connection is over. The task ends when that is done."""
 
 
-class Connection(asyncio.Protocol):
+class Connection(asyncio.BufferedProtocol):
     def __init__(self, path: Path, carrier: Carrier | None = None) -> None:
         self.path: Path = path
         self.fingerprint = ""
@@ -49,6 +50,7 @@ class Connection(asyncio.Protocol):
 
         self._trusted = False
         self._max_line = MAX_HANDSHAKE_LINE
+        self._buffer = memoryview(bytearray(READ_BYTES))
         self._partial = bytearray()
         self._early: deque[bytes] = deque()
         self._early_size = 0
@@ -71,11 +73,18 @@ class Connection(asyncio.Protocol):
 
     def send(self, line: bytes) -> None:
         """Queue one line, newline included. All that is sent in one turn of the loop goes in one write."""
-        if self._closing:
-            return
-        if not self._outbox:
-            self._loop.call_soon(self._flush)
-        self._outbox.append(line)
+        self.broadcast([self], line)
+
+    @staticmethod
+    def broadcast(connections: Iterable["Connection"], line: bytes) -> None:
+        """`send` to each, with one callback for them all."""
+        fresh = []
+        for connection in connections:
+            if not connection._outbox:
+                fresh.append(connection)
+            connection._outbox.append(line)
+        if fresh:
+            fresh[0]._loop.call_soon(Connection._flush_each, fresh)
 
     def close(self) -> None:
         """Send what is queued, and deliver nothing more."""
@@ -115,6 +124,17 @@ class Connection(asyncio.Protocol):
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
+        self._transport.set_write_buffer_limits(MAX_BACKLOG)
+
+    def pause_writing(self) -> None:
+        self._drop("too_slow", "The other side fell too far behind in reading.")
+
+    def get_buffer(self, sizehint: int) -> memoryview:
+        # Without a buffer of ours, asyncio allocates 256 KiB for every read.
+        return self._buffer
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self.data_received(self._buffer[:nbytes].tobytes())
 
     def data_received(self, data: bytes) -> None:
         self._heard_at = self._loop.time()
@@ -163,8 +183,11 @@ class Connection(asyncio.Protocol):
         lines, self._outbox = self._outbox, []
         if lines and not self._closing:
             self._transport.write(b"".join(lines))
-            if self._transport.get_write_buffer_size() > MAX_BACKLOG:
-                self._drop("too_slow", "The other side fell too far behind in reading.")
+
+    @staticmethod
+    def _flush_each(connections: list["Connection"]) -> None:
+        for connection in connections:
+            connection._flush()
 
     def _tick(self) -> None:
         now = self._loop.time()

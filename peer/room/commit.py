@@ -8,7 +8,7 @@ from peer.room.room import Room
 
 
 def settle(room: Room) -> list[Effect]:
-    if not room.ended:
+    if not room.ended and (room.table or room.handover or room.changed or room.stirred or room.receipts):
         if room.changed or room.stirred:
             succession.review(room)
             succession.name_heir(room)
@@ -16,8 +16,8 @@ def settle(room: Room) -> list[Effect]:
         playing.proceed(room)
         _publish(room)
         succession.finish_handover(room)
+    _post(room)
     if room.ended:
-        _post(room)
         room.outbox.put(room.ended)
     return room.outbox.take()
 

@@ -10,6 +10,9 @@ from peer.room.effects import Deliver, Effect, FindGame, Job
 from peer.room.room import COMMANDS_PER_SECOND, Room, Visit
 from peer.room.state import Line, Rank, Seat
 
+# Answers and acknowledgements are paced by the match itself, and anyone may always leave.
+UNLIMITED = {commands.Answer, wire.Ack, commands.Leave}
+
 
 class Connected(Struct, frozen=True):
     connection: int
@@ -103,8 +106,7 @@ def _hear_stranger(room: Room, visit: Visit, message: wire.ToHost) -> None:
 
 def _hear_member(room: Room, visit: Visit, seat: Seat, message: wire.ToHost) -> None:
     try:
-        # Answers and acknowledgements are paced by the match itself, and anyone may always leave.
-        if not isinstance(message, commands.Answer | wire.Ack | commands.Leave) and not visit.allow(room.now):
+        if type(message) not in UNLIMITED and not visit.allow(room.now):
             raise Failure("too_fast", f"Slow down: a room takes {COMMANDS_PER_SECOND} messages a second.")
         _obey(room, visit, seat, message)
     except Failure as failure:

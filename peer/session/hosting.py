@@ -143,12 +143,10 @@ class Hosting:
             self._context.emit(events.Hosting(str(code), code.link(directory.url) if directory else None))
 
     def _send(self, effect: effects.Send) -> None:
-        line = None
-        for number in effect.to:
-            if remote := self._remotes.get(number):
-                line = line or wire.encode(effect.message)
-                remote.send(line)
-            elif local := self._locals.get(number):
+        if remotes := [self._remotes[number] for number in effect.to if number in self._remotes]:
+            Connection.broadcast(remotes, wire.encode(effect.message))
+        for number, local in list(self._locals.items()):
+            if number in effect.to:
                 local.deliver(effect.message)
 
     async def _run(self, job: effects.FindGame | effects.Deliver) -> None:

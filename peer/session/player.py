@@ -54,7 +54,7 @@ class Player:
         self._commands: asyncio.Queue[commands.AnyCommand | None] = asyncio.Queue()
         self._has_space = asyncio.Event()
         self._events: deque[Event] = deque()
-        self._has_events = asyncio.Event()
+        self._woken = asyncio.Event()
         self._stay: Stay | None = None
         self._entering: tuple[float, asyncio.Task[Stay]] | None = None
         self._errands: asyncio.Queue[commands.AnyCommand] = asyncio.Queue(MAX_QUEUED)
@@ -91,14 +91,17 @@ class Player:
             if self._events:
                 yield self._events.popleft()
             else:
-                self._has_events.clear()
-                await self._has_events.wait()
+                self._woken.clear()
+                await self._woken.wait()
         if self._crash:
             raise self._crash
 
+    def has_events(self) -> bool:
+        return bool(self._events)
+
     def _emit(self, event: Event) -> None:
         self._events.append(event)
-        self._has_events.set()
+        self._woken.set()
         if isinstance(event, Room):
             self._lobby.set_state("playing" if event.phase == "playing" else "in_room")
         elif isinstance(event, Left):
@@ -120,7 +123,7 @@ class Player:
 
     def _end(self, *, failed: bool = False) -> None:
         self._done, self.failed = True, self.failed or failed
-        self._has_events.set()
+        self._woken.set()
         self._has_space.set()
 
     async def _run(self) -> None:

@@ -1,6 +1,5 @@
 """The front end for programs: commands in and events out, one JSON object a line."""
 
-import asyncio
 import sys
 
 import msgspec
@@ -23,21 +22,14 @@ def write(event_or_document: object) -> None:
 async def run(player: Player) -> None:
     """Drive the player until its events end."""
     output = sys.stdout.buffer
-    unflushed = asyncio.Event()
 
     async def print_events() -> None:
         async for event in player.events():
             output.write(_encode(event) + b"\n")
-            unflushed.set()
+            if not player.has_events():  # So a burst costs one system call.
+                output.flush()
 
-    async def flush_bursts() -> None:
-        # This runs as soon as the events pause, so a burst of them costs one system call.
-        while await unflushed.wait():
-            unflushed.clear()
-            output.flush()
-
-    await alongside(print_events(), flush_bursts(), _send_commands(player))
-    output.flush()
+    await alongside(print_events(), _send_commands(player))
 
 
 async def _send_commands(player: Player) -> None:

@@ -16,3 +16,6 @@ class Player(Protocol):
 
     def events(self) -> AsyncIterator[Event]:
         """Every event, until the player is done."""
+
+    def has_events(self) -> bool:
+        """Whether the next event is here already."""

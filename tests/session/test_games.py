@@ -53,7 +53,6 @@ def test_no_byte_to_a_watcher_or_another_player_shows_a_hand_or_the_seed(peer):
         for card in CARD.findall(each.all("show")[-1]["text"].partition("hand")[2])
     }
     assert len(hands) == 12
-    ann.send("quit_game")
     ann.send("chat", text="that was all")
     for client in (player, watcher):
         client.until("chat")
