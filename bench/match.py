@@ -25,10 +25,17 @@ def answers(members: list[Peer]) -> None:
     host = members[0]
     host.send("start")
     host.until("ask")
+    for guest in members[1:]:
+        guest.until("room", waiting_for=["ann"])
     chats, moves = [], []
     for player, following in islice(pairwise(cycle(members)), ANSWERS):
+        others = [member for member in members if member is not following]
         chats.append(timed(player, following, "chat", "chat", text="hello"))
+        for other in others:
+            other.until("chat")
         moves.append(timed(player, following, "answer", "ask", value=1))
+        for other in others:
+            other.until("room")
     early, late = median(moves[20 : 20 + WINDOW]), median(moves[2000 - WINDOW // 2 : 2000 + WINDOW // 2])
     print(f"answer {median(moves):.2f} ms, chat {median(chats):.2f} ms: {median(moves) / median(chats):.1f}x")
     print(f"from the 20th answer {early:.2f} ms, around the 2,000th {late:.2f} ms: {late / early:.2f}x")

@@ -135,7 +135,7 @@ async def test_an_address_may_wait_at_so_many_meetings(running, open_room):
 
 
 class Impatient(DirectoryProcess):
-    """On gevent's own server, as on Windows, with its waits cut short."""
+    """On gevent's own server, as on Windows, with its waits cut short and little room."""
 
     def command(self):
         program = """if True:
@@ -145,6 +145,7 @@ class Impatient(DirectoryProcess):
             from matchmaker.relay import meetings, websocket
             server.run = server.run_under_gevent
             call.BODY_SECONDS = meetings.ARRIVAL_SECONDS = websocket.STALL_SECONDS = 1.5
+            meetings.MAX_MEETINGS = 4
             cli.main()
         """
         python, _, _, *arguments = super().command()
@@ -156,6 +157,13 @@ def impatient(tmp_path_factory):
     with Impatient(tmp_path_factory.mktemp("directory"), {"MATCHMAKER_RELAY_DAILY_MB": "1.2"}) as directory:
         yield directory
     assert "Traceback" not in directory.log()
+
+
+async def test_an_instance_relays_for_so_many_at_once(impatient, open_room):
+    room = await open_room(impatient)
+    granted = [await room.passes() for _ in range(5)]
+    ends = [await room.enter(guests) for guests, _ in granted]
+    assert sorted([(await ending(end))[1] for end in ends]) == ["relay_busy", *["relay_no_answer"] * 4]
 
 
 async def test_waits_and_quotas_end_a_connection_and_say_which(impatient, open_room):

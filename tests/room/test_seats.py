@@ -2,9 +2,12 @@
 
 from msgspec.structs import replace
 
+from games.match import Step
+from games.script import MAX_SCRIPT_BYTES
+from peer.net.connection import MAX_HOST_LINE
 from peer.room import commands, events, invitations, rules, seating, wire
 from peer.room.room import BURST
-from peer.room.state import HISTORY_LINES, SEAT_HELD_SECONDS
+from peer.room.state import HISTORY_CHARACTERS, HISTORY_LINES, MAX_LOG_BYTES, SEAT_HELD_SECONDS, Advance
 from tests.room.world import SCRIPT, World
 
 LARGE = replace(SCRIPT, max_players=32)
@@ -216,3 +219,31 @@ def test_a_taken_locator_is_drawn_again_only_while_no_guest_is_seated():
     world.join("bob")
     ann.step(rules.LocatorTaken())
     assert first != second == ann.listing.code
+
+
+def test_history_keeps_a_hundred_thousand_characters():
+    ann = World(names=["ann"]).nodes[0]
+    do(ann, *[commands.Chat("x" * 1000)] * 101)
+    assert ann.room.state.history.size == HISTORY_CHARACTERS
+
+
+def test_only_the_latest_former_seats_are_remembered():
+    world = World(names=["ann"])
+    ann, kicked = world.nodes[0], []
+    for _ in range(seating.MAX_FORMER_SEATS + 1):
+        kicked.append(world.join("eve", watch=True).seat)
+        do(ann, commands.Kick("eve"))
+    oldest, next_oldest = (world.join("eve", claim=seat.seat, password=seat.token) for seat in kicked[:2])
+    assert (oldest.refusal, next_oldest.left.reason) == ("unknown_seat", "kicked")
+
+
+def test_the_largest_state_fits_the_line_that_carries_it_to_the_heir():
+    world = World()
+    ann = world.nodes[0]
+    do(ann, commands.Start(), *[commands.Chat("\0" * 1000)] * 100)
+    state = ann.room.state
+    state.script = replace(SCRIPT, source="\x01" * MAX_SCRIPT_BYTES)
+    while not state.match.too_long:
+        assert state.match.size <= MAX_LOG_BYTES
+        state.apply(Advance(0, Step({"ann": "x" * 1000}, "digest"), [], 0))
+    assert MAX_LOG_BYTES < len(wire.encode(wire.Copy(state))) < MAX_HOST_LINE

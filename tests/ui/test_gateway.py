@@ -147,6 +147,12 @@ async def test_what_is_not_json_is_told_so_and_cut_off(dial):
     assert await client.reader.read() == b""
 
 
+async def test_a_request_that_is_never_carried_out_ends_in_an_error(dial, monkeypatch):
+    monkeypatch.setattr("peer.ui.gateway.interpreter.PATIENCE_SECONDS", 0.2)
+    client = await dial(scripted)
+    assert await client.account("login", "ann") == error("That took too long. Try again.")
+
+
 async def test_one_client_too_many_is_turned_away(dial):
     *_, last, extra = [await dial(scripted) for _ in range(gateway.MAX_CLIENTS + 1)]
     assert await last.ask("logout") == error("User not logged in.")
