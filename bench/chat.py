@@ -30,7 +30,7 @@ TEXT = "~" + "x" * 199
 PACED, BURSTS, BURST, ROUNDS = 1000, 100, 50, 3
 COLYSEUS = Path(__file__).with_name("colyseus")
 UNLIMITED = (
-    "import peer.room.room as r, peer.cli; r.COMMANDS_PER_SECOND = 10**9; r.BURST = 10**9; peer.cli.main()"
+    "import peer.room.pace as r, peer.cli; r.COMMANDS_PER_SECOND = 10**9; r.BURST = 10**9; peer.cli.main()"
 )
 
 

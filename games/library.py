@@ -139,8 +139,8 @@ def _bundled() -> dict[str, Path]:
 
 
 def _file(ref: str) -> Path | None:
-    # Unlike pathlib's, these two raise nothing, whatever was typed.
-    path = os.path.expanduser(ref)  # noqa: PTH111
+    # Unlike pathlib's, these two raise nothing for a name that is too long or an unknown user.
+    path = os.path.expanduser(ref.replace("\0", "?"))  # noqa: PTH111
     found = next(filter(os.path.isfile, (path, f"{path}.py")), None)
     return Path(found or path) if found or ref.endswith(".py") else None
 

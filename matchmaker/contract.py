@@ -17,6 +17,7 @@ MAX_CHAT = 1000
 MAX_ENDPOINTS = 16
 MAX_SEATS = 32
 MAX_GAME_NAME = 40
+MAX_GAME_LABEL = 128
 MAX_SCRIPT_BYTES = 256 * 1024
 MAX_INVITATION_SECONDS = 600
 MAX_WAIT_SECONDS = 25
@@ -30,7 +31,7 @@ Digest = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64, descriptio
 Id = Annotated[str, Meta(min_length=1, max_length=64)]
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
 Password = Annotated[str, Meta(max_length=MAX_PASSWORD)]
-GameLabel = Annotated[str, Meta(min_length=1, max_length=128)]
+GameLabel = Annotated[str, Meta(min_length=1, max_length=MAX_GAME_LABEL)]
 ChatText = Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
 Seats = Annotated[int, Meta(ge=1, le=MAX_SEATS)]
 Port = Annotated[int, Meta(ge=1, le=65535)]

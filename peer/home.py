@@ -64,7 +64,7 @@ class Home:
 
 def _folder(variable: str, default: str) -> Path:
     if chosen := os.environ.get(variable):
-        return Path(chosen).expanduser().absolute()
+        return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 (pathlib raises on `~nobody`)
     import platformdirs
 
     return Path(getattr(platformdirs, default)("peerlobby", appauthor=False))

@@ -52,9 +52,13 @@ def main() -> None:
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
         arguments.insert(0, "lobby")
     try:
+        if any("\udc80" <= character <= "\udcff" for character in "".join(arguments)):
+            raise click.UsageError("An argument is not text in this system's encoding.")
         sys.exit(peer.main(arguments, prog_name="peer", standalone_mode=False))
     except click.Abort:
         sys.exit(1)
+    except OSError as error:  # Such as a full disk under standard output.
+        sys.exit(f"{error}.")
     except click.ClickException as error:
         error.show()
         if "--json" in arguments:

@@ -9,17 +9,26 @@ from peer.room.room import Room
 
 def settle(room: Room) -> list[Effect]:
     if not room.ended and (room.table or room.handover or room.changed or room.stirred or room.receipts):
-        if room.changed or room.stirred:
-            succession.review(room)
-            succession.name_heir(room)
-            succession.prepare_handover(room)
-        playing.proceed(room)
+        _decide(room)
         _publish(room)
+        if room.state.heir is None:
+            # That emptied the outbox, so a newcomer whose seat was waiting there can now be the heir.
+            succession.name_heir(room)
+            _decide(room)
+            _publish(room)
         succession.finish_handover(room)
     _post(room)
     if room.ended:
         room.outbox.put(room.ended)
     return room.outbox.take()
+
+
+def _decide(room: Room) -> None:
+    if room.changed or room.stirred:
+        succession.review(room)
+        succession.name_heir(room)
+        succession.prepare_handover(room)
+    playing.proceed(room)
 
 
 def _publish(room: Room) -> None:
@@ -68,7 +77,7 @@ def _show(room: Room) -> None:
         room.outbox.rush(listing)
     arrivals = [(visit, visit.seat) for visit in room.arrivals if visit.seat]
     for visit, seat in arrivals:
-        room.tell([visit], views.seated(state, seat))
+        room.tell([visit], views.seated(room, seat))
         room.tell([visit], views.game(state))
     room.audience = tuple(visit.connection for visit in room.present.values())
     room.tell_all(view)

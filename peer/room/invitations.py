@@ -40,6 +40,12 @@ def end(room: Room, invitation_id: str | None, reason: str) -> None:
         room.changed = True
 
 
+def accept(room: Room, invitation_id: str | None, name: str) -> None:
+    """An invitee may come by the code instead."""
+    namesakes = (each.id for each in room.state.invitations if names.fold(each.user) == names.fold(name))
+    end(room, invitation_id or next(namesakes, None), "accepted")
+
+
 def expire(room: Room) -> None:
     for invitation in list(room.state.invitations):
         if room.now - room.invited_at.get(invitation.id, room.began) > LIFETIME_SECONDS:

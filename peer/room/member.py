@@ -6,8 +6,8 @@ from typing import Literal
 
 from matchmaker.contract import key_hash
 from peer.room import commands, events, wire
-from peer.room.room import BURST
-from peer.room.state import HISTORY_LINES, SEAT_HELD_SECONDS, Line, State
+from peer.room.conversation import Conversation
+from peer.room.state import SEAT_HELD_SECONDS, Line, State
 
 # The heir first tries the host again, in case only the connection was lost.
 HEIR_WAIT_SECONDS = 1
@@ -29,11 +29,9 @@ class Member:
         self.copy: State | None = None
         self.moving: wire.Moving | None = None
         self._seen: tuple[int, int] | None = None
-        self._lines: dict[int, events.Event] = {}
+        self._conversation = Conversation()
         self._queue: deque[commands.RoomCommand] = deque()
         self._sent: commands.RoomCommand | None = None
-        self._unheard: deque[commands.Chat] = deque(maxlen=BURST)
-        """Sent, and not yet echoed by the host."""
         self._caught_up = False
         self._ask: events.Ask | None = None
         self._ask_on_screen = False
@@ -44,15 +42,19 @@ class Member:
         return len(self._queue) + (self._sent is not None)
 
     @property
+    def _you(self) -> str | None:
+        return self.seated.you if self.seated else None
+
+    @property
     def _answer_queued(self) -> bool:
         return any(isinstance(command, commands.Answer) for command in self._queue)
 
     def greeting(self, adrift: float = 0) -> wire.Greeting:
         seen = self._seen if adrift < STALE_HOST_SECONDS else None
-        return wire.Enter(self.name, self._watch, seen), self.ready(sandbox=False)
+        return wire.Enter(self.name, self._watch, seen), self.ready()
 
-    def ready(self, *, sandbox: bool) -> wire.Ready:
-        return wire.Ready(key_hash(self._key), sandbox)
+    def ready(self, *, sandbox: bool = False, lan_only: bool = False) -> wire.Ready:
+        return wire.Ready(key_hash(self._key), sandbox, lan_only)
 
     def submit(self, command: commands.RoomCommand) -> list[Output]:
         self._queue.append(command if self._answer_queued else self._aimed(command))
@@ -76,8 +78,7 @@ class Member:
                 self._follow(message)
             case wire.Done("enter"):
                 self._caught_up = True
-                self._queue.extendleft(reversed(self._unheard))
-                self._unheard.clear()
+                self._queue.extendleft(reversed(self._conversation.take_lost()))
                 return self._pump()
             case wire.Done(action):
                 if self._sent and self._sent.action == action:
@@ -91,9 +92,10 @@ class Member:
                 self.moving = message
                 if to is None:
                     self.copy = self._seen = None
+                    self._conversation.host_yielded()
                 return []
-            case events.Error(action="chat") if self._unheard:
-                self._unheard.popleft()
+            case events.Error(action="chat"):
+                self._conversation.refuse()
             case events.Error(action="answer", code=code):
                 self._ask_on_screen = False
                 if code in ("bad_answer", "stale_answer"):
@@ -115,13 +117,24 @@ class Member:
         """What to do, so many seconds after losing the host."""
         if self.copy and self.seated and self.moving and self.moving.to == self.seated.seat:
             return "host"
-        if commands.Leave() in self._queue:
+        # An heir who is leaving has the only copy, so it first hosts, and hands on to whoever is left.
+        others = self.copy and sum(seat.role == "player" for seat in self.copy.seats) > 2
+        if commands.Leave() in self._queue and not others:
             nothing_to_finish = self._queue[0] == commands.Leave() and not self.moving
             if nothing_to_finish or adrift > HANDOVER_WAIT_SECONDS:
                 return "leave"
         if self.copy and adrift > (HANDOVER_WAIT_SECONDS if self.moving else HEIR_WAIT_SECONDS):
             return "host"
         return "give_up" if adrift > SEAT_HELD_SECONDS else "look"
+
+    def give_up(self) -> list[Output]:
+        """There will be no host to carry out what is queued."""
+        dropped = [
+            each for each in (*self._conversation.take_lost(), *self._queue) if each != commands.Leave()
+        ]
+        return [
+            events.Error("connection_lost", "The host was lost before this.", each.action) for each in dropped
+        ]
 
     def inherit(self) -> tuple[State, str, wire.Moving | None]:
         """What `take_over` needs, when the plan is to host."""
@@ -131,12 +144,16 @@ class Member:
         return self.copy, self.seated.seat, handed
 
     def _pump(self) -> list[Output]:
-        """One command at a time, so that each meets the room as the last one left it. Chat never waits."""
+        """One command at a time, so that each meets the room as the last left it. Chat needs no receipt."""
         sending: list[Output] = []
-        while self._queue and self._caught_up and not self._sent and not self.moving:
+        while self._queue and self._caught_up and not self.moving:
+            # An invitation may wait long for the directory, and changes nothing about chat.
+            passes = isinstance(self._sent, commands.Invite) and isinstance(self._queue[0], commands.Chat)
+            if self._sent and not passes:
+                break
             command = self._aimed(self._queue.popleft())
             if isinstance(command, commands.Chat):
-                self._unheard.append(command)
+                self._conversation.send(command)
             else:
                 self._sent = command
             sending.append(command)
@@ -152,18 +169,9 @@ class Member:
         return answer
 
     def _hear(self, event: events.Chat | events.Say | events.Over) -> list[Output]:
-        if self._lines.get(event.id) == event:
+        if not self._conversation.hear(event, self._you):
             return []
-        self._lines[event.id] = event
-        if len(self._lines) > 2 * HISTORY_LINES:
-            del self._lines[next(iter(self._lines))]
         if isinstance(event, events.Chat):
-            if (
-                self._unheard
-                and self.seated
-                and (event.sender, event.text) == (self.seated.you, self._unheard[0].text)
-            ):
-                self._unheard.popleft()
             # Chat is not worth a copy of its own: the heir notes it as it passes.
             if self.copy and (event.id > self.copy.history.last_id or not self.copy.history.has(event)):
                 self.copy.history.add(Line(event))
@@ -184,7 +192,8 @@ class Member:
 
     def _follow(self, room: events.Room) -> None:
         self._seen = room.epoch, room.revision
-        you = self.seated.you if self.seated else None
+        self._conversation.follow(room)
+        you = self._you
         if self.copy and room.heir != you and room.revision >= self.copy.revision:
             self.copy = None
         rebuilding = room.phase == "playing" and not room.waiting_for

@@ -17,6 +17,9 @@ class Outbox:
     def holding(self) -> bool:
         return bool(self._held)
 
+    def has_released(self, revision: int) -> bool:
+        return not self._held or self._held[0][0] > revision
+
     def put(self, effect: Effect) -> None:
         (self._held[-1][2] if self._held else self._ready).append(effect)
 

@@ -73,10 +73,15 @@ def take_answer(room: Room, visit: Visit, player: str, answer: Answer) -> None:
 def proceed(room: Room) -> None:
     """Give an idle sandbox its next answer. Computer players go first, so one sent early waits for them."""
     table = room.table
-    if not table or table.job or not room.state.rank.confirmed or room.handover:
+    if not table or not room.state.rank.confirmed:
         return
     bots = views.bots(room.state)
-    if bot := next((player for player in table.questions if player in bots), None):
+    bot = next((player for player in table.questions if player in bots), None)
+    while table.answered and (bot is None or room.handover):
+        room.finish(table.answered.pop(), "answer")
+    if table.job or room.handover:
+        return
+    if bot is not None:
         table.job = Submit(bot, None)
     while table.queue and not table.job:
         player = next(iter(table.queue))
@@ -101,7 +106,7 @@ def take_outcome(room: Room, job: SandboxJob, outcome: Outcome) -> None:
         _refuse(room, sender, Failure("bad_answer", outcome.message))
         return
     if sender:
-        room.finish(sender, "answer")
+        table.answered.append(sender)
     match job, outcome:
         case _, Failure(message=message) | Refused(message=message):
             end(room, "error", message)
@@ -138,8 +143,8 @@ def end(room: Room, reason: str, message: str, winners: list[str] | None = None)
         winners = None  # Another host may still be running this match, and only one may name a winner.
     _remember(room, events.Over(winners or [], reason, message, _next_id(room)))
     if table := room.table:
-        if table.sender:
-            room.finish(table.sender, "answer")
+        for visit in filter(None, (*table.answered, table.sender)):
+            room.finish(visit, "answer")
         for visit, _ in table.queue.values():
             room.finish(visit, "answer", Failure(*NO_MATCH))
     room.state.match = room.table = None

@@ -11,10 +11,8 @@ from peer.room import events, names, wire
 from peer.room.commands import Answer
 from peer.room.effects import Announce, Close, Ended, SandboxJob, Send
 from peer.room.outbox import Outbox
+from peer.room.pace import Pace
 from peer.room.state import Advance, Seat, State
-
-BURST = 200
-COMMANDS_PER_SECOND = 50
 
 
 @dataclass(eq=False, slots=True)
@@ -26,19 +24,14 @@ class Visit:
     """The seat or invitation whose password it proved, or None for the code."""
     opened: float
     seat: Seat | None = None
+    seated_at: int = 0
+    """The revision that seated it."""
     ready: wire.Ready | None = None
     lagging: bool = False
     """It was the heir and fell silent."""
     asked: int | None = None
     """The question that it was last sent."""
-    busy_until: float = 0
-
-    def allow(self, now: float) -> bool:
-        busy_until = max(self.busy_until, now) + 1 / COMMANDS_PER_SECOND
-        if busy_until - now > (BURST + 0.5) / COMMANDS_PER_SECOND:
-            return False
-        self.busy_until = busy_until
-        return True
+    pace: Pace = field(default_factory=Pace)
 
 
 @dataclass(eq=False)
@@ -52,6 +45,8 @@ class Table:
     queue: dict[str, tuple[Visit, Answer]] = field(default_factory=dict)
     sender: Visit | None = None
     """Whose answer the sandbox is busy with."""
+    answered: list[Visit] = field(default_factory=list)
+    """Whose answers were accepted. They are told so once the computer players have replied."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +61,7 @@ class Room:
     random: Random
     now: float
     began: float = field(init=False)
+    directory: str | None = None
 
     visits: dict[int, Visit] = field(default_factory=dict)
     present: dict[str, Visit] = field(default_factory=dict)
@@ -84,6 +80,8 @@ class Room:
 
     heir_since: float = 0
     handover: Handover | None = None
+    starting: Visit | None = None
+    """The host, whose `start` waits for the players to find it."""
     ended: Ended | None = None
 
     # What the input in hand has done so far. `commit.settle` acts on it and clears it.

@@ -7,11 +7,9 @@ from peer.errors import Failure
 from peer.room import commands, events, invitations, playing, seating, succession, wire
 from peer.room.commit import settle
 from peer.room.effects import Deliver, Effect, FindGame, Job
-from peer.room.room import COMMANDS_PER_SECOND, Room, Visit
+from peer.room.pace import COMMANDS_PER_SECOND
+from peer.room.room import Room, Visit
 from peer.room.state import Line, Rank, Seat
-
-# Answers and acknowledgements are paced by the match itself, and anyone may always leave.
-UNLIMITED = {commands.Answer, wire.Ack, commands.Leave}
 
 
 class Connected(Struct, frozen=True):
@@ -89,6 +87,9 @@ def step(room: Room, given: Input, now: float) -> list[Effect]:
             succession.meet_rival(room, rank)
         case Abandoned():
             succession.abandon(room)
+    if room.starting and not room.ended and not succession.regathering(room):
+        host, room.starting = room.starting, None
+        _hear_member(room, host, room.state.host, commands.Start())
     return settle(room)
 
 
@@ -106,7 +107,7 @@ def _hear_stranger(room: Room, visit: Visit, message: wire.ToHost) -> None:
 
 def _hear_member(room: Room, visit: Visit, seat: Seat, message: wire.ToHost) -> None:
     try:
-        if type(message) not in UNLIMITED and not visit.allow(room.now):
+        if not visit.pace.allow(message, room.now):
             raise Failure("too_fast", f"Slow down: a room takes {COMMANDS_PER_SECOND} messages a second.")
         _obey(room, visit, seat, message)
     except Failure as failure:
@@ -126,10 +127,10 @@ def _obey(room: Room, visit: Visit, seat: Seat, message: wire.ToHost) -> None:
             room.outbox.release(revision)
         case wire.Ack() if visit.lagging:
             visit.lagging, room.stirred = False, True
-        case wire.Ready() if visit.ready != message:
+        case wire.Ready():
             visit.ready = message
             succession.name_heir(room)
-        case wire.Ack() | wire.Ready() | wire.Enter() | commands.Decline():
+        case wire.Ack() | wire.Enter() | commands.Decline():
             pass
         case commands.QuitGame():
             playing.require_part(room, seat.name)
@@ -155,6 +156,9 @@ def _obey_host(room: Room, visit: Visit, command: commands.HostCommand) -> None:
             return invitations.issue(room, user)
         case commands.GiveHost(user):
             return succession.give_host(room, room.find(user))
+        case commands.Start() if succession.regathering(room) and not room.state.match:
+            room.starting = visit
+            return None
         case commands.Start():
             players = playing.line_up(room)
             succession.stop_waiting(room)

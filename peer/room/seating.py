@@ -62,6 +62,7 @@ def enter(room: Room, visit: Visit, greeting: wire.Enter) -> None:
     if seat.exposed:
         seat.token, seat.exposed = new_token(room.random), False
     visit.seat, room.present[seat.id] = seat, visit
+    visit.seated_at = state.revision + 1
     room.away.pop(seat.id, None)
     room.arrivals.append(visit)
     room.finish(visit, "enter")
@@ -138,7 +139,7 @@ def _seat_newcomer(room: Room, visit: Visit, greeting: wire.Enter) -> Seat:
     except Failure as failure:
         invitations.end(room, visit.claim, failure.code.removeprefix("room_"))
         raise
-    invitations.end(room, visit.claim, "accepted")
+    invitations.accept(room, visit.claim, greeting.name)
     seat = Seat(
         invitation.id if invitation else new_id(room.random),
         invitation.ticket if invitation else new_token(room.random),
@@ -185,6 +186,6 @@ def _replace_tokens(room: Room) -> None:
     for seat in state.seats:
         if visit := room.present.get(seat.id):
             seat.token = new_token(room.random)
-            room.tell([visit], views.seated(state, seat))
+            room.tell([visit], views.seated(room, seat))
         else:
             seat.exposed = True

@@ -13,7 +13,7 @@ from peer.room.effects import Ended, StopSandbox
 from peer.room.room import Handover, Room, Visit, new_id, new_token
 from peer.room.state import SEAT_HELD_SECONDS, Rank, Seat, State
 
-# How long a host who only just took over waits for someone to hand on to, before closing the room.
+# How long a host who only just took over waits for the players, before starting a match or closing the room.
 REGATHER_SECONDS = 5
 # The last host may have numbered lines that its heir never saw.
 LINE_ID_GAP = 1_000_000
@@ -78,6 +78,11 @@ def review(room: Room) -> None:
         room.tell_host(events.Status("takeover", "You are the host now.", done=True))
 
 
+def regathering(room: Room) -> bool:
+    """The room has only just changed hands, and some of its players are on their way."""
+    return bool(room.awaited & room.away.keys()) and room.now - room.began <= REGATHER_SECONDS
+
+
 def stop_waiting(room: Room) -> None:
     """A provisional host goes on without the others. The match cannot: it may be running elsewhere."""
     if room.state.rank.confirmed:
@@ -104,7 +109,8 @@ def name_heir(room: Room) -> None:
         seat = visit.seat.id if visit.seat else None
         chosen = bool(room.handover and room.handover.to == seat)
         built = bool(visit.ready and visit.ready.sandbox)
-        return chosen, built and state.match is not None, seat == state.heir, built
+        listable = bool(visit.ready and not (visit.ready.lan_only and room.directory))
+        return chosen, listable, built and state.match is not None, seat == state.heir, built
 
     best = max(
         (visit for visit in room.present.values() if _can_inherit(room, visit)), key=merit, default=None
@@ -146,8 +152,11 @@ def finish_handover(room: Room) -> None:
         return
     host, leaving = room.present[state.rank.seat], room.handover.to is None
     if state.heir is None:
-        hope = room.awaited or any(seat.id in room.present for seat in state.players[1:])
-        if not hope or room.now - room.began > REGATHER_SECONDS:
+        # Someone who is just back says with their next message that they can be the heir.
+        returned = any(
+            visit.claim and not visit.ready and visit is not host for visit in room.present.values()
+        )
+        if not (room.awaited or returned) or room.now - room.began > REGATHER_SECONDS:
             room.dismiss(host, events.Left("left"))
             closed = events.Left("closed", "The host closed the room.")
             _end(room, closed, Ended(closed=True, resumable=state.match is not None))
@@ -186,14 +195,15 @@ def redraw_code(room: Room) -> None:
     if any(seat.role != "bot" and seat is not state.host for seat in state.seats) or state.invitations:
         return
     state.code, room.changed = codes.draw(room.random, public=not state.code.secret), True
-    room.tell_host(views.seated(state, state.host))
+    room.tell_host(views.seated(room, state.host))
     notice = f"That code was in use at the directory. The new one is {state.code}."
     room.tell_host(events.Status("code", notice, done=True))
 
 
 def _can_inherit(room: Room, visit: Visit) -> bool:
     seat = visit.seat
-    able = visit.ready is not None and not visit.lagging
+    # A copy skips the outbox, and must not overtake the news that its receiver has a seat.
+    able = visit.ready is not None and not visit.lagging and room.outbox.has_released(visit.seated_at)
     return able and seat is not None and seat.role == "player" and seat.id != room.state.rank.seat
 
 

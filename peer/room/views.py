@@ -69,8 +69,8 @@ def announcement(room: Room, view: events.Room) -> Announce:
     return Announce(state.code, state.key, ready.key if ready else None, not state.rank.confirmed, listed)
 
 
-def seated(state: State, seat: Seat) -> wire.Seated:
-    return wire.Seated(seat.id, seat.token, seat.name, state.code, state.rank)
+def seated(room: Room, seat: Seat) -> wire.Seated:
+    return wire.Seated(seat.id, seat.token, seat.name, room.state.code, room.state.rank, room.directory)
 
 
 def game(state: State) -> wire.Game:

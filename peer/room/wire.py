@@ -31,6 +31,7 @@ class Ready(Command, frozen=True, tag="ready"):
     key: Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
     """The hash of the key with which it would list the room. No host before it ever learns the key."""
     sandbox: bool = False
+    lan_only: bool = False
 
 
 class Ack(Command, frozen=True, tag="ack"):
@@ -45,6 +46,8 @@ class Seated(Event, frozen=True, tag="seated"):
     you: str
     code: Code
     rank: Rank
+    directory: Text | None = None
+    """Where the host lists the room, so that an heir who came over the LAN can list it there too."""
 
 
 class Game(Event, frozen=True, tag="script"):

@@ -1,11 +1,11 @@
 """What every part of one player's session works with."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
 
 from games.library import Library
-from peer.directory import Directory
+from peer.directory import Directory, normalise_url
 from peer.errors import Failure
 from peer.home import Home
 from peer.room.effects import Deliver
@@ -24,6 +24,15 @@ class Context:
     emit: Callable[[Event], None]
     token: Callable[[], str | None]
     deliver: Callable[[Deliver], Awaitable[None]]
+
+    def through(self, directory: str | None) -> Self:
+        """For a room that is listed at the directory that its link, its host or its saved seat names."""
+        if directory is None or self.settings.lan_only:
+            return self
+        url = normalise_url(directory)
+        return (
+            self if self.directory and self.directory.url == url else replace(self, directory=Directory(url))
+        )
 
     @property
     def library(self) -> Library:

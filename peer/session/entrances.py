@@ -2,13 +2,11 @@
 
 import time
 from contextlib import ExitStack
-from dataclasses import replace
 from random import SystemRandom
 from urllib.parse import urlsplit
 
 from games.script import Script
 from peer import codes
-from peer.directory import Directory, normalise_url
 from peer.errors import Failure
 from peer.net.handshake import Credential
 from peer.room import commands, events, succession
@@ -36,18 +34,19 @@ def resume(context: Context) -> Membership:
         on_failure.callback(saved.release)
         kept = saved.load_room()
         room = succession.take_over(kept.state, kept.state.host.id, None, SystemRandom(), time.monotonic())
-        membership = _open(_through(context, kept.directory), room, saved)
+        membership = _open(context.through(kept.directory), room, saved)
         on_failure.pop_all()
     return membership
 
 
-async def join(context: Context, command: commands.Join, name: str) -> Membership:
+async def join(context: Context, command: commands.Join, name: str, *, insisted: bool) -> Membership:
+    """Someone who `insisted` on a name is not given a seat that was saved under another."""
     code, linked = codes.parse(command.code)
     at = parse_address(command.at) if command.at else None
     member, own_directory = Member(name, watch=command.watch), context.directory
-    context = _through(context, linked)
+    context = context.through(linked)
     context.emit(events.Status("finding", f"Looking for room {code.locator}."))
-    membership = await _return_to_seat(context, code, member, at)
+    membership = await _return_to_seat(context, code, member, at, insisted)
     if membership is None:
         channel = await find_seat(context, code.locator, Credential(None, code.secret), member, at)
         membership = settle_in(context, member, channel, at=at)
@@ -91,13 +90,13 @@ def parse_address(text: str) -> tuple[str, int]:
 
 
 async def _return_to_seat(
-    context: Context, code: codes.Code, member: Member, at: tuple[str, int] | None
+    context: Context, code: codes.Code, member: Member, at: tuple[str, int] | None, insisted: bool
 ) -> Membership | None:
     """None when there is no saved seat that the room still knows."""
-    if (found := SavedSeat.reclaim(context, code, member.name)) is None:
+    if (found := SavedSeat.reclaim(context, code, member.name, insisted)) is None:
         return None
     saved, seat = found
-    context, at = context if context.directory else _through(context, seat.directory), at or seat.at
+    context, at = context if context.directory else context.through(seat.directory), at or seat.at
     deadline = time.monotonic() + TAKEOVER_SECONDS
     with ExitStack() as on_failure:
         on_failure.callback(saved.release)
@@ -108,6 +107,7 @@ async def _return_to_seat(
                 )
             except Failure as failure:
                 if failure.code in ("unknown_seat", "kicked"):
+                    saved.forget_room()
                     saved.forget()
                     return None
                 if failure.code not in ("room_not_found", "host_unreachable"):
@@ -127,18 +127,6 @@ def _open(context: Context, room: Room, saved: SavedSeat) -> Membership:
     membership = Membership(context, Member(room.state.host.name, key=room.state.key), saved)
     membership.host(room)
     return membership
-
-
-def _through(context: Context, directory: str | None) -> Context:
-    """A room is found at the directory that its link or its saved seat names."""
-    if directory is None or context.settings.lan_only:
-        return context
-    url = normalise_url(directory)
-    return (
-        context
-        if context.directory and context.directory.url == url
-        else replace(context, directory=Directory(url))
-    )
 
 
 def _check_relay(context: Context) -> None:

@@ -47,6 +47,7 @@ class Hosting:
         self.successor: RemoteChannel | None = None
         """Our seat at the rival that we yielded to."""
         self._context, self._room, self._saved = context, room, saved
+        room.directory = context.directory.url if context.directory else None
         self._numbers = count()
         self._locals: dict[int, LocalChannel] = {}
         self._remotes: dict[int, Connection] = {}
@@ -109,12 +110,11 @@ class Hosting:
     # The effects
 
     def _perform(self, effect: effects.Effect) -> None:
-        directory = self._context.directory
         match effect:
             case effects.Send():
                 self._send(effect)
             case effects.Save(change) if self._saved:
-                self._saved.keep_room(change, directory.url if directory else None)
+                self._saved.keep_room(change, self._room.directory)
             case effects.Submit() | effects.Begin() | effects.Rebuild():
                 self._referee.start(effect)
             case effects.StopSandbox():
@@ -139,8 +139,8 @@ class Hosting:
 
     def _show_code(self, code: Code) -> None:
         if code != self._code:
-            self._code, directory = code, self._context.directory
-            self._context.emit(events.Hosting(str(code), code.link(directory.url) if directory else None))
+            self._code, directory = code, self._room.directory
+            self._context.emit(events.Hosting(str(code), code.link(directory) if directory else None))
 
     def _send(self, effect: effects.Send) -> None:
         if remotes := [self._remotes[number] for number in effect.to if number in self._remotes]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 from functools import partial
 from random import SystemRandom
 from typing import TYPE_CHECKING
@@ -28,6 +29,8 @@ RETRY_SECONDS = 0.2
 UNKNOWN_SEAT_SECONDS = 10
 PARTING_SECONDS = 0.3
 
+LOST = events.Left("lost", "The host did not come back, and nobody took over.")
+
 
 class Membership(Stay):
     def __init__(
@@ -37,7 +40,7 @@ class Membership(Stay):
         self._context, self._member, self._saved, self._at = context, member, saved, at
         self._channel: Channel | None = None
         self._hosting: Hosting | None = None
-        self._joined = self._sandbox_built = False
+        self._joined = self._sandbox_built = self._dismissed = False
         self._may_host = asyncio.Event()
         self._tasks, self._parting = Tasks(), Tasks()
 
@@ -72,6 +75,8 @@ class Membership(Stay):
         self._part()
         await self._tasks.close()
         await self._parting.join()
+        if self._dismissed:
+            self._saved.forget()
         self._saved.release()
 
     def _listen(self, channel: Channel) -> None:
@@ -79,8 +84,12 @@ class Membership(Stay):
             self._tasks.start(self._prepare_sandbox())
         self._channel, self._joined = channel, False
         channel.listen(partial(self._receive, channel), partial(self._lose, channel))
-        if self._sandbox_built:
-            channel.send(self._member.ready(sandbox=True))
+        self._tell_readiness()
+
+    def _tell_readiness(self) -> None:
+        if self._channel:
+            lan_only = self._context.settings.lan_only
+            self._channel.send(self._member.ready(sandbox=self._sandbox_built, lan_only=lan_only))
 
     def _receive(self, channel: Channel, message: wire.ToGuest) -> None:
         if channel is self._channel:
@@ -103,12 +112,12 @@ class Membership(Stay):
                 if self._channel and not self._joined:
                     self._joined = True
                     self.emit(events.Joined(str(event.code), event.you, self._channel.path))
-                self._saved.keep_seat(event, context.directory.url if context.directory else None, self._at)
+                self._remember(event)
             case wire.Game(script, sha256):
                 if not self._hosting and script.sha256 == sha256:
                     context.library.keep_from_host(script)
             case events.Left():
-                self._saved.forget()
+                self._dismissed = True
                 self._end(event)
             case events.Room():
                 if self._member.copy:
@@ -117,6 +126,13 @@ class Membership(Stay):
                 self.emit(event)
             case _:
                 self.emit(event)
+
+    def _remember(self, seated: wire.Seated) -> None:
+        if not self._context.directory:
+            with suppress(Failure):
+                self._context = self._context.through(seated.directory)
+        directory = self._context.directory
+        self._saved.keep_seat(seated, self._member.name, directory.url if directory else None, self._at)
 
     def _end(self, left: events.Left) -> None:
         self.left = left
@@ -155,10 +171,9 @@ class Membership(Stay):
                 self.join(seeking.result())
             elif plan == "host":
                 self.host(succession.take_over(*self._member.inherit(), SystemRandom(), time.monotonic()))
-            elif plan == "leave":
-                self._end(events.Left("left"))
             else:
-                self._end(events.Left("lost", "The host did not come back, and nobody took over."))
+                self._perform(self._member.give_up())
+                self._end(events.Left("left") if plan == "leave" else LOST)
         except Failure as failure:
             self._end(events.Left("kicked" if failure.code == "kicked" else "lost", failure.message))
         finally:
@@ -202,5 +217,4 @@ class Membership(Stay):
             if not await referee.build(self._context):
                 return
         self._sandbox_built = True
-        if self._channel:
-            self._channel.send(self._member.ready(sandbox=True))
+        self._tell_readiness()

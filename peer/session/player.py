@@ -151,6 +151,8 @@ class Player:
         await self._lobby.inbox.declining.join()
 
     async def _perform(self, command: commands.AnyCommand) -> None:
+        if isinstance(command, commands.EntryCommand | commands.Invite | commands.SetGame):
+            await self._errands.join()  # These may need a login, or a game, that an errand brings.
         stay = self._stay
         if isinstance(command, commands.EntryCommand):
             if stay:
@@ -162,8 +164,7 @@ class Player:
             if not stay:
                 await self._errands.join()
         elif stay:
-            stay.submit(command)
-            await stay.until(lambda: stay.backlog < MAX_QUEUED and not isinstance(command, commands.Leave))
+            await stay.carry_out(command)
         elif isinstance(command, commands.Invite):
             await self._invite_from_lobby(command)
         else:
@@ -201,7 +202,7 @@ class Player:
             case commands.Resume():
                 stay = entrances.resume(context)
             case commands.Join():
-                stay = await entrances.join(context, command, name)
+                stay = await entrances.join(context, command, name, insisted=self._account.insists)
             case commands.Accept(which):
                 await self._lobby.settled.wait()
                 stay = await self._lobby.inbox.accept(which, name)

@@ -48,12 +48,16 @@ class SavedSeat:
         self._warned = False
 
     @classmethod
-    def reclaim(cls, context: Context, code: Code, name: str) -> tuple[Self, SeatFile] | None:
-        """A seat in this room that no live process holds; of several, the one under this name."""
+    def reclaim(cls, context: Context, code: Code, name: str, only: bool) -> tuple[Self, SeatFile] | None:
+        """A seat in this room that no live process holds: first, or `only`, one taken under this name."""
         found = []
         for path in _newest_first(context.home.seats, "*.json"):
             with suppress(Failure):  # One damaged seat is no reason not to join.
-                if (seat := storage.read(path, SeatFile)) and seat.code == code:
+                if (
+                    (seat := storage.read(path, SeatFile))
+                    and seat.code == code
+                    and not (only and seat.name != name)
+                ):
                     found.append((cls(context, path.stem), seat))
         found.sort(key=lambda each: each[1].name != name)
         return next((each for each in found if each[0]._acquire()), None)
@@ -76,8 +80,10 @@ class SavedSeat:
                 saved.state.apply(msgspec.json.decode(line, type=Advance))
         return saved
 
-    def keep_seat(self, seated: wire.Seated, directory: str | None, at: tuple[str, int] | None) -> None:
-        seat = SeatFile(seated.code, seated.seat, seated.token, seated.you, directory, at)
+    def keep_seat(
+        self, seated: wire.Seated, name: str, directory: str | None, at: tuple[str, int] | None
+    ) -> None:
+        seat = SeatFile(seated.code, seated.seat, seated.token, name, directory, at)
         with self._writing():
             self._write(self._seat_path, seat)
 
@@ -96,9 +102,10 @@ class SavedSeat:
             self._room_path.unlink()
 
     def forget(self) -> None:
-        """The seat is gone. A room that can be resumed stays."""
+        """The seat is gone, unless its room can still be resumed, here or by another who hosted it."""
         with suppress(OSError):
-            self._seat_path.unlink()
+            if not self.has_room:
+                self._seat_path.unlink()
 
     def release(self) -> None:
         self._close_journal()

@@ -1,10 +1,12 @@
 """What a player sees of being in a room, whether it is shared or on this machine alone."""
 
 import asyncio
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
 from peer.room import commands, events
+from peer.room.pace import BURST, COMMANDS_PER_SECOND, Pace
 
 
 class Stay(ABC):
@@ -12,6 +14,7 @@ class Stay(ABC):
         self.emit = emit
         self.view: events.Room | None = None
         self.left: events.Left | None = None
+        self._pace = Pace()
         self._stirred = asyncio.Event()
 
     @property
@@ -31,6 +34,13 @@ class Stay(ABC):
         """Nobody else is here, or invited."""
         view = self.view
         return bool(view and not self.left and len(view.players) == 1 and not view.watchers + view.invited)
+
+    async def carry_out(self, command: commands.RoomCommand) -> None:
+        """Returns when the next command may follow, which after `leave` is once the stay is over."""
+        while not self._pace.allow(command, time.monotonic(), share=0.5):
+            await asyncio.sleep(1 / COMMANDS_PER_SECOND)
+        self.submit(command)
+        await self.until(lambda: self.backlog < BURST // 2 and not isinstance(command, commands.Leave))
 
     def stir(self) -> None:
         self._stirred.set()

@@ -63,7 +63,13 @@ def test_settings_that_cannot_be_read_are_named_and_left_alone(tmp_path, content
 
 @pytest.mark.parametrize(
     "arguments",
-    [("nonsense",), ("join",), ("join", "K7MQ", "--at", "nowhere"), ("host", "--lan", "--relay-only")],
+    [
+        ("nonsense",),
+        ("games", "new", "caf\udce9"),
+        ("join",),
+        ("join", "K7MQ", "--at", "nowhere"),
+        ("host", "--lan", "--relay-only"),
+    ],
 )
 def test_wrong_usage_is_status_2_and_an_error_event(tmp_path, arguments):
     done = run_peer(tmp_path, *arguments, "--json")

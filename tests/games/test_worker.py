@@ -107,6 +107,8 @@ async def test_a_worker_that_dies_or_freezes_ends_only_the_match(cache, monkeypa
     with closing(Sandbox(cache, ASKING)) as sandbox:
         await sandbox.start("", ["ann"])
         os.kill(worker_pid(sandbox), getattr(signal, signal_name))
+        # A signal takes a moment to reach every thread.
+        os.waitid(os.P_PID, worker_pid(sandbox), os.WEXITED | os.WSTOPPED | os.WNOWAIT)
         with monkeypatch.context() as patch:
             patch.setattr(sandbox_module, "PATIENCE", 0.2)
             assert (await sandbox.answer("ann", "a")).progress.error

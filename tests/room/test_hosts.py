@@ -112,3 +112,44 @@ def test_the_last_player_to_leave_closes_the_room_for_its_watchers():
     ann.do(commands.Leave())
     world.drain()
     assert (eve.left.reason, ann.ended.closed, ann.disk) == ("closed", True, None)
+
+
+def test_what_was_said_to_an_empty_room_is_said_again_on_yielding():
+    world, ann, bob, _ = started("ann", "bob", "cat")
+    bob.side = 1
+    world.wait(15)
+    bob.do(commands.Chat("anyone?"))
+    world.drain()
+    bob.side = 0
+    world.wait(2)
+    assert [line.text for line in ann.all(events.Chat)] == ["anyone?"]
+
+
+def test_an_heir_who_leaves_as_the_host_dies_hands_the_room_on():
+    world, ann, bob, cat = started("ann", "bob", "cat")
+    ann.crash()
+    bob.do(commands.Leave())
+    world.wait(5)
+    assert (world.hosts, bob.left.reason, cat.view.phase) == ([cat], "left", "playing")
+
+
+def test_what_could_not_be_sent_before_leaving_is_reported():
+    world, ann, bob = started("ann", "bob")
+    ann.crash()
+    for command in (commands.Chat("bye"), commands.Leave()):
+        bob.do(command)
+    world.drain()
+    assert [(error.code, error.action) for error in bob.member.give_up()] == [("connection_lost", "chat")]
+
+
+def test_a_newcomer_hears_of_its_seat_before_it_is_sent_a_copy():
+    world, ann, bob = started("ann", "bob")
+    ann.do(commands.QuitGame())
+    world.drain()
+    bob.side = 1
+    cat = world.join("cat")
+    world.wait(4)
+    assert cat.view.heir == "cat"
+    world.nodes[0].do(commands.Leave())
+    world.wait(1)
+    assert cat in world.hosts

@@ -6,7 +6,7 @@ from games.match import Step
 from games.script import MAX_SCRIPT_BYTES
 from peer.net.connection import MAX_HOST_LINE
 from peer.room import commands, events, invitations, rules, seating, wire
-from peer.room.room import BURST
+from peer.room.pace import BURST
 from peer.room.state import HISTORY_CHARACTERS, HISTORY_LINES, MAX_LOG_BYTES, SEAT_HELD_SECONDS, Advance
 from tests.room.world import SCRIPT, World
 
@@ -247,3 +247,15 @@ def test_the_largest_state_fits_the_line_that_carries_it_to_the_heir():
         assert state.match.size <= MAX_LOG_BYTES
         state.apply(Advance(0, Step({"ann": "x" * 1000}, "digest"), [], 0))
     assert MAX_LOG_BYTES < len(wire.encode(wire.Copy(state))) < MAX_HOST_LINE
+
+
+def test_an_invitee_who_comes_by_the_code_is_no_longer_invited():
+    world = World(names=["ann"])
+    do(world.nodes[0], commands.Invite("Bob"))
+    assert world.join("bob").view.invited == []
+
+
+def test_what_follows_an_answer_waits_for_the_computers_reply():
+    ann = World(names=["ann"], length=2).nodes[0]
+    do(ann, commands.AddBot(), *[commands.Start(), commands.Answer(1)] * 2)
+    assert (len(ann.all(events.Over)), errors(ann)) == (2, [])

@@ -190,6 +190,7 @@ class Node:
                     self._leave(output)
 
     def _hear_answer(self, source, message):
+        assert not isinstance(message, wire.Copy), "a copy came before the seat"
         self.dialling = None
         final = isinstance(message, events.Left) or getattr(message, "code", "") in succession.FINAL_REFUSALS
         if self.room and (final or isinstance(message, wire.Seated)):

@@ -131,3 +131,9 @@ async def test_a_home_that_cannot_be_written_costs_only_the_way_back(home):
     emitted = await outcome(home, commands.Host(), commands.Chat("still here"))
     assert [event.kind for event in emitted if isinstance(event, events.Status)] == ["not_saved"]
     assert any(isinstance(event, events.Chat) for event in emitted)
+
+
+async def test_a_players_own_peer_waits_rather_than_send_too_fast(home, monkeypatch):
+    monkeypatch.setattr("peer.room.pace.BURST", 10)
+    emitted = await outcome(home, commands.Host(), *[commands.Chat("hi")] * 30)
+    assert (sum(isinstance(event, events.Chat) for event in emitted), errors(emitted)) == (30, [])

@@ -63,6 +63,7 @@ def test_three_new_users_meet_and_play_through_a_restart_of_the_directory(peer, 
     bob.expect("over", winners=[a])
     cat.expect("lobby", lambda lobby: {"name": b, "state": "in_room", "verified": True} in lobby["users"])
     for player in (ann, bob):
+        player.expect("lobby_chat", text="during")
         player.send("leave")
         player.expect("left")
         player.send("logout")
@@ -111,8 +112,7 @@ def test_muting_silences_chat_and_invitations_and_is_remembered(peer, directory)
     bob.expect("lobby")
     ann.send("lobby_chat", text="spam")
     ann.send("invite", user=b)
-    ann.send("chat", text="the invitation is out")
-    ann.expect("chat")
+    ann.expect("status", kind="invited")
     bob.send("lobby_chat", text="peace")
     bob.expect("lobby_chat", text="peace")
     assert (len(bob.all("lobby_chat")), bob.all("invitation")) == (1, [])
@@ -181,3 +181,12 @@ def test_two_who_run_quick_at_the_same_moment_end_up_together(peer, directory, t
     for player in players:
         player.expect("room", lambda room: sorted(room["players"]) == ["ann", "bob"])
     peer("cat", "quick", game, *options).expect("room", lambda room: len(room["players"]) == 3)
+
+
+def test_in_a_room_an_invitation_waits_for_the_login_before_it(peer, directory):
+    a, b = named("ann", "bob")
+    [bob] = registered(peer, directory, b)
+    ann = peer(a, "host", "--directory", directory.url)
+    ann.send("register", name=a, password=PASSWORD)
+    ann.send("invite", user=b)
+    bob.expect("invitation", verified=True)

@@ -147,3 +147,46 @@ def test_resume_brings_back_a_match_after_everyone_was_gone(peer):
     assert ann.expect("ask") == asked
     ann.send("answer", value="stop", id=asked["id"])
     bob.expect("over", winners=["ann"])
+
+
+def test_an_heir_who_came_over_the_lan_lists_the_room_where_the_host_did(peer, tmp_path):
+    with DirectoryProcess(tmp_path / "directory") as directory:
+        ann = peer("ann", "host", COUNTING, "--directory", directory.url)
+        hosting = ann.expect("hosting")
+        peer("shy", "join", hosting["code"], "--lan").expect("joined")
+        bob = peer("bob", "join", hosting["code"])
+        bob.expect("room", heir="bob")
+        cat = peer("cat", "join", hosting["link"], "--relay-only")
+        cat.expect("joined")
+        assert ann.finish() == 0
+        bob.expect("hosting", link=hosting["link"])
+        cat.expect("room", host="bob")
+
+
+def test_a_new_hosts_start_waits_for_the_players_to_find_it(peer):
+    _, ann, bob = peer.room("tictactoe", "ann", "bob")
+    ann.send("give_host", user="bob")
+    bob.expect("hosting")
+    bob.send("start")
+    bob.answer("a1")
+    ann.expect("ask")
+
+
+def test_a_guest_who_stopped_waiting_can_return_to_the_resumed_match(peer):
+    code, ann, bob = peer.room(COUNTING, "ann", "bob")
+    ann.send("start")
+    ann.answer(1)
+    bob.expect("ask")
+    ann.kill()
+    bob.expect("hosting")
+    bob.signal(signal.SIGINT)
+    assert bob.wait() == 0
+    peer("ann", "host", "--resume").expect("hosting")
+    peer("bob", "join", code).expect("show", text="total 1")
+
+
+def test_a_saved_seat_is_not_given_to_someone_who_asks_for_another_name(peer):
+    code, _, bob = peer.room(COUNTING, "ann", "bob")
+    bob.kill()
+    assert '"you":"cat"' in run_peer(bob.home, "join", code, "--name", "cat", "--json").stdout
+    assert '"you":"bob"' in run_peer(bob.home, "join", code, "--json").stdout

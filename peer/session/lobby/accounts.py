@@ -36,6 +36,11 @@ class Account:
         return self._chosen_name or _system_name()
 
     @property
+    def insists(self) -> bool:
+        """The name was given for this run alone."""
+        return bool(self._name_for_now)
+
+    @property
     def profile(self) -> events.Profile:
         url = self._directory.url if self._directory else None
         warning = f"{url} is not encrypted: others on the way can read your password."

@@ -16,7 +16,6 @@ from peer.session.context import Context
 from peer.session.membership import Membership
 
 MAX_HELD = 20
-MAX_LABEL = 128
 
 # By the failure to get in: how the invitation ends, and the error's code and message.
 CLOSED = "closed", "room_closed", "That room has closed, or its host cannot be reached."
@@ -45,7 +44,9 @@ class Inbox:
         )
         self._held[invitation.id] = invitation, expiry
         sender = names.tidy(invitation.sender)
-        self._context.emit(events.Invitation(invitation.id, sender, invitation.game[:MAX_LABEL], verified))
+        self._context.emit(
+            events.Invitation(invitation.id, sender, invitation.game[: contract.MAX_GAME_LABEL], verified)
+        )
 
     def drop_muted(self) -> None:
         for invitation, _ in list(self._held.values()):

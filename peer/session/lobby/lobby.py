@@ -109,7 +109,12 @@ class Lobby:
                 raise Failure("user_offline", f"{invitation.user} is not in the lobby on this network.{hint}")
             return
         request = contract.InvitationRequest(
-            invitation.id, invitation.user, invitation.ticket, job.locator, job.game, LIFETIME_SECONDS
+            invitation.id,
+            invitation.user,
+            invitation.ticket,
+            job.locator,
+            job.game[: contract.MAX_GAME_LABEL],
+            LIFETIME_SECONDS,
         )
         try:
             await directory.invite(token, request)

@@ -192,5 +192,9 @@ def _summary(room: events.OpenRoom | None) -> contract.Summary | None:
         return None
     playing = room.phase == "playing"
     return contract.Summary(
-        room.game, room.host, room.players, room.seats, "playing" if playing else "waiting"
+        room.game[: contract.MAX_GAME_LABEL],
+        room.host,
+        room.players,
+        room.seats,
+        "playing" if playing else "waiting",
     )
