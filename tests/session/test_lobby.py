@@ -123,11 +123,10 @@ def test_a_directory_that_lost_its_disk_gets_its_rooms_back_and_says_to_log_in(p
     ann.send("host")
     link = ann.expect("hosting")["link"]
     ann.expect("reach", directory=True)
-    directory.kill()
     directory.wipe()
+    ann.expect("reach", directory=False)
     directory.start()
     assert "Log in again" in ann.expect("error", code="not_logged_in")["message"]
-    ann.expect("reach", directory=False)
     ann.expect("reach", directory=True)
     bob = peer("bob", "join", link, "--relay-only")
     bob.expect("joined", path="relay")
