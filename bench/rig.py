@@ -1,5 +1,6 @@
 """Peers for measuring: read on the measuring thread, so that little but the peer itself is timed."""
 
+import asyncio
 import json
 import os
 import signal
@@ -12,9 +13,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from games import sandbox
+
 ROOT = Path(__file__).parents[1]
 PEER = (str(Path(sys.executable).with_name("peer")),)
 COUNTING = str(ROOT / "tests" / "scripts" / "counting.py")
+CACHE = ROOT / ".pytest_cache" / "sandbox"
 RUN_SECONDS = 600
 
 
@@ -25,7 +29,7 @@ class Peer:
         environment |= {
             "PEER_INTERFACE": "127.0.0.1",
             "PEER_HOME": str(home),
-            "PEER_CACHE": str(ROOT / ".pytest_cache" / "sandbox"),
+            "PEER_CACHE": str(CACHE),
         }
         self.began = time.perf_counter()
         self.process = subprocess.Popen(
@@ -76,6 +80,7 @@ class Rig:
 def rig() -> Iterator[Rig]:
     signal.signal(signal.SIGALRM, lambda *_: sys.exit("The benchmark is stuck."))
     signal.alarm(RUN_SECONDS)
+    asyncio.run(sandbox.build(CACHE))  # Or the first peers would build it while they are measured.
     with TemporaryDirectory() as folder, ExitStack() as stack:
         yield Rig(Path(folder), stack)
 
