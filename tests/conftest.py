@@ -1,7 +1,8 @@
-"""Keeps every test on loopback and out of the developer's own profile."""
+"""Keeps every test on loopback, under a cap on memory, and out of the developer's own profile."""
 
 import asyncio
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,12 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["PEER_INTERFACE"] = "127.0.0.1"
 # The sandbox takes a while to build, so all tests, and all runs, share one.
 os.environ["PEER_CACHE"] = str(Path(__file__).parents[1] / ".pytest_cache" / "sandbox")
+
+if sys.platform == "linux":
+    import resource
+
+    # Every process that a test starts inherits this. Not RLIMIT_AS: wasmtime reserves more than it uses.
+    resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, resource.getrlimit(resource.RLIMIT_DATA)[1]))
 
 
 def pytest_sessionstart():
