@@ -5,6 +5,24 @@ from msgspec import Struct
 Cell = tuple[int, int]
 Value = str | Cell
 """An accepted answer in its one spelling: a choice's label, a cell, or typed text."""
+Option = bool | int | float | str
+"""The value of one of a game's `OPTIONS`."""
+Points = dict[str, int | float]
+
+
+class Span(Struct, frozen=True, omit_defaults=True):
+    """How one stretch of a text looks. `start` and `end` count code points, as a slice does."""
+
+    start: int
+    end: int
+    color: str | None = None
+    """`black`, `red`, `green`, `yellow`, `blue`, `magenta`, `cyan`, `white`, `gray` or `#rrggbb`."""
+    background: str | None = None
+    bold: bool = False
+
+
+Styles = dict[str, tuple[Span, ...]]
+"""By the text that they are for: `text`, `caption`, `prompt`, `choices/INDEX` or `grid/ROW/COLUMN`."""
 
 
 class Say(Struct, frozen=True, tag="say"):

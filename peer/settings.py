@@ -14,6 +14,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     relay: bool = True
     relay_only: bool = False
     """Never show this machine's address to another player: no listening, dialling, mDNS or UPnP."""
+    browsers: bool = True
+    """Take guests in browsers, and serve them a page on the LAN."""
     port: int = 0
     """The port to host on; 0 for any free one."""
     address: tuple[str, int] | None = None

@@ -62,7 +62,7 @@ def main() -> None:
     except click.ClickException as error:
         error.show()
         if "--json" in arguments:
-            from peer.room.events import Error
+            from peer.protocol.events import Error
             from peer.ui.jsonl import write
 
             write(Error("usage", error.format_message()))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import click
 
 from peer.cli.common import DIRECTORY, Options, command_with, interruptible, remarks
-from peer.room import commands
+from peer.protocol import commands
 from peer.session.context import require
 from peer.session.lobby.accounts import Account
 from peer.ui import jsonl

@@ -13,10 +13,11 @@ from typing import Any
 
 import click
 
+from peer.debug_log import start_debug_log
 from peer.directory import Directory, normalise_url
 from peer.errors import Failure
 from peer.home import Home
-from peer.room import events
+from peer.protocol import events
 from peer.settings import Settings
 from peer.ui import jsonl
 from peer.ui.text import safe
@@ -85,6 +86,7 @@ def command_with(*names: str) -> Callable[[Callable[..., Coroutine[Any, Any, Non
         def callback(**given: Any) -> None:  # noqa: ANN401
             options = Options(**{name: given.pop(name) for name in names})
             try:
+                start_debug_log()
                 asyncio.run(_until_signalled(function(options, **given)))
             except Failure as failure:
                 action = click.get_current_context().info_name

@@ -13,9 +13,9 @@ from games.library import Library
 from games.manifest import MAX_TITLE
 from peer.cli.common import DIRECTORY, OUTPUT, Options, command_with
 from peer.errors import Failure
-from peer.room import commands
-from peer.room.events import Error, Event, Game, Games, Status
-from peer.session.shelf import Shelf
+from peer.protocol import commands
+from peer.protocol.events import Error, Event, Game, Games, Status
+from peer.session.game_store import GameStore
 from peer.ui import jsonl
 from peer.ui.text import one_line, safe
 
@@ -113,7 +113,7 @@ async def withdraw(options: Options, game: str) -> None:
     await _perform(options, commands.WithdrawGame(game))
 
 
-def _shelf(options: Options, held: list[Event]) -> Shelf:
+def _shelf(options: Options, held: list[Event]) -> GameStore:
     """Events are printed as they come, but `--json` promises one document, so there they are held."""
     home = options.home
 
@@ -121,7 +121,7 @@ def _shelf(options: Options, held: list[Event]) -> Shelf:
         return home.token(options.settings.directory)
 
     emit = held.append if options.json else _print
-    return Shelf(Library(home.library), home.cache, options.directory, token, emit)
+    return GameStore(Library(home.library), home.cache, options.directory, token, emit)
 
 
 async def _perform(options: Options, command: commands.GamesCommand) -> None:

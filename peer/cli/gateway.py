@@ -10,7 +10,7 @@ import click
 
 from peer.cli.common import DIRECTORY, Options, command_with
 from peer.home import Home
-from peer.room.events import Status
+from peer.protocol.events import Status
 from peer.session.context import require
 from peer.session.player import Player
 from peer.ui import jsonl

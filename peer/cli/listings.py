@@ -4,7 +4,7 @@ import click
 
 from peer.cli.common import DIRECTORY, Options, command_with, remarks
 from peer.directory import Directory
-from peer.room import events
+from peer.protocol import events
 from peer.session.lobby.accounts import UNREACHABLE_SECONDS, Account
 from peer.ui import jsonl
 from peer.ui.text import one_line

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from peer import codes
 from peer.cli.common import OUTPUT, PLAYER, Options, command_with
 from peer.errors import Failure
-from peer.room import commands
+from peer.protocol import commands
 from peer.session.entrances import parse_address
 from peer.session.player import Player
 from peer.ui import jsonl

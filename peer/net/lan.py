@@ -26,7 +26,7 @@ from zeroconf import Error as ZeroconfError
 from zeroconf.asyncio import AsyncZeroconf
 
 from peer.net.addresses import MAX_ADDRESSES, Endpoint, own_addresses, path_to
-from peer.net.tasks import Tasks
+from peer.tasks import Tasks
 
 LIFETIME_SECONDS = 60
 HEARTBEAT_SECONDS = 18

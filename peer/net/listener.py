@@ -7,8 +7,8 @@ from contextlib import suppress
 from peer.errors import Failure
 from peer.net import handshake
 from peer.net.certificate import Certificate
-from peer.net.tasks import Tasks
 from peer.net.wire import Wire, accept, bind
+from peer.tasks import Tasks
 
 MAX_HANDSHAKES = 128
 

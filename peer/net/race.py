@@ -11,8 +11,8 @@ from peer.errors import Failure
 from peer.net import handshake
 from peer.net.addresses import Endpoint, is_address
 from peer.net.connection import Connection
-from peer.net.tasks import Tasks
 from peer.net.wire import Wire, connect, resolve
+from peer.tasks import Tasks
 
 MAX_CERTIFICATES = 3
 """Each handshake gives whoever answered one guess at the password."""

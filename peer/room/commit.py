@@ -2,7 +2,8 @@
 
 from msgspec.structs import replace
 
-from peer.room import playing, succession, views, wire
+from peer.protocol import messages
+from peer.room import playing, succession, views
 from peer.room.effects import Effect, LookForRival, Save, Send
 from peer.room.room import Room
 
@@ -49,14 +50,14 @@ def _publish(room: Room) -> None:
 
 def _commit(room: Room) -> None:
     state = room.state
-    copy: wire.ToGuest
+    copy: messages.ToGuest
     if room.advance and not room.changed:
         room.outbox.rush(Save(room.advance))
-        copy = wire.CopyStep(room.advance)
+        copy = messages.CopyStep(room.advance)
     else:
         state.revision += 1
         room.outbox.rush(Save(state))
-        copy = wire.Copy(replace(state, key=""))
+        copy = messages.Copy(replace(state, key=""))
     if state.heir:
         room.outbox.rush(Send((room.present[state.heir].connection,), copy))
         room.outbox.hold(state.revision, room.now)
@@ -65,9 +66,9 @@ def _commit(room: Room) -> None:
 
 
 def _post(room: Room) -> None:
-    for message in room.messages:
+    for message in room.pending:
         room.outbox.put(message)
-    room.messages = []
+    room.pending = []
 
 
 def _show(room: Room) -> None:

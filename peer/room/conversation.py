@@ -2,9 +2,9 @@
 
 from collections import deque
 
-from peer.room import commands, events
+from peer.protocol import commands, events
+from peer.protocol.state import HISTORY_LINES
 from peer.room.pace import BURST
-from peer.room.state import HISTORY_LINES
 
 
 class Conversation:

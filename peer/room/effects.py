@@ -5,10 +5,10 @@ from msgspec import Struct
 from games.match import Log
 from games.script import Script
 from peer.codes import Code
-from peer.room.commands import Answer
-from peer.room.events import OpenRoom
-from peer.room.state import Advance, Invitation, State
-from peer.room.wire import ToGuest
+from peer.protocol.commands import Answer
+from peer.protocol.events import OpenRoom
+from peer.protocol.messages import ToGuest
+from peer.protocol.state import Advance, Invitation, State
 
 
 class Send(Struct, frozen=True):

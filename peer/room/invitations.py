@@ -1,10 +1,11 @@
 """The invitations that a host has issued. A ticket becomes the token of the seat that it opens."""
 
 from peer.errors import Failure
-from peer.room import events, names, playing
+from peer.protocol import events
+from peer.protocol.state import Invitation
+from peer.room import names, playing
 from peer.room.effects import Deliver
 from peer.room.room import Room, new_id, new_token
-from peer.room.state import Invitation
 
 LIFETIME_SECONDS = 120
 MAX_PENDING = 32

@@ -5,9 +5,9 @@ from collections import deque
 from typing import Literal
 
 from matchmaker.contract import key_hash
-from peer.room import commands, events, wire
+from peer.protocol import commands, events, messages
+from peer.protocol.state import SEAT_HELD_SECONDS, Line, State
 from peer.room.conversation import Conversation
-from peer.room.state import SEAT_HELD_SECONDS, Line, State
 
 # The heir first tries the host again, in case only the connection was lost.
 HEIR_WAIT_SECONDS = 1
@@ -16,7 +16,7 @@ HANDOVER_WAIT_SECONDS = 6
 # How long to hold out for a host that knows all that this member has seen.
 STALE_HOST_SECONDS = 30
 
-Output = wire.ToHost | wire.ToGuest
+Output = messages.ToHost | messages.ToGuest
 """Commands go to the host; events, to the player."""
 
 
@@ -24,10 +24,10 @@ class Member:
     def __init__(self, name: str, *, watch: bool = False, key: str | None = None) -> None:
         self.name, self._watch = name, watch
         self._key = key or secrets.token_hex(16)
-        self.seated: wire.Seated | None = None
+        self.seated: messages.Seated | None = None
         self.connected = False
         self.copy: State | None = None
-        self.moving: wire.Moving | None = None
+        self.moving: messages.Moving | None = None
         self._seen: tuple[int, int] | None = None
         self._conversation = Conversation()
         self._queue: deque[commands.RoomCommand] = deque()
@@ -49,12 +49,12 @@ class Member:
     def _answer_queued(self) -> bool:
         return any(isinstance(command, commands.Answer) for command in self._queue)
 
-    def greeting(self, adrift: float = 0) -> wire.Greeting:
+    def greeting(self, adrift: float = 0) -> messages.Greeting:
         seen = self._seen if adrift < STALE_HOST_SECONDS else None
-        return wire.Enter(self.name, self._watch, seen), self.ready()
+        return messages.Enter(self.name, self._watch, seen), self.ready()
 
-    def ready(self, *, sandbox: bool = False, lan_only: bool = False) -> wire.Ready:
-        return wire.Ready(key_hash(self._key), sandbox, lan_only)
+    def ready(self, *, sandbox: bool = False, lan_only: bool = False) -> messages.Ready:
+        return messages.Ready(key_hash(self._key), sandbox, lan_only)
 
     def submit(self, command: commands.RoomCommand) -> list[Output]:
         self._queue.append(command if self._answer_queued else self._aimed(command))
@@ -66,29 +66,29 @@ class Member:
         self._sent, self._caught_up = None, self.connected
         return self.submit(commands.Leave())
 
-    def receive(self, message: wire.ToGuest) -> list[Output]:
+    def receive(self, message: messages.ToGuest) -> list[Output]:
         match message:
             case events.Chat() | events.Say() | events.Over():
                 return self._hear(message)
-            case wire.Copy() | wire.CopyStep():
+            case messages.Copy() | messages.CopyStep():
                 return self._keep(message)
             case events.Ask():
                 return self._put(message)
             case events.Room():
                 self._follow(message)
-            case wire.Done("enter"):
+            case messages.Done("enter"):
                 self._caught_up = True
                 self._queue.extendleft(reversed(self._conversation.take_lost()))
                 return self._pump()
-            case wire.Done(action):
+            case messages.Done(action):
                 if self._sent and self._sent.action == action:
                     self._sent = None
                 return self._pump()
-            case wire.Seated():
+            case messages.Seated():
                 if not self.connected:
                     self.copy = self.moving = None
                 self.seated, self.connected = message, True
-            case wire.Moving(to):
+            case messages.Moving(to):
                 self.moving = message
                 if to is None:
                     self.copy = self._seen = None
@@ -136,7 +136,7 @@ class Member:
             events.Error("connection_lost", "The host was lost before this.", each.action) for each in dropped
         ]
 
-    def inherit(self) -> tuple[State, str, wire.Moving | None]:
+    def inherit(self) -> tuple[State, str, messages.Moving | None]:
         """What `take_over` needs, when the plan is to host."""
         assert self.copy and self.seated
         handed = self.moving if self.moving and self.moving.to == self.seated.seat else None
@@ -202,10 +202,10 @@ class Member:
             if not rebuilding:
                 self._ask = None
 
-    def _keep(self, message: wire.Copy | wire.CopyStep) -> list[Output]:
-        if isinstance(message, wire.Copy):
+    def _keep(self, message: messages.Copy | messages.CopyStep) -> list[Output]:
+        if isinstance(message, messages.Copy):
             own = self.seated and message.state.seat(self.seated.seat)
             self.copy = message.state if own else None
         elif self.copy and self.copy.match and not self.copy.match.too_long:
             self.copy.apply(message.advance)
-        return [wire.Ack(self.copy.revision)] if self.copy else []
+        return [messages.Ack(self.copy.revision)] if self.copy else []

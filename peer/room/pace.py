@@ -1,12 +1,12 @@
 """How fast a member may send. A host refuses more, and a player's own peer waits instead."""
 
-from peer.room import commands, wire
+from peer.protocol import commands, messages
 
 BURST = 200
 COMMANDS_PER_SECOND = 50
 
 # Answers and acknowledgements are paced by the match itself, and anyone may always leave.
-_FREE = {commands.Answer, wire.Ack, commands.Leave}
+_FREE = {commands.Answer, messages.Ack, commands.Leave}
 
 
 class Pace:

@@ -2,11 +2,12 @@
 
 from games.match import Accepted, Log, Progress, Refused, Say, Show, Step, Value
 from peer.errors import Failure
-from peer.room import events, views
-from peer.room.commands import Answer
+from peer.protocol import events
+from peer.protocol.commands import Answer
+from peer.protocol.state import MAX_LOG_STEPS, Advance, Line, Match
+from peer.room import views
 from peer.room.effects import Begin, Rebuild, SandboxJob, StopSandbox, Submit
 from peer.room.room import Room, Table, Visit, new_token
-from peer.room.state import MAX_LOG_STEPS, Advance, Line, Match
 
 Outcome = Progress | list[Progress] | Accepted | Refused | Failure
 

@@ -7,12 +7,13 @@ from random import Random
 
 from games.match import Question, Value
 from peer.errors import Failure
-from peer.room import events, names, wire
-from peer.room.commands import Answer
+from peer.protocol import events, messages
+from peer.protocol.commands import Answer
+from peer.protocol.state import Advance, Seat, State
+from peer.room import names
 from peer.room.effects import Announce, Close, Ended, SandboxJob, Send
 from peer.room.outbox import Outbox
 from peer.room.pace import Pace
-from peer.room.state import Advance, Seat, State
 
 
 @dataclass(eq=False, slots=True)
@@ -26,7 +27,7 @@ class Visit:
     seat: Seat | None = None
     seated_at: int = 0
     """The revision that seated it."""
-    ready: wire.Ready | None = None
+    ready: messages.Ready | None = None
     lagging: bool = False
     """It was the heir and fell silent."""
     asked: int | None = None
@@ -90,7 +91,7 @@ class Room:
     stirred: bool = False
     """Members need a fresh view, although the state is as it was."""
     arrivals: list[Visit] = field(default_factory=list)
-    messages: list[Send | Close] = field(default_factory=list)
+    pending: list[Send | Close] = field(default_factory=list)
     receipts: list[Send] = field(default_factory=list)
 
     # What the world was last told.
@@ -98,7 +99,7 @@ class Room:
     audience: tuple[int, ...] = ()
     announced: Announce | None = None
     looking: bool = False
-    measured: dict[str, events.Connection] = field(default_factory=dict)
+    measured: dict[str, events.Route] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.began = self.now
@@ -109,25 +110,25 @@ class Room:
                 return seat
         raise Failure("no_such_member", f"Nobody in this room is called {name}.")
 
-    def tell(self, visits: Iterable[Visit], message: wire.ToGuest) -> None:
-        self.messages.append(Send(tuple(visit.connection for visit in visits), message))
+    def tell(self, visits: Iterable[Visit], message: messages.ToGuest) -> None:
+        self.pending.append(Send(tuple(visit.connection for visit in visits), message))
 
-    def tell_all(self, message: wire.ToGuest) -> None:
-        self.messages.append(Send(self.audience, message))
+    def tell_all(self, message: messages.ToGuest) -> None:
+        self.pending.append(Send(self.audience, message))
 
-    def tell_host(self, message: wire.ToGuest) -> None:
+    def tell_host(self, message: messages.ToGuest) -> None:
         if host := self.present.get(self.state.rank.seat):
             self.tell([host], message)
 
     def finish(self, visit: Visit, action: str, failure: Failure | None = None) -> None:
         if failure:
             self.tell([visit], events.Error(failure.code, failure.message, action))
-        self.receipts.append(Send((visit.connection,), wire.Done(action)))
+        self.receipts.append(Send((visit.connection,), messages.Done(action)))
 
-    def dismiss(self, visit: Visit, farewell: wire.ToGuest | None = None) -> None:
+    def dismiss(self, visit: Visit, farewell: messages.ToGuest | None = None) -> None:
         if farewell:
             self.tell([visit], farewell)
-        self.messages.append(Close(visit.connection))
+        self.pending.append(Close(visit.connection))
         del self.visits[visit.connection]
         self.audience = tuple(other for other in self.audience if other != visit.connection)
         if visit.seat:

@@ -4,12 +4,13 @@ from msgspec import Struct
 
 from games.script import Script
 from peer.errors import Failure
-from peer.room import commands, events, invitations, playing, seating, succession, wire
+from peer.protocol import commands, events, messages
+from peer.protocol.state import Line, Rank, Seat
+from peer.room import invitations, playing, seating, succession
 from peer.room.commit import settle
 from peer.room.effects import Deliver, Effect, FindGame, Job
 from peer.room.pace import COMMANDS_PER_SECOND
 from peer.room.room import Room, Visit
-from peer.room.state import Line, Rank, Seat
 
 
 class Connected(Struct, frozen=True):
@@ -19,7 +20,7 @@ class Connected(Struct, frozen=True):
 
 class Received(Struct, frozen=True):
     connection: int
-    message: wire.ToHost
+    message: messages.ToHost
 
 
 class Disconnected(Struct, frozen=True):
@@ -34,7 +35,7 @@ class Finished(Struct, frozen=True):
 class Tick(Struct, frozen=True):
     """Time has passed. With it comes how each guest's connection is doing."""
 
-    connections: dict[int, events.Connection] = {}
+    connections: dict[int, events.Route] = {}
 
 
 class WrongCode(Struct, frozen=True):
@@ -93,11 +94,11 @@ def step(room: Room, given: Input, now: float) -> list[Effect]:
     return settle(room)
 
 
-def _hear_stranger(room: Room, visit: Visit, message: wire.ToHost) -> None:
+def _hear_stranger(room: Room, visit: Visit, message: messages.ToHost) -> None:
     if isinstance(message, commands.Decline):
         invitations.end(room, visit.claim, "declined")
-        room.dismiss(visit, wire.Done("decline"))
-    elif isinstance(message, wire.Enter):
+        room.dismiss(visit, messages.Done("decline"))
+    elif isinstance(message, messages.Enter):
         try:
             succession.check_greeting(room, message)
             seating.enter(room, visit, message)
@@ -105,7 +106,7 @@ def _hear_stranger(room: Room, visit: Visit, message: wire.ToHost) -> None:
             room.dismiss(visit, events.Error(failure.code, failure.message, "join"))
 
 
-def _hear_member(room: Room, visit: Visit, seat: Seat, message: wire.ToHost) -> None:
+def _hear_member(room: Room, visit: Visit, seat: Seat, message: messages.ToHost) -> None:
     try:
         if not visit.pace.allow(message, room.now):
             raise Failure("too_fast", f"Slow down: a room takes {COMMANDS_PER_SECOND} messages a second.")
@@ -114,7 +115,7 @@ def _hear_member(room: Room, visit: Visit, seat: Seat, message: wire.ToHost) -> 
         room.finish(visit, message.action, failure)
 
 
-def _obey(room: Room, visit: Visit, seat: Seat, message: wire.ToHost) -> None:
+def _obey(room: Room, visit: Visit, seat: Seat, message: messages.ToHost) -> None:
     state = room.state
     match message:
         case commands.Chat():
@@ -123,14 +124,14 @@ def _obey(room: Room, visit: Visit, seat: Seat, message: wire.ToHost) -> None:
             room.tell_all(line)
         case commands.Answer():
             playing.take_answer(room, visit, seat.name, message)
-        case wire.Ack(revision) if seat.id == state.heir:
+        case messages.Ack(revision) if seat.id == state.heir:
             room.outbox.release(revision)
-        case wire.Ack() if visit.lagging:
+        case messages.Ack() if visit.lagging:
             visit.lagging, room.stirred = False, True
-        case wire.Ready():
+        case messages.Ready():
             visit.ready = message
             succession.name_heir(room)
-        case wire.Ack() | wire.Enter() | commands.Decline():
+        case messages.Ack() | messages.Enter() | commands.Decline() | commands.Sit() | commands.Stand():
             pass
         case commands.QuitGame():
             playing.require_part(room, seat.name)
@@ -194,7 +195,7 @@ def _take_outcome(room: Room, job: Job, outcome: playing.Outcome | Script | None
         playing.take_outcome(room, job, outcome)
 
 
-def _share_connections(room: Room, connections: dict[int, events.Connection]) -> None:
+def _share_connections(room: Room, connections: dict[int, events.Route]) -> None:
     """Tell everyone how the guests are connected, whenever a person would notice the difference."""
     measured = {
         visit.seat.name: connections[visit.connection]

@@ -2,9 +2,10 @@
 
 from games.script import Script
 from peer.errors import Failure
-from peer.room import events, invitations, names, playing, views, wire
+from peer.protocol import events, messages
+from peer.protocol.state import SEAT_HELD_SECONDS, Seat
+from peer.room import invitations, names, playing, views
 from peer.room.room import Room, Visit, new_id, new_token
-from peer.room.state import SEAT_HELD_SECONDS, Seat
 
 MAX_WATCHERS = 32
 MAX_FORMER_SEATS = 64
@@ -45,7 +46,7 @@ def count_wrong_code(room: Room) -> None:
         room.tell_host(events.Status("locked", warning, done=True))
 
 
-def enter(room: Room, visit: Visit, greeting: wire.Enter) -> None:
+def enter(room: Room, visit: Visit, greeting: messages.Enter) -> None:
     state = room.state
     seat = state.seat(visit.claim)
     if former := next((former for former in state.former_seats if former.id == visit.claim), None):
@@ -125,7 +126,7 @@ def give_up_on(room: Room, seat: Seat) -> None:
     _keep_former(room, seat)
 
 
-def _seat_newcomer(room: Room, visit: Visit, greeting: wire.Enter) -> Seat:
+def _seat_newcomer(room: Room, visit: Visit, greeting: messages.Enter) -> Seat:
     state = room.state
     invitation = invitations.find(room, visit.claim)
     if visit.claim and not invitation:

@@ -8,10 +8,11 @@ from games.script import Script
 from matchmaker.contract import key_hash
 from peer import codes
 from peer.errors import Failure
-from peer.room import events, names, playing, seating, views, wire
+from peer.protocol import events, messages
+from peer.protocol.state import SEAT_HELD_SECONDS, Rank, Seat, State
+from peer.room import names, playing, seating, views
 from peer.room.effects import Ended, StopSandbox
 from peer.room.room import Handover, Room, Visit, new_id, new_token
-from peer.room.state import SEAT_HELD_SECONDS, Rank, Seat, State
 
 # How long a host who only just took over waits for the players, before starting a match or closing the room.
 REGATHER_SECONDS = 5
@@ -34,7 +35,7 @@ def open_room(script: Script, name: str, public: bool, random: Random, now: floa
     return Room(state, random, now)
 
 
-def take_over(state: State, seat: str, handed: wire.Moving | None, random: Random, now: float) -> Room:
+def take_over(state: State, seat: str, handed: messages.Moving | None, random: Random, now: float) -> Room:
     """Host from an heir's copy or from a saved state: provisionally, unless the last host handed over."""
     last_host, last_rank = state.host, state.rank
     since = state.revision if last_rank.confirmed else last_rank.since
@@ -53,12 +54,14 @@ def take_over(state: State, seat: str, handed: wire.Moving | None, random: Rando
     return room
 
 
-def challenge(room: Room) -> wire.Greeting:
+def challenge(room: Room) -> messages.Greeting:
     """How this host greets a rival."""
-    return wire.Enter(room.state.host.name, rank=room.state.rank), wire.Ready(key_hash(room.state.key))
+    return messages.Enter(room.state.host.name, rank=room.state.rank), messages.Ready(
+        key_hash(room.state.key)
+    )
 
 
-def check_greeting(room: Room, greeting: wire.Enter) -> None:
+def check_greeting(room: Room, greeting: messages.Enter) -> None:
     """Turn away whoever knows of a better claim to the room than ours."""
     rank = room.state.rank
     if greeting.seen:
@@ -165,10 +168,10 @@ def finish_handover(room: Room) -> None:
         room.dismiss(host, events.Left("left"))
     else:
         # Should the new host die before it has an heir, the old one steps back in.
-        room.tell([host], wire.Copy(replace(state, key="")))
-        room.tell([host], wire.Moving(state.heir))
-        room.dismiss(host, wire.Done("give_host"))
-    _end(room, wire.Moving(state.heir, leaving), Ended(closed=False, resumable=not leaving))
+        room.tell([host], messages.Copy(replace(state, key="")))
+        room.tell([host], messages.Moving(state.heir))
+        room.dismiss(host, messages.Done("give_host"))
+    _end(room, messages.Moving(state.heir, leaving), Ended(closed=False, resumable=not leaving))
 
 
 def meet_rival(room: Room, rival: Rank | None) -> None:
@@ -180,7 +183,7 @@ def meet_rival(room: Room, rival: Rank | None) -> None:
     if rival and room.played_at and (room.played_at > rival.since or own.epoch == rival.epoch):
         notice = "The room went on under another host, so the match goes back to where they have it."
         room.tell_all(events.Status("rewound", notice, done=True))
-    _end(room, wire.Moving(None), Ended(closed=False, resumable=False))
+    _end(room, messages.Moving(None), Ended(closed=False, resumable=False))
 
 
 def abandon(room: Room) -> None:
@@ -214,7 +217,7 @@ def _confirm(room: Room) -> None:
         visit.asked = None
 
 
-def _end(room: Room, farewell: wire.ToGuest | None, ended: Ended) -> None:
+def _end(room: Room, farewell: messages.ToGuest | None, ended: Ended) -> None:
     for visit in list(room.visits.values()):
         room.dismiss(visit, farewell if visit.seat else None)
     room.outbox.rush(StopSandbox())

@@ -1,10 +1,10 @@
 """What each member may see of a room. All that a game keeps private is filtered here."""
 
 from games.match import Show
-from peer.room import events, wire
+from peer.protocol import events, messages
+from peer.protocol.state import Seat, State
 from peer.room.effects import Announce
 from peer.room.room import Room, Visit
-from peer.room.state import Seat, State
 
 
 def bots(state: State) -> list[str]:
@@ -69,12 +69,12 @@ def announcement(room: Room, view: events.Room) -> Announce:
     return Announce(state.code, state.key, ready.key if ready else None, not state.rank.confirmed, listed)
 
 
-def seated(room: Room, seat: Seat) -> wire.Seated:
-    return wire.Seated(seat.id, seat.token, seat.name, room.state.code, room.state.rank, room.directory)
+def seated(room: Room, seat: Seat) -> messages.Seated:
+    return messages.Seated(seat.id, seat.token, seat.name, room.state.code, room.state.rank, room.directory)
 
 
-def game(state: State) -> wire.Game:
-    return wire.Game(state.script, state.script.sha256)
+def game(state: State) -> messages.GameScript:
+    return messages.GameScript(state.script, state.script.sha256)
 
 
 def current_board(room: Room, seat: Seat) -> events.Show | None:
@@ -82,7 +82,7 @@ def current_board(room: Room, seat: Seat) -> events.Show | None:
     return own or room.boards.get(None)
 
 
-def catch_up(room: Room, seat: Seat) -> list[wire.ToGuest]:
+def catch_up(room: Room, seat: Seat) -> list[messages.ToGuest]:
     """The history since the seat was taken, of which its owner drops what it has seen, and its board."""
     state = room.state
     lines = [
@@ -92,12 +92,10 @@ def catch_up(room: Room, seat: Seat) -> list[wire.ToGuest]:
     ]
     saw_the_end = any(isinstance(line, events.Over) for line in lines)
     shown = current_board(room, seat) if state.match or saw_the_end else None
-    messages: list[wire.ToGuest] = [*lines, shown] if shown else [*lines]
+    told: list[messages.ToGuest] = [*lines, shown] if shown else [*lines]
     if seat is state.host and not state.rank.confirmed:
-        messages.append(
-            events.Status("takeover", "You host the room now. Waiting for the others to find you.")
-        )
-    return messages
+        told.append(events.Status("takeover", "You host the room now. Waiting for the others to find you."))
+    return told
 
 
 def question(room: Room, seat: Seat) -> events.Ask | None:

@@ -7,13 +7,13 @@ from typing import Protocol
 
 from peer.errors import Failure
 from peer.net.connection import Connection
-from peer.room import events, wire
+from peer.protocol import events, messages
 from peer.session.timing import at_most
 
 ANSWER_SECONDS = 10
 FLUSH_SECONDS = 0.5
 
-OnMessage = Callable[[wire.ToGuest], None]
+OnMessage = Callable[[messages.ToGuest], None]
 OnClose = Callable[[Failure | None], None]
 
 
@@ -23,7 +23,7 @@ class Channel(Protocol):
 
     def listen(self, on_message: OnMessage, on_close: OnClose) -> None: ...
 
-    def send(self, message: wire.ToHost) -> None: ...
+    def send(self, message: messages.ToHost) -> None: ...
 
 
 class RemoteChannel:
@@ -32,7 +32,7 @@ class RemoteChannel:
     def __init__(self, connection: Connection) -> None:
         self.path = connection.path
         self._connection = connection
-        self._held: list[wire.ToGuest] = []
+        self._held: list[messages.ToGuest] = []
         self._closed = False
         self._stirred = asyncio.Event()
         self._on_message: OnMessage = self._hold
@@ -46,10 +46,10 @@ class RemoteChannel:
         if self._closed:
             on_close(self._connection.closed_because)
 
-    def send(self, message: wire.ToHost) -> None:
-        self._connection.send(wire.encode(message))
+    def send(self, message: messages.ToHost) -> None:
+        self._connection.send(messages.encode(message))
 
-    async def ask(self, *messages: wire.ToHost) -> wire.ToGuest:
+    async def ask(self, *messages: messages.ToHost) -> messages.ToGuest:
         """The host's first message. If that is a refusal, or none comes, the channel closes."""
         for message in messages:
             self.send(message)
@@ -65,9 +65,9 @@ class RemoteChannel:
             self._connection.close()
             raise
 
-    async def enter(self, greeting: wire.Greeting) -> wire.Seated:
+    async def enter(self, greeting: messages.Greeting) -> messages.Seated:
         seated = await self.ask(*greeting)
-        if not isinstance(seated, wire.Seated):
+        if not isinstance(seated, messages.Seated):
             self._connection.close()
             raise Failure("bad_message", "The host's answer makes no sense.")
         return seated
@@ -76,20 +76,20 @@ class RemoteChannel:
         await hang_up(self._connection)
 
     def _on_line(self, line: bytes) -> None:
-        if (message := wire.from_host(line)) is not None:
+        if (message := messages.from_host(line)) is not None:
             self._on_message(message)
 
     def _on_lost(self) -> None:
         self._closed = True
         self._on_close(self._connection.closed_because)
 
-    def _hold(self, message: wire.ToGuest) -> None:
+    def _hold(self, message: messages.ToGuest) -> None:
         self._held.append(message)
         self._stirred.set()
 
 
 async def take_seat(
-    hosts: AsyncGenerator[Connection, None], greeting: Callable[[], wire.Greeting]
+    hosts: AsyncGenerator[Connection, None], greeting: Callable[[], messages.Greeting]
 ) -> RemoteChannel:
     """Enter at the first host of a search that has a seat for us."""
     stale = None

@@ -8,12 +8,12 @@ from games.library import Library
 from peer.directory import Directory, normalise_url
 from peer.errors import Failure
 from peer.home import Home
+from peer.protocol.events import Event
 from peer.room.effects import Deliver
-from peer.room.events import Event
 from peer.settings import Settings
 
 if TYPE_CHECKING:
-    from peer.session.shelf import Shelf
+    from peer.session.game_store import GameStore
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,10 @@ class Context:
         return Library(self.home.library)
 
     @property
-    def shelf(self) -> "Shelf":
-        from peer.session.shelf import Shelf  # A guest needs none, and so starts sooner.
+    def game_store(self) -> "GameStore":
+        from peer.session.game_store import GameStore  # A guest needs none, and so starts sooner.
 
-        return Shelf(self.library, self.home.cache, self.directory, self.token, self.emit)
+        return GameStore(self.library, self.home.cache, self.directory, self.token, self.emit)
 
 
 def require(directory: Directory | None, what: str) -> Directory:

@@ -9,7 +9,8 @@ from games.script import Script
 from peer import codes
 from peer.errors import Failure
 from peer.net.handshake import Credential
-from peer.room import commands, events, succession
+from peer.protocol import commands, events
+from peer.room import succession
 from peer.room.member import Member
 from peer.room.room import Room
 from peer.session.channel import RemoteChannel, take_seat
@@ -49,7 +50,7 @@ async def join(context: Context, command: commands.Join, name: str, *, insisted:
     membership = await _return_to_seat(context, code, member, at, insisted)
     if membership is None:
         channel = await find_seat(context, code.locator, Credential(None, code.secret), member, at)
-        membership = settle_in(context, member, channel, at=at)
+        membership = take_up(context, member, channel, at=at)
     if context.directory and not own_directory:
         hint = f"To join by code alone next time: peer config directory {context.directory.url}"
         context.emit(events.Status("directory_hint", hint, done=True))
@@ -66,7 +67,7 @@ async def find_seat(
     return await take_seat(hosts, member.greeting)
 
 
-def settle_in(
+def take_up(
     context: Context,
     member: Member,
     channel: RemoteChannel,
@@ -119,7 +120,7 @@ async def _return_to_seat(
                     raise Failure(failure.code, failure.message + hint) from None
             else:
                 on_failure.pop_all()
-                return settle_in(context, member, channel, saved, at)
+                return take_up(context, member, channel, saved, at)
 
 
 def _open(context: Context, room: Room, saved: SavedSeat) -> Membership:

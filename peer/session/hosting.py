@@ -10,14 +10,15 @@ from peer.codes import Code
 from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.net.handshake import Credential
-from peer.net.tasks import Tasks
-from peer.room import effects, events, rules, seating, succession, views, wire
+from peer.protocol import events, messages
+from peer.room import effects, rules, seating, succession, views
 from peer.room.room import Room
 from peer.session.channel import OnClose, OnMessage, RemoteChannel, hang_up
 from peer.session.context import Context
 from peer.session.paths.reach import Listing, Reach
 from peer.session.referee import Referee
 from peer.session.saved import SavedSeat
+from peer.tasks import Tasks
 
 TICK_SECONDS = 0.25
 RIVAL_PAUSE_SECONDS = 2
@@ -28,7 +29,7 @@ class LocalChannel:
 
     path: events.Path = "lan"
 
-    def __init__(self, hosting: "Hosting", number: int) -> None:
+    def __init__(self, hosting: "RoomHost", number: int) -> None:
         self._hosting, self._number = hosting, number
         self.deliver: OnMessage
         self.on_close: OnClose
@@ -36,12 +37,12 @@ class LocalChannel:
     def listen(self, on_message: OnMessage, on_close: OnClose) -> None:
         self.deliver, self.on_close = on_message, on_close
 
-    def send(self, message: wire.ToHost) -> None:
+    def send(self, message: messages.ToHost) -> None:
         # Later, because the rules may be in the middle of delivering what this answers.
         asyncio.get_running_loop().call_soon(self._hosting.step, rules.Received(self._number, message))
 
 
-class Hosting:
+class RoomHost:
     def __init__(self, context: Context, room: Room, saved: SavedSeat | None) -> None:
         """With no seat to save, the room is for this machine alone, and nothing listens."""
         self.successor: RemoteChannel | None = None
@@ -100,7 +101,7 @@ class Hosting:
         self._context.emit(event)
 
     def _on_line(self, number: int, line: bytes) -> None:
-        if (message := wire.from_guest(line)) is not None:
+        if (message := messages.from_guest(line)) is not None:
             self.step(rules.Received(number, message))
 
     def _on_lost(self, number: int) -> None:
@@ -144,7 +145,7 @@ class Hosting:
 
     def _send(self, effect: effects.Send) -> None:
         if remotes := [self._remotes[number] for number in effect.to if number in self._remotes]:
-            Connection.broadcast(remotes, wire.encode(effect.message))
+            Connection.broadcast(remotes, messages.encode(effect.message))
         for number, local in list(self._locals.items()):
             if number in effect.to:
                 local.deliver(effect.message)
@@ -152,7 +153,7 @@ class Hosting:
     async def _run(self, job: effects.FindGame | effects.Deliver) -> None:
         try:
             if isinstance(job, effects.FindGame):
-                self.step(rules.Finished(job, await self._context.shelf.find(job.name)))
+                self.step(rules.Finished(job, await self._context.game_store.find(job.name)))
             else:
                 await self._context.deliver(job)
                 self.step(rules.Finished(job, None))
@@ -162,7 +163,7 @@ class Hosting:
     async def _tick(self) -> None:
         while True:
             await asyncio.sleep(TICK_SECONDS)
-            paths = {n: events.Connection(each.path, each.round_trip_ms) for n, each in self._remotes.items()}
+            paths = {n: events.Route(each.path, each.round_trip_ms) for n, each in self._remotes.items()}
             self.step(rules.Tick(paths))
 
     async def _look_for_rival(self) -> None:

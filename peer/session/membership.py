@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING
 
 from peer.errors import Failure
 from peer.net.handshake import Credential
-from peer.net.tasks import Tasks
-from peer.room import commands, events, succession, wire
+from peer.protocol import commands, events, messages
+from peer.room import succession
 from peer.room.member import Member, Output
 from peer.room.room import Room
 from peer.session import referee
 from peer.session.channel import Channel, RemoteChannel, take_seat
 from peer.session.context import Context
+from peer.session.room_session import RoomSession
 from peer.session.saved import SavedSeat
-from peer.session.stay import Stay
 from peer.session.timing import at_most
+from peer.tasks import Tasks
 
 if TYPE_CHECKING:
-    from peer.session.hosting import Hosting
+    from peer.session.hosting import RoomHost
 
 PLAN_SECONDS = 0.05
 RETRY_SECONDS = 0.2
@@ -32,14 +33,14 @@ PARTING_SECONDS = 0.3
 LOST = events.Left("lost", "The host did not come back, and nobody took over.")
 
 
-class Membership(Stay):
+class Membership(RoomSession):
     def __init__(
         self, context: Context, member: Member, saved: SavedSeat, at: tuple[str, int] | None = None
     ) -> None:
         super().__init__(context.emit)
         self._context, self._member, self._saved, self._at = context, member, saved, at
         self._channel: Channel | None = None
-        self._hosting: Hosting | None = None
+        self._hosting: RoomHost | None = None
         self._joined = self._sandbox_built = self._dismissed = False
         self._may_host = asyncio.Event()
         self._tasks, self._parting = Tasks(), Tasks()
@@ -53,12 +54,11 @@ class Membership(Stay):
         return str(self._member.seated.code) if self._member.seated else None
 
     def host(self, room: Room) -> None:
-        from peer.session.hosting import Hosting  # Certificates are slow to import, and guests need none.
 
-        self._hosting = Hosting(self._context, room, self._saved)
+        self._hosting = RoomHost(self._context, room, self._saved)
         self._may_host.set()
         channel = self._hosting.connect()
-        channel.send(wire.Enter(self._member.name))
+        channel.send(messages.Enter(self._member.name))
         self._listen(channel)
 
     def join(self, channel: RemoteChannel) -> None:
@@ -91,7 +91,7 @@ class Membership(Stay):
             lan_only = self._context.settings.lan_only
             self._channel.send(self._member.ready(sandbox=self._sandbox_built, lan_only=lan_only))
 
-    def _receive(self, channel: Channel, message: wire.ToGuest) -> None:
+    def _receive(self, channel: Channel, message: messages.ToGuest) -> None:
         if channel is self._channel:
             self._perform(self._member.receive(message))
 
@@ -103,17 +103,17 @@ class Membership(Stay):
                 self._channel.send(output)
         self.stir()
 
-    def _show(self, event: wire.ToGuest) -> None:
+    def _show(self, event: messages.ToGuest) -> None:
         context = self._context
         match event:
             case events.Chat():
                 self.emit(event)
-            case wire.Seated():
+            case messages.Seated():
                 if self._channel and not self._joined:
                     self._joined = True
                     self.emit(events.Joined(str(event.code), event.you, self._channel.path))
                 self._remember(event)
-            case wire.Game(script, sha256):
+            case messages.GameScript(script, sha256):
                 if not self._hosting and script.sha256 == sha256:
                     context.library.keep_from_host(script)
             case events.Left():
@@ -127,7 +127,7 @@ class Membership(Stay):
             case _:
                 self.emit(event)
 
-    def _remember(self, seated: wire.Seated) -> None:
+    def _remember(self, seated: messages.Seated) -> None:
         if not self._context.directory:
             with suppress(Failure):
                 self._context = self._context.through(seated.directory)
@@ -155,7 +155,7 @@ class Membership(Stay):
             self._perform(self._member.lose_host())
             self._tasks.start(self._recover(hosting, cause))
 
-    async def _recover(self, hosting: "Hosting | None", cause: Failure | None) -> None:
+    async def _recover(self, hosting: "RoomHost | None", cause: Failure | None) -> None:
         if hosting and hosting.successor:
             self.join(hosting.successor)
             return

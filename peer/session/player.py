@@ -12,15 +12,15 @@ import msgspec
 from peer.directory import Directory
 from peer.errors import Failure
 from peer.home import Home
-from peer.net.tasks import Tasks
-from peer.room import commands
-from peer.room.events import Error, Event, Left, Room, Status
+from peer.protocol import commands
+from peer.protocol.events import Error, Event, Left, Room, Status
 from peer.session import entrances
 from peer.session.context import Context
 from peer.session.lobby.accounts import Account
 from peer.session.lobby.lobby import Lobby
-from peer.session.stay import Stay
+from peer.session.room_session import RoomSession
 from peer.settings import Settings
+from peer.tasks import Tasks, supervise
 
 C = TypeVar("C", bound=commands.Command)
 
@@ -55,16 +55,17 @@ class Player:
         self._has_space = asyncio.Event()
         self._events: deque[Event] = deque()
         self._woken = asyncio.Event()
-        self._stay: Stay | None = None
-        self._entering: tuple[float, asyncio.Task[Stay]] | None = None
+        self._stay: RoomSession | None = None
+        self._entering: tuple[float, asyncio.Task[RoomSession]] | None = None
         self._errands: asyncio.Queue[commands.AnyCommand] = asyncio.Queue(MAX_QUEUED)
         self._tasks, self._partings = Tasks(), Tasks()
         self._done = False
         self._crash: BaseException | None = None
 
     async def __aenter__(self) -> Self:
+        supervise(self._on_crash)
         for work in (self._run(), self._run_errands()):
-            self._tasks.start(work).add_done_callback(self._on_task_done)
+            self._tasks.start_awaited(work).add_done_callback(self._on_task_done)
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -119,6 +120,10 @@ class Player:
 
     def _on_task_done(self, task: asyncio.Task[None]) -> None:
         self._crash = self._crash or (None if task.cancelled() else task.exception())
+        self._end()
+
+    def _on_crash(self, error: BaseException) -> None:
+        self._crash = self._crash or error
         self._end()
 
     def _end(self, *, failed: bool = False) -> None:
@@ -176,7 +181,7 @@ class Player:
                 if isinstance(command, commands.LobbyCommand):
                     await self._lobby.perform(command)
                 elif isinstance(command, commands.GamesCommand):
-                    await self._context.shelf.perform(command)
+                    await self._context.game_store.perform(command)
                 elif isinstance(command, commands.AccountCommand):
                     await self._account.perform(command)
                     self._emit(self._account.profile)
@@ -184,7 +189,7 @@ class Player:
             self._errands.task_done()
 
     async def _enter(self, command: commands.EntryCommand) -> None:
-        entering = self._tasks.start(self._way_in(command))
+        entering = self._tasks.start_awaited(self._way_in(command))
         self._entering = time.monotonic(), entering
         await asyncio.wait([entering])
         self._entering = None
@@ -194,11 +199,13 @@ class Player:
         stay = entering.result()
         await stay.until(lambda: stay.view)
 
-    async def _way_in(self, command: commands.EntryCommand) -> Stay:
+    async def _way_in(self, command: commands.EntryCommand) -> RoomSession:
         context, name = self._context, self._account.name
         match command:
             case commands.Host(game, public):
-                stay: Stay = entrances.host(context, await context.shelf.find(game), name, public=public)
+                stay: RoomSession = entrances.host(
+                    context, await context.game_store.find(game), name, public=public
+                )
             case commands.Resume():
                 stay = entrances.resume(context)
             case commands.Join():
@@ -207,9 +214,9 @@ class Player:
                 await self._lobby.settled.wait()
                 stay = await self._lobby.inbox.accept(which, name)
             case commands.Play(game, bots, players):
-                from peer.session.keyboard import Keyboard
+                from peer.session.local_play import LocalPlay
 
-                stay = Keyboard(context, await context.shelf.find(game), name, players, bots)
+                stay = LocalPlay(context, await context.game_store.find(game), name, players, bots)
             case commands.Quick():
                 from peer.session.lobby.quick import Quick
 
@@ -219,7 +226,7 @@ class Player:
         self._settle(stay)
         return stay
 
-    def _settle(self, stay: Stay) -> None:
+    def _settle(self, stay: RoomSession) -> None:
         """Make this the player's room, in place of any other."""
         if self._stay:
             self._stay.emit = lambda event: None

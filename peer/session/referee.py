@@ -6,7 +6,7 @@ from collections.abc import Callable
 from games import sandbox
 from games.script import GameError, Script
 from peer.errors import Failure
-from peer.room import events
+from peer.protocol import events
 from peer.room.effects import Begin, SandboxJob, Submit
 from peer.room.playing import Outcome
 from peer.session.context import Context

@@ -13,8 +13,8 @@ import msgspec
 from peer import storage
 from peer.codes import Code
 from peer.errors import Failure
-from peer.room import events, wire
-from peer.room.state import Advance, State
+from peer.protocol import events, messages
+from peer.protocol.state import Advance, State
 from peer.session.context import Context
 
 KEPT_SECONDS = 30 * 24 * 3600
@@ -81,7 +81,7 @@ class SavedSeat:
         return saved
 
     def keep_seat(
-        self, seated: wire.Seated, name: str, directory: str | None, at: tuple[str, int] | None
+        self, seated: messages.Seated, name: str, directory: str | None, at: tuple[str, int] | None
     ) -> None:
         seat = SeatFile(seated.code, seated.seat, seated.token, name, directory, at)
         with self._writing():

@@ -6,7 +6,7 @@ from string import ascii_lowercase
 from rich.cells import cell_len, set_cell_size
 
 from games.match import Cell
-from peer.room.events import Ask
+from peer.protocol.events import Ask
 from peer.ui.text import one_line
 
 MAX_SIDE = 100

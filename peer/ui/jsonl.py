@@ -4,8 +4,8 @@ import sys
 
 import msgspec
 
-from peer.room.commands import AnyCommand
-from peer.room.events import Error
+from peer.protocol.commands import AnyCommand
+from peer.protocol.events import Error
 from peer.ui import stdin
 from peer.ui.player import Player
 from peer.ui.tasks import alongside

@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 
 from peer.errors import Failure
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui import share, slash, transcript
 from peer.ui.console import Pipe, Terminal
 from peer.ui.player import Player

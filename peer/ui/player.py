@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator
 from typing import Protocol
 
-from peer.room.commands import AnyCommand
-from peer.room.events import Event
+from peer.protocol.commands import AnyCommand
+from peer.protocol.events import Event
 
 
 class Player(Protocol):

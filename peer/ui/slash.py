@@ -8,8 +8,8 @@ from typing import get_args
 import msgspec
 
 from peer.errors import Failure
-from peer.room import commands
-from peer.room.commands import AnyCommand
+from peer.protocol import commands
+from peer.protocol.commands import AnyCommand
 
 EXITS = ("exit", "quit")
 GROUPS = {

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-from peer.room import events
+from peer.protocol import events
 from peer.ui import share, slash, wording
 from peer.ui.grid import Grid, cell_label, open_cells
 from peer.ui.text import one_line, safe

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 
 MAX_WAITS = 8
 """A host chooses the kinds of its statuses, so only this many are remembered."""
@@ -16,7 +16,7 @@ class RoomView:
     link: str | None = None
     reach: events.Reach | None = None
     state: events.Room | None = None
-    connections: dict[str, events.Connection] = field(default_factory=dict)
+    connections: dict[str, events.Route] = field(default_factory=dict)
     board: events.Show | None = None
     ask: events.Ask | None = None
     result: events.Over | None = None

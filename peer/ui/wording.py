@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from peer.room import events
+from peer.protocol import events
 from peer.ui.text import one_line, safe
 from peer.ui.view import RoomView, View
 

@@ -16,7 +16,7 @@ from peer.cli.games import games
 from peer.directory import Directory
 from peer.errors import Failure
 from peer.home import Home, Login
-from peer.session import shelf
+from peer.session import game_store
 from tests.directories import DirectoryProcess
 from tests.support import free_port
 
@@ -64,7 +64,7 @@ def write(name, title="Coin", body="return table.players[0]"):
 def find(ref, url):
     """As `peer host` would. Returns the script, and what the player was told."""
     home, events = Home.from_environment(), []
-    finder = shelf.Shelf(
+    finder = game_store.GameStore(
         Library(home.library), home.cache, url and Directory(url), lambda: None, events.append
     )
     return asyncio.run(finder.find(ref)), [(event.kind, event.done) for event in events]
@@ -112,7 +112,7 @@ def test_a_silent_directory_does_not_hold_up_a_game_in_the_library(become, monke
     write("coin.py")
     run("publish coin.py")
     run("get dee/coin")
-    monkeypatch.setattr(shelf, "BRIEF_SECONDS", 0.1)
+    monkeypatch.setattr(game_store, "BRIEF_SECONDS", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         script, told = find("dee/coin", f"http://127.0.0.1:{silent.getsockname()[1]}")
     assert (script.name, told) == ("dee/coin@1", [("library_copy", True)])
@@ -173,9 +173,11 @@ def test_a_failure_is_one_error_event(line, code):
 
 
 async def test_a_wait_that_fails_is_still_ended(monkeypatch):
-    monkeypatch.setattr(shelf, "BRIEF_SECONDS", 1)
+    monkeypatch.setattr(game_store, "BRIEF_SECONDS", 1)
     home, events = Home.from_environment(), []
     away = Directory(f"http://127.0.0.1:{free_port()}")
     with pytest.raises(Failure, match="does not answer"):
-        await shelf.Shelf(Library(home.library), home.cache, away, lambda: None, events.append).find("ada/go")
+        await game_store.GameStore(Library(home.library), home.cache, away, lambda: None, events.append).find(
+            "ada/go"
+        )
     assert [(event.kind, event.done) for event in events] == [("catalogue", False), ("catalogue", True)]

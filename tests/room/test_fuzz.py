@@ -3,7 +3,8 @@
 import json
 from random import Random
 
-from peer.room import commands, events, rules, succession, wire
+from peer.protocol import commands, events, messages
+from peer.room import rules, succession
 from peer.room.member import Member
 from tests.room.world import World
 
@@ -44,7 +45,7 @@ def test_a_hostile_guest_or_heir_gains_no_power_and_stops_nothing():
         hostile, honest = (bob, cat) if seed % 2 else (cat, bob)
         sent = [
             *hostile.member.greeting(),
-            *(commands.Chat("x"), commands.Answer("x", 1), wire.Ack(10**9), commands.Decline()),
+            *(commands.Chat("x"), commands.Answer("x", 1), messages.Ack(10**9), commands.Decline()),
             *(
                 commands.Kick("ann"),
                 commands.GiveHost("cat"),
@@ -52,8 +53,8 @@ def test_a_hostile_guest_or_heir_gains_no_power_and_stops_nothing():
                 commands.Lock(),
             ),
         ]
-        for line in mutants([wire.encode(each) for each in sent], world.random, 150):
-            if message := wire.from_guest(line):
+        for line in mutants([messages.encode(each) for each in sent], world.random, 150):
+            if message := messages.from_guest(line):
                 ann.step(rules.Received(hostile.wire.number, message))
                 world.stir(3)
         ann.do(commands.Chat("still here"))
@@ -68,8 +69,10 @@ def test_a_hostile_host_cannot_break_a_member_or_the_room_that_it_inherits():
         world, _, bob, _ = played(seed)
         member, random = Member("bob"), Random(seed)
         member.receive(bob.seat)
-        for line in mutants([*filter(None, bob.received), wire.encode(wire.Moving("x", True))], random, 40):
-            if message := wire.from_host(line):
+        for line in mutants(
+            [*filter(None, bob.received), messages.encode(messages.Moving("x", True))], random, 40
+        ):
+            if message := messages.from_host(line):
                 member.receive(message)
         member.lose_host()
         if member.plan(10) == "host":
@@ -83,4 +86,4 @@ def test_a_hostile_host_cannot_break_a_member_or_the_room_that_it_inherits():
 
 def test_a_host_cannot_speak_for_the_players_own_peer():
     for forged in (events.Hosting("K7MQ", "https://evil.example"), events.LobbyChat("admin", "hello")):
-        assert wire.from_host(wire.encode(forged)) is None
+        assert messages.from_host(messages.encode(forged)) is None

@@ -1,7 +1,7 @@
 """Partitions and rival hosts, by the rules alone."""
 
-from peer.room import commands, events
-from peer.room.state import SEAT_HELD_SECONDS
+from peer.protocol import commands, events
+from peer.protocol.state import SEAT_HELD_SECONDS
 from tests.room.world import World
 
 

@@ -5,9 +5,10 @@ from msgspec.structs import replace
 from games.match import Step
 from games.script import MAX_SCRIPT_BYTES
 from peer.net.connection import MAX_HOST_LINE
-from peer.room import commands, events, invitations, rules, seating, wire
+from peer.protocol import commands, events, messages
+from peer.protocol.state import HISTORY_CHARACTERS, HISTORY_LINES, MAX_LOG_BYTES, SEAT_HELD_SECONDS, Advance
+from peer.room import invitations, rules, seating
 from peer.room.pace import BURST
-from peer.room.state import HISTORY_CHARACTERS, HISTORY_LINES, MAX_LOG_BYTES, SEAT_HELD_SECONDS, Advance
 from tests.room.world import SCRIPT, World
 
 LARGE = replace(SCRIPT, max_players=32)
@@ -150,7 +151,7 @@ def test_chat_that_a_lost_connection_swallowed_is_sent_once():
 
 
 def test_a_match_that_outgrows_its_log_ends_with_the_reason(monkeypatch):
-    monkeypatch.setattr("peer.room.state.MAX_LOG_STEPS", 3)
+    monkeypatch.setattr("peer.protocol.state.MAX_LOG_STEPS", 3)
     world = World()
     ann, bob, cat = world.nodes
     do(ann, commands.Start(), commands.Answer(1))
@@ -215,7 +216,7 @@ def test_a_taken_locator_is_drawn_again_only_while_no_guest_is_seated():
     first = ann.listing.code
     ann.step(rules.LocatorTaken())
     world.drain()
-    second = ann.all(wire.Seated)[-1].code
+    second = ann.all(messages.Seated)[-1].code
     world.join("bob")
     ann.step(rules.LocatorTaken())
     assert first != second == ann.listing.code
@@ -246,7 +247,7 @@ def test_the_largest_state_fits_the_line_that_carries_it_to_the_heir():
     while not state.match.too_long:
         assert state.match.size <= MAX_LOG_BYTES
         state.apply(Advance(0, Step({"ann": "x" * 1000}, "digest"), [], 0))
-    assert MAX_LOG_BYTES < len(wire.encode(wire.Copy(state))) < MAX_HOST_LINE
+    assert MAX_LOG_BYTES < len(messages.encode(messages.Copy(state))) < MAX_HOST_LINE
 
 
 def test_an_invitee_who_comes_by_the_code_is_no_longer_invited():

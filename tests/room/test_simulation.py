@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.room.outbox import Outbox
 from tests.room.world import World
 

@@ -14,9 +14,10 @@ import msgspec
 from games.match import Accepted, Progress, Question, Refused, Say, Show
 from games.script import Script
 from peer.errors import Failure
-from peer.room import commands, effects, events, rules, seating, succession, wire
+from peer.protocol import commands, events, messages
+from peer.protocol.state import Advance, State
+from peer.room import effects, rules, seating, succession
 from peer.room.member import Member
-from peer.room.state import Advance, State
 
 SCRIPT = Script("toy", "Toy", "", 2, 6, "# played by ToyGame")
 SILENCE_SECONDS = 8
@@ -91,7 +92,7 @@ class Node:
         self.room, self.lost_at, self.looking = room, None, False
         self.world.last_host = self
         self.wire = self.world.connect(self, self, room.state.host.id)
-        self.wire.up.append(wire.encode(wire.Enter(self.name)))
+        self.wire.up.append(messages.encode(messages.Enter(self.name)))
         self.world.deliver_up(self.wire)
 
     def dial(self, host, greeting, claim=None, password=None):
@@ -104,7 +105,7 @@ class Node:
         except Failure as failure:
             return failure.code
         self.dialling = self.world.connect(self, host, claim)
-        self.dialling.up.extend(map(wire.encode, greeting))
+        self.dialling.up.extend(map(messages.encode, greeting))
         return None
 
     def hang_up(self):
@@ -175,11 +176,11 @@ class Node:
     def perform(self, outputs):
         for output in outputs:
             if isinstance(output, commands.Command):
-                self.wire.up.append(wire.encode(output))
+                self.wire.up.append(messages.encode(output))
                 continue
             self.events.append(output)
             match output:
-                case wire.Seated():
+                case messages.Seated():
                     self.seat = output
                 case events.Room():
                     self.view = output
@@ -190,14 +191,14 @@ class Node:
                     self._leave(output)
 
     def _hear_answer(self, source, message):
-        assert not isinstance(message, wire.Copy), "a copy came before the seat"
+        assert not isinstance(message, messages.Copy), "a copy came before the seat"
         self.dialling = None
         final = isinstance(message, events.Left) or getattr(message, "code", "") in succession.FINAL_REFUSALS
-        if self.room and (final or isinstance(message, wire.Seated)):
+        if self.room and (final or isinstance(message, messages.Seated)):
             self.step(rules.MetRival(None if final else message.rank))
             while not self.room and self.wire:
                 self.world.deliver_down(self.wire)
-        if isinstance(message, wire.Seated) and not self.room and self.alive:
+        if isinstance(message, messages.Seated) and not self.room and self.alive:
             self.wire, self.lost_at, self.disk = source, None, None
             self.hear(source, message)
             return
@@ -217,7 +218,7 @@ class Node:
         match effect:
             case effects.Send(to, message):
                 for number in filter(own.__contains__, to):
-                    own[number].down.append(wire.encode(message))
+                    own[number].down.append(messages.encode(message))
             case effects.Close(number) if number in own:
                 own[number].host_open = False
                 own[number].down.append(None)
@@ -273,7 +274,7 @@ class World:
         line = each.up.popleft()
         if each.host_open and each.host.room is each.room:
             each.host_open = line is not None
-            message = line and wire.from_guest(line)
+            message = line and messages.from_guest(line)
             each.host.step(rules.Received(each.number, message) if line else rules.Disconnected(each.number))
 
     def deliver_down(self, each):
@@ -281,7 +282,7 @@ class World:
         if each.guest_open:
             each.guest_open = line is not None
             each.guest.received.append(line or b"")
-            each.guest.hear(each, line and wire.from_host(line))
+            each.guest.hear(each, line and messages.from_host(line))
 
     def cut(self, each):
         each.up, each.down = deque([None]), deque([None])

@@ -12,7 +12,7 @@ from peer.home import Config, Home
 from peer.net import race
 from peer.net.addresses import Endpoint
 from peer.net.handshake import Credential
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.session import saved
 from peer.session.context import Context
 from peer.session.lobby import inbox, lobby, neighbours, roster

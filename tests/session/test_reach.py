@@ -11,7 +11,7 @@ from peer.directory import Directory
 from peer.errors import Failure
 from peer.net import upnp
 from peer.net.addresses import Endpoint
-from peer.room import events
+from peer.protocol import events
 from peer.session.lobby.nearby import NearbyRooms
 from peer.session.paths import reach
 from peer.session.paths.audience import Ways

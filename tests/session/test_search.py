@@ -9,7 +9,7 @@ from matchmaker import contract
 from peer.directory import Directory
 from peer.errors import Failure
 from peer.net.lan import Announcer
-from peer.room import events
+from peer.protocol import events
 from peer.session.paths import search
 from peer.session.paths.reach import Listing
 from tests.directories import DirectoryProcess

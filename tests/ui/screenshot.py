@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import pyperclip
 from playwright.sync_api import sync_playwright
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 from tests.support import eventually
 from tests.ui.driver import using
 from tests.ui.real import Friend, real_player

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from peer.room import events
+from peer.protocol import events
 
 NASTY = "\x1b[2J\x1b]0;x\x07[bold red]m[/] [/x] <b>h</b> 🎲👨‍👩‍👧 漢字 שלום\u202egnp\n2nd\r\x9b\x00"
 

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, closing, suppress
 import pytest
 
 from peer.errors import Failure
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui import gateway
 from peer.ui.gateway import wire
 from tests.support import eventually, free_port

@@ -5,7 +5,7 @@ from typing import get_args
 
 import msgspec.inspect as shapes
 
-from peer.room import events
+from peer.protocol import events
 from peer.ui import transcript
 from peer.ui.view import View
 from tests.ui.driver import using

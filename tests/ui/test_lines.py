@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui import lines, stdin, transcript
 from peer.ui.view import View
 from tests.support import eventually
@@ -100,7 +100,7 @@ def test_a_match_reads_as_a_story():
 
 def test_who_shows_each_connection():
     view = View()
-    links = {"Bob": events.Connection("relay", 41.2), "Cy": events.Connection("lan", 0.2)}
+    links = {"Bob": events.Route("relay", 41.2), "Cy": events.Route("lan", 0.2)}
     told(joined(), room(watchers=["Cy"]), events.Connections(links), view=view)
     assert transcript.listing("who", view) == "  Ada  host\n  Bob  relay 41 ms\n  Cy   watching LAN <1 ms"
 

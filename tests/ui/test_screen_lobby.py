@@ -1,6 +1,6 @@
 from functools import partialmethod
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui import screen
 from peer.ui.screen.app import PeerApp
 from tests.support import eventually

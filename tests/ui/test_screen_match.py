@@ -1,6 +1,6 @@
 """A whole match by clicks, against a real second peer."""
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 from tests.ui.driver import using
 from tests.ui.real import Friend, real_player
 

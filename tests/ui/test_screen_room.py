@@ -2,7 +2,7 @@ import pytest
 from rich.cells import cell_len
 
 from peer.codes import ALPHABET
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui.screen import lettering
 from peer.ui.screen.match import MAX_BUTTONS
 from peer.ui.screen.stream import MAX_LINES
@@ -26,7 +26,7 @@ async def test_the_host_sees_the_code_and_the_members_and_has_every_control(clip
         events.Hosting("K7MQ-4XPD", LINK),
         events.Reach(True, True, True, [], "Anyone can join."),
         room(players=["Ada", "Bob", "Cy"], away=["Cy"], seats=4),
-        events.Connections({"Bob": events.Connection("relay", 41.2)}),
+        events.Connections({"Bob": events.Route("relay", 41.2)}),
     )
     async with using(player) as person:
         headline = lettering.large("K7MQ-4XPD", doubled=False)

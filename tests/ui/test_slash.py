@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from peer.errors import Failure
-from peer.room import commands
+from peer.protocol import commands
 from peer.ui import slash, transcript
 from peer.ui.view import View
 

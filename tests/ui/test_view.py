@@ -1,6 +1,6 @@
 import pytest
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui import share
 from peer.ui.view import MAX_WAITS, View
 from tests.ui.scripted import grid, joined, room, your_turn

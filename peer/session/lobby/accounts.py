@@ -11,7 +11,8 @@ from matchmaker.contract import MAX_NAME, MAX_PASSWORD, Session
 from peer.directory import Directory, is_exposed, is_passing, patiently
 from peer.errors import Failure
 from peer.home import Home, Login
-from peer.room import commands, events, names
+from peer.protocol import commands, events
+from peer.room import names
 from peer.session.context import require
 
 T = TypeVar("T")

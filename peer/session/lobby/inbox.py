@@ -7,13 +7,14 @@ from contextlib import aclosing, suppress
 from matchmaker import contract
 from peer.errors import Failure
 from peer.net.handshake import Credential
-from peer.net.tasks import Tasks
-from peer.room import commands, events, names
+from peer.protocol import commands, events
+from peer.room import names
 from peer.room.member import Member
 from peer.session import entrances
 from peer.session.channel import RemoteChannel
 from peer.session.context import Context
 from peer.session.membership import Membership
+from peer.tasks import Tasks
 
 MAX_HELD = 20
 
@@ -65,7 +66,7 @@ class Inbox:
             self._end(invitation.id, reason)
             raise Failure(code, message) from None
         self._end(invitation.id, "accepted")
-        return entrances.settle_in(context, member, channel)
+        return entrances.take_up(context, member, channel)
 
     def decline(self, which: str | None) -> None:
         invitation = self._find(which)

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from matchmaker import contract
 from peer.directory import Directory, is_passing
 from peer.errors import Failure
-from peer.net.tasks import Tasks
-from peer.room import commands, events, names
+from peer.protocol import commands, events
+from peer.room import names
 from peer.room.effects import Deliver
 from peer.room.invitations import LIFETIME_SECONDS
 from peer.session.context import Context
@@ -19,6 +19,7 @@ from peer.session.lobby.accounts import Account
 from peer.session.lobby.inbox import Inbox
 from peer.session.lobby.roster import Roster
 from peer.session.timing import at_most
+from peer.tasks import Tasks
 
 if TYPE_CHECKING:
     from peer.session.lobby.nearby import NearbyRooms

@@ -7,7 +7,7 @@ import msgspec
 
 from matchmaker import contract
 from peer.net.lan import Browser
-from peer.room import events
+from peer.protocol import events
 
 
 class NearbyRooms:

@@ -13,10 +13,11 @@ from peer.net.connection import Connection
 from peer.net.handshake import Credential
 from peer.net.lan import Announcer, Browser, Record
 from peer.net.listener import Listener
-from peer.net.tasks import Tasks
-from peer.room import events, names, wire
+from peer.protocol import events, messages
+from peer.room import names
 from peer.session.channel import hang_up
 from peer.session.timing import at_most
+from peer.tasks import Tasks
 
 KNOCK_SECONDS = 5
 LOOK_SECONDS = 1.2
@@ -76,9 +77,9 @@ class Neighbours:
                 try:
                     line = await at_most(KNOCK_SECONDS, connection.receive()) or b""
                     self._on_invitation(msgspec.json.decode(line, type=contract.Invitation))
-                    connection.send(wire.encode(wire.Done("invite")))
+                    connection.send(messages.encode(messages.Done("invite")))
                 except Failure as failure:
-                    connection.send(wire.encode(events.Error(failure.code, failure.message, "invite")))
+                    connection.send(messages.encode(events.Error(failure.code, failure.message, "invite")))
         finally:
             connection.close()
 
@@ -115,13 +116,13 @@ async def _find(interface: str | None, user: str) -> list[Record]:
 
 async def _hand(
     interface: str | None, record: Record, invitation: contract.Invitation
-) -> wire.ToGuest | None:
+) -> messages.ToGuest | None:
     connection = await race.dial(
         record.endpoints, Credential(None, ""), fingerprint=record.fingerprint, interface=interface
     )
     try:
         connection.send(msgspec.json.encode(invitation) + b"\n")
-        return wire.from_host(await connection.receive())
+        return messages.from_host(await connection.receive())
     finally:
         await hang_up(connection)
 

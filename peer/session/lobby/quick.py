@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from peer.directory import Directory, patiently
 from peer.errors import Failure
 from peer.net.handshake import Credential
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.room.member import Member
 from peer.session import entrances
 from peer.session.channel import RemoteChannel
@@ -57,7 +57,7 @@ class Quick:
 
     async def enter(self) -> Membership:
         context = self._context
-        script = await context.shelf.find(self._ref or commands.Host().game)
+        script = await context.game_store.find(self._ref or commands.Host().game)
         self._game = script.name if self._ref else None
         context.emit(events.Status("finding", "Looking for a room that is waiting for players."))
         async with _nearby(context.settings) as nearby:
@@ -65,7 +65,7 @@ class Quick:
             rooms = self._waiting(online, nearby())
         for room in rooms[:MAX_TRIES]:
             if seat := await self._try(room):
-                return entrances.settle_in(context, *seat)
+                return entrances.take_up(context, *seat)
         return entrances.host(context, script, self._name, public=True)
 
     async def keep_looking(self, ours: Membership, move: Callable[[Membership], None]) -> None:
@@ -85,7 +85,7 @@ class Quick:
                             seat[1].send(commands.Leave())
                             await seat[1].close()
                         else:
-                            move(ours := entrances.settle_in(self._context, *seat))
+                            move(ours := entrances.take_up(self._context, *seat))
 
     async def _online(self) -> list[events.OpenRoom]:
         if directory := self._context.directory:

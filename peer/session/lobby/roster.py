@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from matchmaker import contract
-from peer.room import events, names
+from peer.protocol import events
+from peer.room import names
 
 MAX_KNOWN = 1000
 

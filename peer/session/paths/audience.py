@@ -5,7 +5,7 @@ from msgspec import Struct
 from matchmaker import contract
 from peer.errors import Failure
 from peer.net.addresses import Endpoint, is_global, parse
-from peer.room import events
+from peer.protocol import events
 from peer.settings import Settings
 
 FIREWALL_HINT = (

@@ -16,7 +16,7 @@ from peer.directory.patience import PATIENCE_SECONDS
 from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.net.handshake import Credential
-from peer.room import events
+from peer.protocol import events
 from peer.session.paths.diagnosis import Report, Symptoms, diagnose
 from peer.session.paths.reach import Listing, Reach
 from peer.session.paths.search import search

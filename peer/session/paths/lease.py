@@ -9,7 +9,7 @@ from matchmaker import contract
 from peer.directory import Directory
 from peer.directory.patience import pauses
 from peer.errors import Failure
-from peer.net.tasks import Tasks
+from peer.tasks import Tasks
 
 
 class Claim(NamedTuple):

@@ -15,13 +15,13 @@ from peer.errors import Failure
 from peer.net import handshake
 from peer.net.addresses import Endpoint, is_global, is_on_link, own_addresses
 from peer.net.listener import Listener
-from peer.net.tasks import Tasks
 from peer.net.upnp import Mapping
 from peer.net.wire import connect
-from peer.room import events
+from peer.protocol import events
 from peer.session.paths.audience import Ways
 from peer.session.paths.lease import Claim, Lease
 from peer.settings import Settings
+from peer.tasks import Tasks
 
 if TYPE_CHECKING:
     from peer.net.lan import Announcer

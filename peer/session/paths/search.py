@@ -15,11 +15,11 @@ from peer.net.addresses import Endpoint
 from peer.net.connection import Connection
 from peer.net.handshake import Credential
 from peer.net.race import Race
-from peer.net.tasks import Tasks
-from peer.room import events
+from peer.protocol import events
 from peer.session.paths.detours import Detours
 from peer.session.paths.verdict import Findings
 from peer.settings import Settings
+from peer.tasks import Tasks
 
 LISTEN_SECONDS = 2.0
 """How long the LAN and the directory get to name a host."""

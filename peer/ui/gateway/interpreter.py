@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from zlib import crc32
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui import wording
 from peer.ui.gateway import wire
 from peer.ui.gateway.wire import Refusal, Reply

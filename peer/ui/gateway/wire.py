@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from peer.room.commands import Text
+from peer.protocol.commands import Text
 
 MAX_REQUEST_BYTES = 8192
 REPLY_BYTES = 1024

@@ -3,7 +3,7 @@
 import sys
 
 from peer.errors import Failure
-from peer.room import events
+from peer.protocol import events
 from peer.ui.player import Player
 from peer.ui.text import one_line
 

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Input
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui import wording
 from peer.ui.player import Player
 from peer.ui.screen.dialogs import Dialog, JoinForm

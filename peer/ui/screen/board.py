@@ -11,8 +11,8 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from games.match import Cell
-from peer.room.commands import Answer
-from peer.room.events import Ask, Show
+from peer.protocol.commands import Answer
+from peer.protocol.events import Ask, Show
 from peer.ui.grid import EMPTY, Grid, centred, open_cells
 from peer.ui.screen import lettering
 from peer.ui.screen.palette import INKS

@@ -8,7 +8,7 @@ from textual.events import Key
 from textual.widgets import Input
 
 from peer.errors import Failure
-from peer.room.commands import AnyCommand
+from peer.protocol.commands import AnyCommand
 from peer.ui import slash, transcript
 from peer.ui.screen.dialogs import Sheet
 from peer.ui.screen.stream import Stream

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from peer.errors import Failure
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui.screen.widgets import Action, Deed, Row, Rows, Text, do, person, plain
 from peer.ui.slash import Slash
 from peer.ui.text import one_line, safe

@@ -8,7 +8,7 @@ from textual.containers import Horizontal, HorizontalGroup, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, OptionList, Tab, Tabs
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui import wording
 from peer.ui.screen.dialogs import Dialog, Menu
 from peer.ui.screen.widgets import Action, Row, Rows, Text, do, plain, reveal

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.reactive import reactive
 from textual.widgets import Static
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui import slash, wording
 from peer.ui.screen.chat import ChatPanel
 from peer.ui.screen.dialogs import Dialog, JoinForm, Menu, account_forms

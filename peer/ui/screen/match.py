@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.widgets import Input
 
 from peer.errors import Failure
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui import slash, wording
 from peer.ui.screen.board import Board
 from peer.ui.screen.stream import Stream

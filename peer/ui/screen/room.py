@@ -5,7 +5,7 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.ui import slash, wording
 from peer.ui.grid import cell_label, open_cells
 from peer.ui.screen.chat import ChatPanel

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 
-from peer.room import commands
+from peer.protocol import commands
 from peer.ui import share, wording
 from peer.ui.screen.dialogs import InviteList
 from peer.ui.screen.games import ChangeList

@@ -4,7 +4,7 @@ from textual.app import ComposeResult
 from textual.containers import Center, Vertical
 from textual.widgets import Input, Static
 
-from peer.room.commands import SetName
+from peer.protocol.commands import SetName
 from peer.ui.screen.lettering import Headline
 from peer.ui.screen.widgets import Action, do
 from peer.ui.text import one_line

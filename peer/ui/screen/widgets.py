@@ -13,7 +13,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Button, OptionList, Static
 
-from peer.room.commands import AnyCommand, Command
+from peer.protocol.commands import AnyCommand, Command
 from peer.ui.screen.palette import name_style
 from peer.ui.text import one_line
 

@@ -5,11 +5,11 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from peer.room import commands, events
+from peer.protocol import commands, events
 from peer.room.pace import BURST, COMMANDS_PER_SECOND, Pace
 
 
-class Stay(ABC):
+class RoomSession(ABC):
     def __init__(self, emit: Callable[[events.Event], None]) -> None:
         self.emit = emit
         self.view: events.Room | None = None

@@ -7,15 +7,16 @@ from random import SystemRandom
 
 from games.script import Script
 from peer.errors import Failure
-from peer.net.tasks import Tasks
-from peer.room import commands, events, succession, wire
+from peer.protocol import commands, events, messages
+from peer.room import succession
 from peer.session import referee
 from peer.session.context import Context
-from peer.session.hosting import Hosting
-from peer.session.stay import Stay
+from peer.session.hosting import RoomHost
+from peer.session.room_session import RoomSession
+from peer.tasks import Tasks
 
 
-class Keyboard(Stay):
+class LocalPlay(RoomSession):
     def __init__(self, context: Context, script: Script, name: str, humans: int | None, bots: int) -> None:
         super().__init__(context.emit)
         humans = max(script.min_players - bots, 1) if humans is None else humans
@@ -37,11 +38,11 @@ class Keyboard(Stay):
         self._tasks = Tasks()
         self._tasks.start(self._prepare_sandbox())
         room = succession.open_room(script, name, False, SystemRandom(), time.monotonic())
-        self._hosting = Hosting(context, room, None)
+        self._hosting = RoomHost(context, room, None)
         self._channels = [self._hosting.connect(as_host=seat == 0) for seat in range(humans)]
         for seat, channel in enumerate(self._channels):
             channel.listen(partial(self._receive, seat), lambda _: None)
-            channel.send(wire.Enter(f"Player {seat + 1}" if seat else name))
+            channel.send(messages.Enter(f"Player {seat + 1}" if seat else name))
 
     @property
     def backlog(self) -> int:
@@ -63,9 +64,9 @@ class Keyboard(Stay):
         if not await referee.is_built(self._context):
             await referee.build(self._context)
 
-    def _receive(self, seat: int, message: wire.ToGuest) -> None:
+    def _receive(self, seat: int, message: messages.ToGuest) -> None:
         match message:
-            case wire.Done():
+            case messages.Done():
                 self._busy = False
             case events.Ask():
                 self._asks[seat] = message
@@ -78,9 +79,9 @@ class Keyboard(Stay):
                 self.emit(message)
             case events.Error():
                 self.emit(message)
-            case _ if seat or isinstance(message, events.Say | wire.Game):
+            case _ if seat or isinstance(message, events.Say | messages.GameScript):
                 pass
-            case wire.Seated():
+            case messages.Seated():
                 self.emit(events.Joined("", message.you, "lan"))
             case _:
                 self._follow(message)

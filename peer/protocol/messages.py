@@ -7,11 +7,23 @@ from msgspec import Meta
 
 from games.script import Script
 from peer.codes import Code
-from peer.room.commands import Command, Decline, RoomCommand, Text
-from peer.room.events import Event, RoomEvent
-from peer.room.state import Advance, Rank, State
+from peer.protocol.commands import Command, Decline, RoomCommand, Text
+from peer.protocol.events import Event, RoomEvent
+from peer.protocol.state import Advance, Rank, State
 
 Token = Annotated[str, Meta(pattern=r"\A[\w-]{1,64}\Z")]
+Features = Annotated[tuple[Annotated[str, Meta(max_length=32)], ...], Meta(max_length=64)]
+Port = Annotated[int, Meta(ge=1, le=65535)]
+
+
+class HeirAddress(Event, frozen=True, tag="heir_address"):
+    """Where the heir will listen if it takes over. With no `hosts`, that is not known."""
+
+    hosts: Annotated[tuple[Annotated[str, Meta(max_length=45)], ...], Meta(max_length=6)] = ()
+    """IP addresses, the likeliest first."""
+    port: Port | None = None
+    page_port: Port | None = None
+    """Of its page for browsers."""
 
 
 class Enter(Command, frozen=True, tag="enter"):
@@ -23,6 +35,7 @@ class Enter(Command, frozen=True, tag="enter"):
     """The latest epoch and revision that it saw. A host that is behind them turns it away."""
     rank: Rank | None = None
     """Given by someone who is hosting this room too."""
+    features: Features = ()
 
 
 class Ready(Command, frozen=True, tag="ready"):
@@ -32,6 +45,7 @@ class Ready(Command, frozen=True, tag="ready"):
     """The hash of the key with which it would list the room. No host before it ever learns the key."""
     sandbox: bool = False
     lan_only: bool = False
+    address: HeirAddress | None = None
 
 
 class Ack(Command, frozen=True, tag="ack"):
@@ -50,7 +64,7 @@ class Seated(Event, frozen=True, tag="seated"):
     """Where the host lists the room, so that an heir who came over the LAN can list it there too."""
 
 
-class Game(Event, frozen=True, tag="script"):
+class GameScript(Event, frozen=True, tag="script"):
     script: Script
     sha256: str
 
@@ -59,6 +73,14 @@ class Done(Event, frozen=True, tag="done"):
     """A command other than chat has been carried out or refused, and the next may be sent."""
 
     action: str
+
+
+class RoomChange(Event, frozen=True, tag="room_change", omit_defaults=True):
+    """Stands for a `room`, as its difference from the last."""
+
+    set: dict[str, object] = msgspec.field(default_factory=dict)
+    answered: tuple[str, ...] = ()
+    """Who drops out of `waiting_for`."""
 
 
 class Copy(Event, frozen=True, tag="copy"):
@@ -79,7 +101,7 @@ class Moving(Event, frozen=True, tag="moving"):
 Greeting = tuple[Enter, Ready]
 """Sent together, so that a room with a guest in it is never without an heir."""
 ToHost = RoomCommand | Decline | Enter | Ready | Ack
-ToGuest = RoomEvent | Seated | Game | Done | Copy | CopyStep | Moving
+ToGuest = RoomEvent | Seated | GameScript | RoomChange | HeirAddress | Done | Copy | CopyStep | Moving
 
 _encoder = msgspec.json.Encoder()
 _from_guest: msgspec.json.Decoder[ToHost] = msgspec.json.Decoder(ToHost)

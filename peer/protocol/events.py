@@ -3,13 +3,12 @@
 Every string here may come from a stranger. Front ends show them as text and nothing more.
 """
 
-from typing import Literal
-
 from msgspec import Struct, field
 
-from games.match import Cell
+from games.match import Cell, Option, Points, Styles
 
-Path = Literal["lan", "direct", "relay"]
+Path = str
+"""`lan`, `direct` or `relay`. Like every kind on the wire, it is open: a later version may add more."""
 
 
 class Event(Struct, frozen=True, tag_field="event"):
@@ -22,6 +21,8 @@ class Event(Struct, frozen=True, tag_field="event"):
 class Hosting(Event, frozen=True, tag="hosting"):
     code: str
     link: str | None
+    lan_link: str | None = None
+    """The host's own page, for browsers on its network."""
 
 
 class Reach(Event, frozen=True, tag="reach"):
@@ -61,15 +62,19 @@ class Room(Event, frozen=True, tag="room"):
     game: str
     seats: int
     locked: bool
-    phase: Literal["waiting", "playing"]
+    phase: str
+    """`waiting` or `playing`."""
     title: str = ""
     min_players: int = 1
     public: bool = False
     epoch: int = 0
     revision: int = 0
+    description: str = ""
+    wins: dict[str, int] = {}
+    """Since the room opened, for those who have any."""
 
 
-class Connection(Struct, frozen=True):
+class Route(Struct, frozen=True):
     path: Path
     round_trip_ms: float | None
 
@@ -77,24 +82,33 @@ class Connection(Struct, frozen=True):
 class Connections(Event, frozen=True, tag="connections"):
     """How each guest reaches the host."""
 
-    members: dict[str, Connection]
+    members: dict[str, Route]
 
 
-class Chat(Event, frozen=True, tag="chat"):
+class Chat(Event, frozen=True, tag="chat", omit_defaults=True):
     sender: str = field(name="from")
     text: str
     id: int = 0
+    private: bool = False
+    """The game let it reach the sender's group alone."""
 
 
 class Say(Event, frozen=True, tag="say"):
     text: str
     id: int = 0
+    private: bool = False
+    styles: Styles = {}
 
 
 class Show(Event, frozen=True, tag="show", omit_defaults=True):
     caption: str
     text: str | None = None
     grid: tuple[tuple[str, ...], ...] | None = None
+    name: str | None = None
+    """A viewer has one board for each name. Questions' cells are on the unnamed one."""
+    rows: tuple[str, ...] | None = None
+    columns: tuple[str, ...] | None = None
+    styles: Styles = {}
 
 
 class Ask(Event, frozen=True, tag="ask", omit_defaults=True):
@@ -103,14 +117,30 @@ class Ask(Event, frozen=True, tag="ask", omit_defaults=True):
     prompt: str
     choices: tuple[str, ...] | None = None
     cells: tuple[Cell, ...] | None = None
+    seconds: float | None = None
+    """How many are left, when this was sent."""
+    styles: Styles = {}
+
+
+class Score(Event, frozen=True, tag="score"):
+    """Replaces the scoreboard."""
+
+    points: Points
+
+
+class Options(Event, frozen=True, tag="options"):
+    """To the host alone: all of the game's options, with their values for the next match."""
+
+    options: dict[str, Option]
 
 
 class Over(Event, frozen=True, tag="over"):
     winners: list[str]
     reason: str
-    """`finished`, `quit` or `error`."""
+    """`finished`, `quit`, `ended` or `error`."""
     message: str
     id: int = 0
+    scores: Points = {}
 
 
 # In the lobby
@@ -192,7 +222,8 @@ class Game(Struct, frozen=True):
 
 
 class Games(Event, frozen=True, tag="games"):
-    source: Literal["library", "catalogue"]
+    source: str
+    """`library` or `catalogue`."""
     games: list[Game]
 
 
@@ -213,5 +244,19 @@ class Error(Event, frozen=True, tag="error"):
     action: str | None = None
 
 
-RoomEvent = Room | Connections | Chat | Say | Show | Ask | Over | InvitationEnded | Left | Status | Error
+RoomEvent = (
+    Room
+    | Connections
+    | Chat
+    | Say
+    | Show
+    | Ask
+    | Score
+    | Options
+    | Over
+    | InvitationEnded
+    | Left
+    | Status
+    | Error
+)
 """What a host may send. The rest come from a player's own peer, and are never taken from the wire."""

@@ -8,6 +8,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from games.match import Option
+
 MAX_TEXT = 1000
 
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
@@ -44,6 +46,14 @@ class QuitGame(Command, frozen=True, tag="quit_game"):
     """Give up the match, and stay in the room."""
 
 
+class Sit(Command, frozen=True, tag="sit"):
+    """Take a free seat for the next match."""
+
+
+class Stand(Command, frozen=True, tag="stand"):
+    """Give up your seat between matches, and watch."""
+
+
 class Leave(Command, frozen=True, tag="leave"):
     """Leave the room."""
 
@@ -53,6 +63,14 @@ class Leave(Command, frozen=True, tag="leave"):
 
 class Start(Command, frozen=True, tag="start"):
     """Start a match."""
+
+
+class Skip(Command, frozen=True, tag="skip"):
+    """End the open question now: as if its time were up, or else the computer answers it."""
+
+
+class EndMatch(Command, frozen=True, tag="end_match"):
+    """End the match with no winner."""
 
 
 class Lock(Command, frozen=True, tag="lock"):
@@ -91,6 +109,13 @@ class SetGame(Command, frozen=True, tag="set_game"):
     game: Text
 
 
+class SetOption(Command, frozen=True, tag="set_option"):
+    """Set one of the game's options for the next match."""
+
+    name: Text
+    value: Option
+
+
 # Ways into a room
 
 
@@ -99,6 +124,9 @@ class Host(Command, frozen=True, tag="host"):
 
     game: Text = "tictactoe"
     public: bool = False
+    watch: bool = False
+    no_heir: bool = False
+    options: dict[str, Option] = {}
 
 
 class Resume(Command, frozen=True, tag="resume"):
@@ -125,6 +153,8 @@ class Play(Command, frozen=True, tag="play"):
     game: Text = "tictactoe"
     bots: int = 0
     players: int | None = None
+    seed: int | None = None
+    options: dict[str, Option] = {}
 
 
 class Accept(Command, frozen=True, tag="accept"):
@@ -237,8 +267,10 @@ class WithdrawGame(Command, frozen=True, tag="withdraw_game"):
     game: Text
 
 
-HostCommand = Start | Lock | Unlock | AddBot | Invite | Kick | GiveHost | SetGame
-RoomCommand = Chat | Answer | QuitGame | Leave | HostCommand
+HostCommand = (
+    Start | Skip | EndMatch | Lock | Unlock | AddBot | Invite | Kick | GiveHost | SetGame | SetOption
+)
+RoomCommand = Chat | Answer | QuitGame | Sit | Stand | Leave | HostCommand
 EntryCommand = Host | Resume | Join | Quick | Play | Accept
 LobbyCommand = LobbyChat | Mute | Unmute | Decline
 AccountCommand = SetName | Register | Login | Logout | ChangePassword | DeleteAccount

@@ -14,8 +14,8 @@ from games.script import GameError, Script
 from matchmaker import contract
 from peer.directory import Directory, patiently
 from peer.errors import Failure
-from peer.room import commands
-from peer.room.events import Event, Game, Games, Status
+from peer.protocol import commands
+from peer.protocol.events import Event, Game, Games, Status
 
 T = TypeVar("T")
 
@@ -23,7 +23,7 @@ BRIEF_SECONDS = 3.0
 """How long to wait for a directory that is silent, or for any when the library has a copy."""
 
 
-class Shelf:
+class GameStore:
     def __init__(
         self,
         library: Library,

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from games.match import Log, Step
 from games.script import Script
 from peer.codes import Code
-from peer.room import events
+from peer.protocol import events
 
 SEAT_HELD_SECONDS = 120
 HISTORY_LINES = 200
