@@ -55,6 +55,8 @@ class Membership(RoomSession):
 
     def host(self, room: Room) -> None:
 
+        from peer.session.hosting import RoomHost  # Certificates are slow to import, and guests need none.
+
         self._hosting = RoomHost(self._context, room, self._saved)
         self._may_host.set()
         channel = self._hosting.connect()
