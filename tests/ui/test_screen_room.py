@@ -5,7 +5,7 @@ from peer.codes import ALPHABET
 from peer.protocol import commands, events
 from peer.ui.screen import lettering
 from peer.ui.screen.match import MAX_BUTTONS
-from peer.ui.screen.stream import MAX_LINES
+from peer.ui.screen.message_log import MAX_LINES
 from tests.support import eventually
 from tests.ui.driver import LARGE, SMALL, using
 from tests.ui.scripted import NASTY, ScriptedPlayer, grid, joined, profile, room, your_turn
@@ -115,7 +115,7 @@ async def test_a_flood_of_chat_keeps_the_newest_lines():
     player = in_room(*(events.Chat("Bob", f"line {number}.") for number in range(MAX_LINES + 1)))
     async with using(player) as person:
         await person.sees(f"line {MAX_LINES}.")
-        assert person.app.query_one("RoomPage ChatPanel Stream").lines[0].text == "line 1."
+        assert person.app.query_one("RoomPage ChatPanel MessageLog").lines[0].text == "line 1."
 
 
 @pytest.mark.parametrize("size", [SMALL, LARGE])

@@ -17,11 +17,11 @@ async def run(player: Player, ask_code: bool = False, hosting: bool = False) -> 
     from peer.ui.screen.app import PeerApp
 
     app = PeerApp(player, ask_code, earlier)
-    last_words = await app.run_async()
+    unread_error = await app.run_async()
     if app.return_code:
         raise Failure("internal", "The full screen failed. --plain plays without it.")
-    if last_words:
-        print(last_words, file=sys.stderr)
+    if unread_error:
+        print(unread_error, file=sys.stderr)
 
 
 async def _print_code(player: Player) -> list[events.Event]:

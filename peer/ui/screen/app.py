@@ -19,6 +19,7 @@ from peer.ui.screen.lettering import Headline
 from peer.ui.screen.lobby import LobbyPage
 from peer.ui.screen.palette import THEME
 from peer.ui.screen.room import RoomPage
+from peer.ui.screen.terminal import NonBlockingDriver
 from peer.ui.screen.welcome import WelcomePage
 from peer.ui.screen.widgets import Send
 from peer.ui.view import RoomView, View
@@ -46,14 +47,14 @@ class PeerApp(App[str]):
     ]
 
     def __init__(self, player: Player, ask_code: bool = False, earlier: Sequence[events.Event] = ()) -> None:
-        super().__init__()
+        super().__init__(NonBlockingDriver)
         self.register_theme(THEME)
         self.theme = THEME.name
         self.view = View()
         self._player = player
         self._ask_code = ask_code
         self._earlier = earlier
-        self._unread = ""
+        self._unread_error = ""
         self._page: WelcomePage | LobbyPage | RoomPage | None = None
         self._changed = asyncio.Event()
         self._rung_for: tuple[str, int] | None = None
@@ -90,19 +91,19 @@ class PeerApp(App[str]):
             and event.key != "space"
             and not event.is_forwarded
         ):
-            self._aim_at_chat()
+            self._focus_chat()
         elif isinstance(event, ui.Paste) and not event.is_forwarded:
             if self._page is self._lobby and not self._takes_text:
                 self.push_screen(JoinForm(event.text))  # Here it is most likely a friend's link.
                 return
-            self._aim_at_chat()
+            self._focus_chat()
         await super().on_event(event)
 
     @property
     def _takes_text(self) -> bool:
         return isinstance(self.screen, Dialog) or isinstance(self.focused, Input)
 
-    def _aim_at_chat(self) -> None:
+    def _focus_chat(self) -> None:
         """Typing goes to the chat from anywhere that takes no text itself."""
         if isinstance(self._page, LobbyPage | RoomPage) and not self._takes_text:
             self.screen.set_focus(self._page.chat.entry)
@@ -114,15 +115,15 @@ class PeerApp(App[str]):
         elif "finding" in self.view.waits:
             self.post_message(Send(commands.Leave()))
         elif self._page is self._lobby:
-            self._lobby.arrive()
+            self._lobby.enter()
 
     def action_scroll_back(self, pages: int) -> None:
         if not self.view.room:
-            stream = self._lobby.chat.stream
+            stream = self._lobby.chat.messages
         elif self._room.match.has_focus_within and self._room.match.story.display:
             stream = self._room.match.story
         else:
-            stream = self._room.chat.stream
+            stream = self._room.chat.messages
         (stream.scroll_page_up if pages < 0 else stream.scroll_page_down)(animate=False)
 
     async def _send_commands(self) -> None:
@@ -135,29 +136,29 @@ class PeerApp(App[str]):
             self._take(event)
         async for event in self._player.events():
             self._take(event)
-        self.exit(self._unread)
+        self.exit(self._unread_error)
 
     def _take(self, event: events.Event) -> None:
         lines = wording.narrate(event, self.view)
-        self._file(event, lines)
+        self._log_lines(event, lines)
         self._ring_for(event)
         self.view.fold(event)
         self._announce(event, lines)
         self._changed.set()
         if isinstance(event, events.Error | events.Left):
-            self._unread = lines[0].text
+            self._unread_error = lines[0].text
         elif isinstance(event, events.Joined):
-            self._unread = ""
+            self._unread_error = ""
 
-    def _file(self, event: events.Event, lines: list[wording.Line]) -> None:
+    def _log_lines(self, event: events.Event, lines: list[wording.Line]) -> None:
         """Add the event's lines to the room's streams or the lobby's."""
         if isinstance(event, events.Status) and not event.done:
             return  # The footer shows it for as long as it lasts.
         for_invitee = isinstance(event, events.InvitationEnded) and event.user is None
         if not self.view.room or for_invitee or isinstance(event, _LOBBY_NEWS | events.Left):
-            self._lobby.chat.stream.add(lines)
+            self._lobby.chat.messages.add(lines)
         if self.view.room and not for_invitee and not isinstance(event, _LOBBY_NEWS):
-            self._room.hear(event, lines)
+            self._room.handle_event(event, lines)
 
     def _ring_for(self, event: events.Event) -> None:
         match event, self.view.room:
@@ -169,7 +170,7 @@ class PeerApp(App[str]):
 
     def _announce(self, event: events.Event, lines: list[wording.Line]) -> None:
         """Tell the open dialogs, and raise a toast for what must not be missed."""
-        heard = [dialog.hear(event) for dialog in self.screen_stack if isinstance(dialog, Dialog)]
+        heard = [dialog.handle_event(event) for dialog in self.screen_stack if isinstance(dialog, Dialog)]
         match event:
             case events.Error() if not any(heard) and event.action != "answer":
                 self.notify(lines[0].text, severity="error", timeout=8, markup=False)
@@ -190,17 +191,17 @@ class PeerApp(App[str]):
         at_rest = not self.view.waits and self._page in (None, self._welcome)
         page = self._room if self.view.room else self._welcome if nameless and at_rest else self._lobby
         if page is not self._page:
-            self._turn_to(page)
+            self._show_page(page)
         page.draw()
         self._footer.draw(page.hint())
 
-    def _turn_to(self, page: WelcomePage | LobbyPage | RoomPage) -> None:
+    def _show_page(self, page: WelcomePage | LobbyPage | RoomPage) -> None:
         while isinstance(self.screen, Dialog):
             self.pop_screen()
         if self._page:
             self._page.display = False
         self._page, page.display = page, True
-        page.arrive()
+        page.enter()
         if self._ask_code and page is self._lobby:
             self._ask_code = False
             self.push_screen(JoinForm())

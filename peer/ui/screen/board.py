@@ -15,8 +15,8 @@ from peer.protocol.commands import Answer
 from peer.protocol.events import Ask, Show
 from peer.ui.grid import EMPTY, Grid, centred, open_cells
 from peer.ui.screen import lettering
-from peer.ui.screen.palette import INKS
-from peer.ui.screen.widgets import do
+from peer.ui.screen.palette import NAME_COLORS
+from peer.ui.screen.widgets import perform
 
 
 class Tiling(NamedTuple):
@@ -116,7 +116,7 @@ class Board(ScrollView, can_focus=True):
 
     def action_choose(self) -> None:
         if self._ask and self.cursor in self._open:
-            do(self, Answer(self._open[self.cursor], self._ask.id))
+            perform(self, Answer(self._open[self.cursor], self._ask.id))
             self.put(self._show, None)  # A double click is one answer.
 
     def action_steer(self, down: int, right: int) -> None:
@@ -179,7 +179,7 @@ class Board(ScrollView, can_focus=True):
             self._inks.clear()
         for text in (text for row in self.grid.rows for text in row if len(text) == 1):
             if text not in self._inks and text not in f".-_{EMPTY}":
-                self._inks[text] = Style(color=INKS[len(self._inks) % len(INKS)], bold=True)
+                self._inks[text] = Style(color=NAME_COLORS[len(self._inks) % len(NAME_COLORS)], bold=True)
 
     def _style(self, part: str) -> Style:
         style = self.get_component_rich_style(f"board--{part}")

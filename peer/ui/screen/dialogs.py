@@ -13,7 +13,7 @@ from textual.widgets import Input, Static
 
 from peer.errors import Failure
 from peer.protocol import commands, events
-from peer.ui.screen.widgets import Action, Deed, Row, Rows, Text, do, person, plain
+from peer.ui.screen.widgets import Action, Handler, Label, Row, Rows, perform, person, plain
 from peer.ui.slash import Slash
 from peer.ui.text import one_line, safe
 from peer.ui.view import View
@@ -27,7 +27,7 @@ class Dialog(ModalScreen[None]):
     def __init__(self, heading: str) -> None:
         super().__init__()
         self._heading = heading
-        self._feedback = Text(id="feedback")
+        self._feedback = Label(id="feedback")
         self._sent: commands.AnyCommand | None = None
 
     def compose(self) -> ComposeResult:
@@ -49,24 +49,24 @@ class Dialog(ModalScreen[None]):
         if self.is_active:
             self.dismiss()
 
-    def close_and(self, deed: Deed) -> None:
+    def close_and(self, handler: Handler) -> None:
         if self.is_active:
             self.dismiss()
-            do(self, deed)
+            perform(self, handler)
 
-    def attempt(self, command: commands.AnyCommand) -> None:
+    def send_command(self, command: commands.AnyCommand) -> None:
         self._sent = command
         self._feedback.put(plain("Working…", "$muted"))
-        do(self, command)
+        perform(self, command)
 
-    def complain(self, message: str) -> None:
+    def show_error(self, message: str) -> None:
         self._sent = None
         self._feedback.put(Content.styled(safe(message), "$text-error"))
 
-    def hear(self, event: events.Event) -> bool:
+    def handle_event(self, event: events.Event) -> bool:
         """Take note of an event. True if it is shown here, and so need not be shown again."""
         if self._sent and isinstance(event, events.Error) and event.action == self._sent.action:
-            self.complain(event.message)
+            self.show_error(event.message)
             return True
         if self._sent and isinstance(event, events.Status) and event.message:
             self._feedback.put(plain(event.message, "$text-success" if event.done else "$muted"))
@@ -75,20 +75,20 @@ class Dialog(ModalScreen[None]):
 
 
 class Menu(Dialog):
-    def __init__(self, heading: str, deeds: Mapping[str, Deed], note: str = "") -> None:
+    def __init__(self, heading: str, handlers: Mapping[str, Handler], note: str = "") -> None:
         super().__init__(heading)
-        self._deeds = deeds
+        self._handlers = handlers
         self._note = note
 
     def body(self) -> ComposeResult:
-        yield Text(plain(self._note), classes="note")
+        yield Label(plain(self._note), classes="note")
 
     def buttons(self) -> ComposeResult:
-        for label, deed in self._deeds.items():
-            yield Action(label, partial(self.close_and, deed))
+        for label, handler in self._handlers.items():
+            yield Action(label, partial(self.close_and, handler))
 
 
-class Sheet(Dialog):
+class TextDialog(Dialog):
     """Text to read, already made safe."""
 
     def __init__(self, heading: str, text: str) -> None:
@@ -111,7 +111,7 @@ class Form(Dialog):
         self._note = note
 
     def body(self) -> ComposeResult:
-        yield Text(plain(self._note), classes="note")
+        yield Label(plain(self._note), classes="note")
         for field, label in self._labels.items():
             entry = Input(id=field, password=field == "again" or field in self._slash.secrets)
             entry.border_title = label
@@ -132,18 +132,18 @@ class Form(Dialog):
             return
         fields = {str(entry.id): entry.value if entry.password else entry.value.strip() for entry in entries}
         if fields.pop("again", None) not in (None, *(fields[name] for name in self._slash.secrets[-1:])):
-            self.complain("The two passwords differ.")
+            self.show_error("The two passwords differ.")
             return
         try:
-            self.attempt(self._slash.build({**fields, **more}))
+            self.send_command(self._slash.build({**fields, **more}))
         except Failure as failure:
-            self.complain(failure.message)
+            self.show_error(failure.message)
 
-    def hear(self, event: events.Event) -> bool:
+    def handle_event(self, event: events.Event) -> bool:
         if isinstance(self._sent, commands.AccountCommand) and isinstance(event, events.Profile):
             self.action_close()
             return False
-        return super().hear(event)
+        return super().handle_event(event)
 
 
 class JoinForm(Form):
@@ -165,11 +165,11 @@ class JoinForm(Form):
         try:
             super().submit(**{**(self._slash.read(pasted) if pasted else {}), **more})
         except Failure as failure:
-            self.complain(failure.message)
+            self.show_error(failure.message)
 
     def action_close(self) -> None:
         if self._sent and self.is_active:
-            do(self, commands.Leave())
+            perform(self, commands.Leave())
         super().action_close()
 
 
@@ -192,7 +192,7 @@ class InviteList(Dialog):
         if name := submitted.value.strip():
             self._invite(name)
 
-    def hear(self, event: events.Event) -> bool:
+    def handle_event(self, event: events.Event) -> bool:
         self._list()
         return False
 

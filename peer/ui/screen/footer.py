@@ -4,11 +4,11 @@ from itertools import cycle
 
 from textual.content import Content
 
-from peer.ui.screen.widgets import Text, plain
+from peer.ui.screen.widgets import Label, plain
 from peer.ui.view import View
 
 
-class Footer(Text):
+class Footer(Label):
     def __init__(self, view: View) -> None:
         super().__init__(" ")
         self._view = view

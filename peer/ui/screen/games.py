@@ -11,7 +11,7 @@ from textual.widgets import Input, OptionList, Tab, Tabs
 from peer.protocol import commands, events
 from peer.ui import wording
 from peer.ui.screen.dialogs import Dialog, Menu
-from peer.ui.screen.widgets import Action, Row, Rows, Text, do, plain, reveal
+from peer.ui.screen.widgets import Action, Label, Row, Rows, perform, plain, set_visible
 from peer.ui.text import safe
 from peer.ui.view import View
 
@@ -27,14 +27,16 @@ class GameList(Dialog):
         self.source = "library"
         self._search = Input(placeholder="Search, or type the path of a .py file", id="search")
         self._rows = Rows(self._row_chosen, empty="No games found.")
-        self._about = Text()
+        self._about = Label()
         self._games: dict[str, events.Game] = {}
 
     def body(self) -> ComposeResult:
         if self._view.profile and self._view.profile.directory:
             yield Tabs(Tab("Your library", id="library"), Tab("Catalogue", id="catalogue"))
         yield self._search
-        yield Horizontal(self._rows, VerticalScroll(self._about, id="about", can_focus=False), id="shelf")
+        yield Horizontal(
+            self._rows, VerticalScroll(self._about, id="about", can_focus=False), id="games-found"
+        )
 
     def on_mount(self) -> None:
         self._ask_for_games()
@@ -65,15 +67,15 @@ class GameList(Dialog):
     def on_option_list_option_highlighted(self, _: OptionList.OptionHighlighted) -> None:
         self._describe()
 
-    def hear(self, event: events.Event) -> bool:
+    def handle_event(self, event: events.Event) -> bool:
         if isinstance(event, events.Games):
             if isinstance(self._sent, commands.ListGames | commands.SearchGames):
-                self.complain("")
+                self.show_error("")
             self.draw()
-        return super().hear(event)
+        return super().handle_event(event)
 
     def with_game(self, use: Callable[[events.Game], object]) -> Callable[[], object]:
-        """A button's deed, done with whichever game is chosen when it is pressed."""
+        """A button's handler, done with whichever game is chosen when it is pressed."""
         return lambda: (game := self._games.get(self._rows.key or "")) and use(game)
 
     def draw(self) -> None:
@@ -88,7 +90,9 @@ class GameList(Dialog):
 
     def _ask_for_games(self) -> None:
         catalogue = self.source == "catalogue"
-        self.attempt(commands.SearchGames(self._search.value.strip()) if catalogue else commands.ListGames())
+        self.send_command(
+            commands.SearchGames(self._search.value.strip()) if catalogue else commands.ListGames()
+        )
         self.draw()
 
     def _row_chosen(self, name: str) -> None:
@@ -109,15 +113,15 @@ class HostList(GameList):
 
     def body(self) -> ComposeResult:
         yield from super().body()
-        yield Text("A private room needs its code. A public one is listed for anyone.", classes="aside")
+        yield Label("A private room needs its code. A public one is listed for anyone.", classes="aside")
 
     def buttons(self) -> ComposeResult:
         yield Action("Private room", self.with_game(partial(self._host, False)), id="submit", classes="main")
         yield Action("Public room", self.with_game(partial(self._host, True)), id="public")
-        yield Action("Resume last room", partial(self.attempt, commands.Resume()), id="resume")
+        yield Action("Resume last room", partial(self.send_command, commands.Resume()), id="resume")
 
     def _host(self, public: bool, game: events.Game) -> None:
-        self.attempt(commands.Host(game.name, public))
+        self.send_command(commands.Host(game.name, public))
 
 
 class PlayList(GameList):
@@ -127,7 +131,7 @@ class PlayList(GameList):
 
     def body(self) -> ComposeResult:
         yield from super().body()
-        yield HorizontalGroup(Text("Number of players: "), self._players, id="count")
+        yield HorizontalGroup(Label("Number of players: "), self._players, id="count")
 
     def buttons(self) -> ComposeResult:
         yield Action("Against the computer", self.with_game(self._alone), id="submit", classes="main")
@@ -135,10 +139,10 @@ class PlayList(GameList):
 
     def _alone(self, game: events.Game) -> None:
         usual = game.min_players if game.max_players == 1 else max(2, game.min_players)
-        self.attempt(commands.Play(game.name, bots=max(0, int(self._players.value or usual) - 1)))
+        self.send_command(commands.Play(game.name, bots=max(0, int(self._players.value or usual) - 1)))
 
     def _together(self, game: events.Game) -> None:
-        self.attempt(commands.Play(game.name, players=int(self._players.value or 0) or None))
+        self.send_command(commands.Play(game.name, players=int(self._players.value or 0) or None))
 
 
 class ChangeList(GameList):
@@ -155,7 +159,7 @@ class BrowseList(GameList):
         super().__init__("Games", view)
 
     def buttons(self) -> ComposeResult:
-        host = self.with_game(lambda game: self.attempt(commands.Host(game.name)))
+        host = self.with_game(lambda game: self.send_command(commands.Host(game.name)))
         yield Action("Host", host, id="submit", classes="main")
         yield Action("Fetch", self.with_game(partial(self._change, commands.GetGame)), id="fetch")
         for label, kind in (("Publish", commands.PublishGame), ("Remove", commands.RemoveGame)):
@@ -166,17 +170,17 @@ class BrowseList(GameList):
     def draw(self) -> None:
         super().draw()
         profile, library = self._view.profile, self.source == "library"
-        reveal(self, remove=library, publish=library and bool(profile and profile.directory))
-        reveal(self, fetch=not library, withdraw=not library and bool(profile and profile.logged_in))
+        set_visible(self, remove=library, publish=library and bool(profile and profile.directory))
+        set_visible(self, fetch=not library, withdraw=not library and bool(profile and profile.logged_in))
 
     def _confirm(self, label: str, kind: Callable[[str], commands.GamesCommand], game: events.Game) -> None:
-        deeds = {label: partial(self._change, kind, game)}
-        self.app.push_screen(Menu(f"{label} {game.name}?", deeds, kind.__doc__ or ""))
+        handlers = {label: partial(self._change, kind, game)}
+        self.app.push_screen(Menu(f"{label} {game.name}?", handlers, kind.__doc__ or ""))
 
     def _change(self, kind: Callable[[str], commands.GamesCommand], game: events.Game) -> None:
         # A game is withdrawn whole, where the other commands take one version.
-        self.attempt(kind(game.name.partition("@")[0] if kind is commands.WithdrawGame else game.name))
-        do(
+        self.send_command(kind(game.name.partition("@")[0] if kind is commands.WithdrawGame else game.name))
+        perform(
             self,
             commands.ListGames() if self.source == "library" else commands.SearchGames(self._search.value),
         )

@@ -15,7 +15,7 @@ from peer.ui.screen.chat import ChatPanel
 from peer.ui.screen.dialogs import Dialog, JoinForm, Menu, account_forms
 from peer.ui.screen.games import BrowseList, HostList, PlayList
 from peer.ui.screen.lettering import Headline
-from peer.ui.screen.widgets import Action, Deed, Row, Rows, Text, person, plain, reveal
+from peer.ui.screen.widgets import Action, Handler, Label, Row, Rows, person, plain, set_visible
 from peer.ui.view import View
 
 
@@ -37,7 +37,7 @@ class LobbyPage(Vertical):
         super().__init__()
         self._view = view
         self.chat = ChatPanel("Lobby", view, lambda text: slash.SLASHES["lobby_chat"].build({"text": text}))
-        self._where = Text(classes="context")
+        self._where = Label(classes="context")
         self._account = Action("Account", self._account_menu, id="account", classes="small")
         self._invitations = Invitations()
         self._invitations.border_title = "Invitations"
@@ -54,7 +54,7 @@ class LobbyPage(Vertical):
             yield self._account
             yield Action("Quit", self.app.exit, id="exit", classes="small")
         yield Headline("PEERLOBBY")
-        with HorizontalGroup(id="ways"):
+        with HorizontalGroup(id="entrances"):
             yield Action("Host", self._opener(partial(HostList, self._view)), id="host", classes="main")
             yield Action("Join", self._opener(JoinForm), id="join", classes="main")
             yield Action("Quick match", commands.Quick(), id="quick")
@@ -64,11 +64,11 @@ class LobbyPage(Vertical):
         yield Horizontal(Vertical(self._rooms, self._users, id="lists"), self.chat)
 
     def on_mount(self) -> None:
-        self.chat.stream.add(
+        self.chat.messages.add(
             [wording.Line("notice", "Host a room and send friends its code, or join theirs.")]
         )
 
-    def arrive(self) -> None:
+    def enter(self) -> None:
         self.query_one("#host").focus()
 
     def hint(self) -> str:
@@ -81,7 +81,7 @@ class LobbyPage(Vertical):
         self._where.put(plain(profile.directory.partition("://")[2] if profile.directory else "on this LAN"))
         self._account.label = plain(f"{profile.name} ▾")
         could_log_in = bool(profile.directory) and not profile.logged_in
-        reveal(self, login=could_log_in, register=could_log_in)
+        set_visible(self, login=could_log_in, register=could_log_in)
         self.chat.entry.placeholder = (
             "Type to chat" if profile.logged_in else "Log in to chat" if profile.directory else "/help"
         )
@@ -91,9 +91,9 @@ class LobbyPage(Vertical):
         self._users.empty = "Log in to see who is online." if could_log_in else "Nobody else is here."
         self._users.put([Row(name, _user_row(lobby.users[name])) for name in others])
         self._users.border_title = f"Online · {lobby.online}" if lobby.online else "Online"
-        self.chat.stream.draw()
+        self.chat.messages.draw()
 
-    def _opener(self, dialog: Callable[[], Dialog]) -> Deed:
+    def _opener(self, dialog: Callable[[], Dialog]) -> Handler:
         return lambda: self.app.push_screen(dialog())
 
     def _account_form(self, heading: str) -> None:
@@ -103,28 +103,28 @@ class LobbyPage(Vertical):
     def _account_menu(self) -> None:
         if (profile := self._view.profile) is None:
             return
-        deeds = {heading: self._opener(form) for heading, form in account_forms(profile).items()}
+        handlers = {heading: self._opener(form) for heading, form in account_forms(profile).items()}
         if profile.logged_in:
-            deeds, note = {"Log out": commands.Logout(), **deeds}, f"Logged in at {profile.directory}."
+            handlers, note = {"Log out": commands.Logout(), **handlers}, f"Logged in at {profile.directory}."
         elif profile.directory:
             note = "Hosting and joining need no account. Lobby chat and publishing do."
         else:
             note = "To play beyond this LAN, join by a friend's link, or run: peer config directory URL"
-        self.app.push_screen(Menu(profile.name, deeds, note))
+        self.app.push_screen(Menu(profile.name, handlers, note))
 
     def _room_menu(self, code: str) -> None:
         if room := self._view.lobby.rooms.get(code):
-            deeds = {"Join": commands.Join(code), "Watch": commands.Join(code, watch=True)}
+            handlers = {"Join": commands.Join(code), "Watch": commands.Join(code, watch=True)}
             note = f"{room.host} hosts {room.game}, with {room.players} of {room.seats} seats taken."
-            self.app.push_screen(Menu(f"Room {code}", deeds, note))
+            self.app.push_screen(Menu(f"Room {code}", handlers, note))
 
     def _user_menu(self, name: str) -> None:
-        deeds: dict[str, Deed] = {
+        handlers: dict[str, Handler] = {
             "Invite": commands.Invite(name),
             "Mute": commands.Mute(name),
             "Unmute": commands.Unmute(name),
         }
-        self.app.push_screen(Menu(name, deeds, "Inviting opens a room, where you can change the game."))
+        self.app.push_screen(Menu(name, handlers, "Inviting opens a room, where you can change the game."))
 
 
 def _room_row(room: events.OpenRoom) -> Content:

@@ -13,8 +13,8 @@ from peer.errors import Failure
 from peer.protocol import commands, events
 from peer.ui import slash, wording
 from peer.ui.screen.board import Board
-from peer.ui.screen.stream import Stream
-from peer.ui.screen.widgets import Action, Row, Rows, Text, do, plain, reveal
+from peer.ui.screen.message_log import MessageLog
+from peer.ui.screen.widgets import Action, Label, Row, Rows, perform, plain, set_visible
 from peer.ui.text import safe
 from peer.ui.view import RoomView
 
@@ -69,7 +69,7 @@ class Reply(VerticalGroup):
 
     def _answer(self, text: str) -> None:
         try:
-            do(self, slash.SLASHES["answer"].build({"value": text, "id": self.ask.id}))
+            perform(self, slash.SLASHES["answer"].build({"value": text, "id": self.ask.id}))
         except Failure as failure:
             self.notify(failure.message, severity="error", markup=False)
 
@@ -88,13 +88,13 @@ class MatchPane(Vertical, can_focus=True):
     def __init__(self, put_away: Callable[[], None]) -> None:
         super().__init__()
         self.board = Board()
-        self.story = Stream(id="story")
-        self.refusal = Text(id="refusal")
+        self.story = MessageLog(id="story")
+        self.refusal = Label(id="refusal")
         self._put_away = put_away
-        self._banner = Text(id="banner")
-        self._picture = Text()
-        self._caption = Text(id="caption")
-        self._prompt = Text(id="prompt")
+        self._banner = Label(id="banner")
+        self._picture = Label()
+        self._caption = Label(id="caption")
+        self._prompt = Label(id="prompt")
         self._reply: Reply | None = None
         self._tray = Tray()
 
@@ -131,12 +131,12 @@ class MatchPane(Vertical, can_focus=True):
             self._banner.set_classes(mood)
         self._prompt.put(Content(safe(ask.prompt) if ask else ""))
         self._offer(ask if ask and not (ask.cells and gridded) else None)
-        reveal(self, picture=self._picture.display, after=bool(room.result))
-        reveal(self, again=room.hosting, back=not room.local)
+        set_visible(self, picture=self._picture.display, after=bool(room.result))
+        set_visible(self, again=room.hosting, back=not room.local)
 
     def on_descendant_focus(self, focus: DescendantFocus) -> None:
-        if isinstance(focus.widget, Action) and isinstance(focus.widget.deed, commands.Answer):
-            self.board.point_out(focus.widget.deed.value)
+        if isinstance(focus.widget, Action) and isinstance(focus.widget.handler, commands.Answer):
+            self.board.point_out(focus.widget.handler.value)
 
     def take_focus(self, room: RoomView) -> None:
         """Put the keyboard on whatever comes next."""

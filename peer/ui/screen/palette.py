@@ -5,7 +5,7 @@ from textual.theme import Theme
 ACCENT = "#ffd166"
 ERROR = "#ff8f98"
 MUTED = "#9098b3"
-INKS = ("#ff8a80", "#7cc7ff", "#a5e07e", "#ffd166", "#d0a3ff", "#ffab70", "#66e0d0", "#ff9ed6")
+NAME_COLORS = ("#ff8a80", "#7cc7ff", "#a5e07e", "#ffd166", "#d0a3ff", "#ffab70", "#66e0d0", "#ff9ed6")
 """For names, and for the marks on a board."""
 
 THEME = Theme(
@@ -25,4 +25,4 @@ THEME = Theme(
 
 def name_style(name: str) -> str:
     """A name has the same colour on everyone's screen."""
-    return f"bold {INKS[sum(map(ord, name)) % len(INKS)]}"
+    return f"bold {NAME_COLORS[sum(map(ord, name)) % len(NAME_COLORS)]}"

@@ -12,7 +12,7 @@ from peer.ui.screen.chat import ChatPanel
 from peer.ui.screen.dialogs import Menu
 from peer.ui.screen.match import MatchPane
 from peer.ui.screen.waiting import WaitingPane
-from peer.ui.screen.widgets import Action, Deed, Row, Rows, Text, do, person, plain, reveal
+from peer.ui.screen.widgets import Action, Handler, Label, Row, Rows, perform, person, plain, set_visible
 from peer.ui.view import RoomView, View
 
 
@@ -20,10 +20,10 @@ class RoomPage(Vertical):
     def __init__(self, view: View) -> None:
         super().__init__()
         self._view = view
-        self.chat = ChatPanel("Chat", view, self._meaning)
+        self.chat = ChatPanel("Chat", view, self._to_command)
         self.match = MatchPane(self._put_result_away)
         self._waiting = WaitingPane(view)
-        self._facts = Text(classes="context")
+        self._facts = Label(classes="context")
         self._members = Rows(self._member_menu, id="members").add_class("panel")
         self._seen_result: events.Over | None = None
         self._focused_for: object = None
@@ -36,7 +36,7 @@ class RoomPage(Vertical):
             yield Action("Leave", self._confirm_leave, id="leave", classes="small")
         yield Horizontal(self._waiting, self.match, Vertical(self._members, self.chat, id="side"))
 
-    def arrive(self) -> None:
+    def enter(self) -> None:
         self._focused_for = None
         self.screen.set_focus(None)
 
@@ -45,7 +45,7 @@ class RoomPage(Vertical):
             return "Click a cell, or arrows and Enter · type to chat"
         return "Tab or arrows move · Enter press · type to chat"
 
-    def hear(self, event: events.Event, lines: list[wording.Line]) -> None:
+    def handle_event(self, event: events.Event, lines: list[wording.Line]) -> None:
         """Put each line where it belongs. The view is still as it was before the event."""
         room = self._view.room
         match event:
@@ -54,13 +54,13 @@ class RoomPage(Vertical):
             case events.Error(action="answer"):
                 self.match.refusal.put(plain(event.message))
             case events.Left():
-                self.chat.stream.clear()
+                self.chat.messages.clear()
                 self.match.clear()
             case events.Room(phase="playing") if not (room and room.state and room.state.phase == "playing"):
                 self.match.clear()
-                self.chat.stream.add(lines)
+                self.chat.messages.add(lines)
             case _:
-                self.chat.stream.add(lines)
+                self.chat.messages.add(lines)
 
     def draw(self) -> None:
         if (room := self._view.room) is None:
@@ -69,14 +69,14 @@ class RoomPage(Vertical):
         self.match.display, self._waiting.display = in_match, not in_match
         self.match.draw(room)
         self._waiting.draw(room)
-        self.chat.stream.draw()
-        reveal(self, quit=room.playing and room.seated)
+        self.chat.messages.draw()
+        set_visible(self, quit=room.playing and room.seated)
         if state := room.state:
             facts = [wording.title(state), room.code, "public" * state.public, "locked" * state.locked]
             self._facts.put(plain(" · ".join(filter(None, facts))))
             self._members.border_title = f"Players · {len(state.players)}/{state.seats}"
             self._members.put(_member_rows(room, state))
-            self._lead_focus(room, len(state.players) >= state.min_players)
+            self._move_focus(room, len(state.players) >= state.min_players)
 
     def on_reply_ready(self) -> None:
         self.refocus()
@@ -94,7 +94,7 @@ class RoomPage(Vertical):
             start = self.query_one("#start")
             self.screen.set_focus(start if room.hosting and not start.disabled else self.chat.entry)
 
-    def _lead_focus(self, room: RoomView, ready: bool) -> None:
+    def _move_focus(self, room: RoomView, ready: bool) -> None:
         moment = (self.match.display, room.ask, room.result, ready)
         if moment != self._focused_for:
             self._focused_for = moment
@@ -104,7 +104,7 @@ class RoomPage(Vertical):
         self._seen_result = self._view.room.result if self._view.room else None
         self.draw()
 
-    def _meaning(self, line: str) -> commands.AnyCommand:
+    def _to_command(self, line: str) -> commands.AnyCommand:
         """Chat, unless the line is exactly one of the answers on offer."""
         if (room := self._view.room) and (ask := room.ask):
             offered = [*(ask.choices or ()), *map(cell_label, open_cells(ask))]
@@ -121,20 +121,20 @@ class RoomPage(Vertical):
                 Menu("Leave the room?", {"Leave": commands.Leave()}, "You give up the match.")
             )
         else:
-            do(self, commands.Leave())
+            perform(self, commands.Leave())
 
     def _member_menu(self, name: str) -> None:
         room = self._view.room
         if not room or not (state := room.state) or name == room.you or room.local or name in state.invited:
             return
-        deeds: dict[str, Deed] = {}
+        handlers: dict[str, Handler] = {}
         if name not in state.bots:
-            deeds |= {"Mute": commands.Mute(name), "Unmute": commands.Unmute(name)}
+            handlers |= {"Mute": commands.Mute(name), "Unmute": commands.Unmute(name)}
             if room.hosting and name in state.players:
-                deeds["Make host"] = commands.GiveHost(name)
+                handlers["Make host"] = commands.GiveHost(name)
         if room.hosting:
-            deeds["Kick"] = commands.Kick(name)
-        self.app.push_screen(Menu(name, deeds, wording.standing(room, name)))
+            handlers["Kick"] = commands.Kick(name)
+        self.app.push_screen(Menu(name, handlers, wording.standing(room, name)))
 
 
 def _member_rows(room: RoomView, state: events.Room) -> list[Row]:

@@ -9,7 +9,7 @@ from peer.ui import share, wording
 from peer.ui.screen.dialogs import InviteList
 from peer.ui.screen.games import ChangeList
 from peer.ui.screen.lettering import Headline
-from peer.ui.screen.widgets import Action, Text, plain, reveal
+from peer.ui.screen.widgets import Action, Label, plain, set_visible
 from peer.ui.view import RoomView, View
 
 
@@ -18,10 +18,10 @@ class WaitingPane(VerticalScroll, can_focus=False):
         super().__init__()
         self._view = view
         self._code = Headline()
-        self._way_in = Text(id="way-in")
+        self._way_in = Label(id="way-in")
         self._copy = Action("Copy", self._copy_by_request, id="copy", classes="small")
-        self._reach = Text(id="reach")
-        self._game = Text(id="game")
+        self._reach = Label(id="reach")
+        self._game = Label(id="game")
         self._copied: str | None = None
 
     def compose(self) -> ComposeResult:
@@ -53,8 +53,8 @@ class WaitingPane(VerticalScroll, can_focus=False):
             return
         step = plain(wording.next_step(state, room.you))
         self._game.put(Content.assemble(plain(wording.title(state), "bold"), "\n", step))
-        reveal(self, start=room.hosting, controls=room.hosting and not room.local, copy=not room.local)
-        reveal(self, lock=not state.locked, unlock=state.locked)
+        set_visible(self, start=room.hosting, controls=room.hosting and not room.local, copy=not room.local)
+        set_visible(self, lock=not state.locked, unlock=state.locked)
         self.query_one("#start").disabled = len(state.players) < state.min_players
         for button in ("#invite", "#add-bot"):
             self.query_one(button).disabled = len(state.players) >= state.seats

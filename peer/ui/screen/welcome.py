@@ -6,7 +6,7 @@ from textual.widgets import Input, Static
 
 from peer.protocol.commands import SetName
 from peer.ui.screen.lettering import Headline
-from peer.ui.screen.widgets import Action, do
+from peer.ui.screen.widgets import Action, perform
 from peer.ui.text import one_line
 from peer.ui.view import View
 
@@ -24,7 +24,7 @@ class WelcomePage(Vertical):
         yield Center(self._entry)
         yield Center(Action("Continue", self.on_input_submitted, id="continue", classes="main"))
 
-    def arrive(self) -> None:
+    def enter(self) -> None:
         if self._view.profile:
             self._entry.value = one_line(self._view.profile.name)
         self._entry.focus()
@@ -36,4 +36,4 @@ class WelcomePage(Vertical):
         """Nothing here follows the view."""
 
     def on_input_submitted(self) -> None:
-        do(self, SetName(self._entry.value.strip()))
+        perform(self, SetName(self._entry.value.strip()))

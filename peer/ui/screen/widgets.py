@@ -17,7 +17,7 @@ from peer.protocol.commands import AnyCommand, Command
 from peer.ui.screen.palette import name_style
 from peer.ui.text import one_line
 
-Deed = AnyCommand | Callable[[], object]
+Handler = AnyCommand | Callable[[], object]
 """What pressing something does: a command to send, or a function to call."""
 
 
@@ -26,14 +26,14 @@ class Send(Message):
     command: AnyCommand
 
 
-def do(widget: Widget, deed: Deed) -> None:
-    if isinstance(deed, Command):
-        widget.app.post_message(Send(deed))
+def perform(widget: Widget, handler: Handler) -> None:
+    if isinstance(handler, Command):
+        widget.app.post_message(Send(handler))
     else:
-        deed()
+        handler()
 
 
-def reveal(parent: Widget, **shown: bool) -> None:
+def set_visible(parent: Widget, **shown: bool) -> None:
     """Show or hide descendants, by their ids."""
     for id, display in shown.items():
         parent.query_one(f"#{id}").display = display
@@ -47,7 +47,7 @@ def person(name: str) -> Content:
     return plain(name, name_style(one_line(name)))
 
 
-class Text(Static):
+class Label(Static):
     """Text that takes no room while it is empty."""
 
     def on_mount(self) -> None:
@@ -65,13 +65,15 @@ class Action(Button):
         Binding("right,down", "app.focus_next", show=False),
     ]
 
-    def __init__(self, label: str, deed: Deed, id: str | None = None, classes: str | None = None) -> None:
+    def __init__(
+        self, label: str, handler: Handler, id: str | None = None, classes: str | None = None
+    ) -> None:
         super().__init__(plain(label if label.strip() else "(blank)"), id=id, classes=classes, flat=True)
-        self.deed = deed
+        self.handler = handler
 
     def on_button_pressed(self, pressed: Button.Pressed) -> None:
         pressed.stop()
-        do(self, self.deed)
+        perform(self, self.handler)
 
 
 class Row(NamedTuple):

@@ -17,7 +17,7 @@ MAX_CHARACTERS = 10_000
 _TONES = {"notice": MUTED, "result": f"bold {ACCENT}", "error": ERROR}
 
 
-class Stream(ScrollView, can_focus=False):
+class MessageLog(ScrollView, can_focus=False):
     """It follows the newest line unless it was scrolled back. Each line is wrapped once for each width."""
 
     def __init__(self, id: str | None = None) -> None:
