@@ -21,7 +21,7 @@ def build(config: Config) -> Flask:
     app = Flask("matchmaker", static_folder=None, template_folder="web/templates")
     app.url_map.merge_slashes = False
     app.extensions["matchmaker"] = Services(config)
-    for blueprint in (*api.BLUEPRINTS, web.blueprint):
+    for blueprint in (*api.BLUEPRINTS, *web.BLUEPRINTS):
         app.register_blueprint(blueprint)
     # Platforms ask every few seconds, so this must not wake the database.
     app.add_url_rule("/healthz", "healthz", lambda: reply({"status": "ok"}))

@@ -5,10 +5,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-VERSION = "1.0"
+VERSION = "1.1"
 """Of the API. Within `/api/v1` it only ever gains routes, fields and kinds of event."""
 API = "/api/v1"
 RELAY_PATH = f"{API}/relay"
+RELAY_PROTOCOL = "peerlobby.relay.1"
+"""The WebSocket subprotocol by which an end asks for notices, which come as text messages."""
+PASS_PROTOCOL = "pass."
+"""A browser cannot set headers, so it offers this and its pass as a second subprotocol."""
 
 MAX_NAME = 24
 MIN_PASSWORD = 8
@@ -28,6 +32,11 @@ LOCATOR = "^[0-9BCDFGHJKMNPQRSTVWXYZ]{4}$"
 
 Locator = Annotated[str, Meta(pattern=LOCATOR, max_length=4)]
 Digest = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64, description="SHA-256, in hex.")]
+NoiseKey = Annotated[str, Meta(pattern="^[0-9a-f]{64}$", max_length=64, description="X25519, in hex.")]
+LanPage = Annotated[
+    str,
+    Meta(pattern=r"^http://([0-9.]{7,15}|\[[0-9a-f:.]{2,45}\]):[0-9]{1,5}$", description="With no path."),
+]
 Id = Annotated[str, Meta(min_length=1, max_length=64)]
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
 Password = Annotated[str, Meta(max_length=MAX_PASSWORD)]
@@ -95,6 +104,12 @@ class Slot(Struct, frozen=True, kw_only=True):
     reverse: bool = False
     """It dials guests who ask."""
     provisional: bool = False
+    browsers: bool | None = None
+    """Whether it takes guests in a browser. A peer that is too old for them does not say."""
+    noise_key: NoiseKey | None = None
+    """The public key to which a browser encrypts, inside the relay."""
+    lan_pages: Annotated[tuple[LanPage, ...], Meta(max_length=MAX_ENDPOINTS)] = ()
+    """Where it serves the page on its own network, the likeliest first."""
 
 
 class Announcement(Slot, frozen=True, kw_only=True):
@@ -111,6 +126,8 @@ class Lease(Struct, frozen=True):
     """Where the directory saw the announcement come from. It is told to nobody else."""
     relay: bool
     """Whether this directory relays."""
+    browsers: bool = False
+    """Whether this directory serves the page at a room's link, and relays for it."""
 
 
 class Listing(Struct, frozen=True):
@@ -131,6 +148,7 @@ class RelayRequest(Struct, frozen=True):
     """Asks the slot with this fingerprint to meet at a relay."""
 
     fingerprint: Digest
+    browser: bool = False
 
 
 class RelayPass(Struct, frozen=True):
@@ -151,6 +169,21 @@ RELAY_ENDINGS = {
     "relay_quota_address": "Your address has used up its share of the relay for today (UTC).",
     "relay_quota_total": "The directory has used up its relay traffic for today (UTC).",
 }
+
+RELAY_WARNINGS = {
+    "relay_quota_connection": "This relayed connection has carried most of what the directory allows one to.",
+    "relay_quota_address": "The guest's address has used most of its share of the relay for today (UTC).",
+    "relay_quota_total": "The directory has used most of its relay traffic for today (UTC).",
+}
+
+
+class QuotaWarning(Struct, frozen=True, tag_field="notice", tag="quota"):
+    """The relay's notice that a quota is nearly spent. Skip notices of kinds that you do not know."""
+
+    code: str
+    """A key of RELAY_WARNINGS, and the close reason if the quota does run out."""
+    message: str
+    bytes_left: int
 
 
 # Accounts
@@ -227,9 +260,10 @@ class DialKnock(Event, frozen=True, tag="dial"):
 
 
 class RelayKnock(Event, frozen=True, tag="relay"):
-    """A guest is waiting at a relay."""
+    """A guest is waiting at a relay. A browser will speak Noise there, and a peer TLS."""
 
     relay: RelayPass
+    browser: bool = False
 
 
 class Snapshot(Event, frozen=True, tag="snapshot"):

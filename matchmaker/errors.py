@@ -23,6 +23,7 @@ STATUS = {
     "user_busy": 409,
     "dial_off": 409,
     "relay_off": 409,
+    "browsers_off": 409,
     "publishing_quota": 409,
     "too_large": 413,
     "bad_name": 422,

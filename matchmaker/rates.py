@@ -1,4 +1,4 @@
-"""How often things may be done. Each instance counts for itself, with room for 40 players an address."""
+"""How often things may be done. Each instance counts for itself, with room for 64 players an address."""
 
 import time
 from enum import Enum
@@ -14,9 +14,10 @@ from matchmaker.errors import too_often
 class Rate(Enum):
     # For each address
     ANNOUNCE = "changes to rooms", "1200/minute"
-    KNOCK = "attempts to join", "1200/minute"
+    KNOCK = "attempts to join", "1200/10 seconds"  # A full room that lost its host tries again and again.
     GUESS = "codes tried from your address", "200/10 minutes"
     BROWSE = "requests", "1200/minute"
+    STATIC = "requests for the page's files", "6000/minute"
     DOWNLOAD = "downloads", "300/minute"
     REGISTER = "new accounts from your address", "100/hour"
     PASSWORD = "logins from your address", "300/10 minutes"

@@ -16,13 +16,16 @@ def read(connection: Connection, name: str) -> tuple[int, float]:
     return (row.total, row.expires_at - now) if row else (0, 0)
 
 
-def add(connection: Connection, name: str, amount: int, seconds: float) -> None:
-    """A tally that this starts lasts `seconds`."""
+def add(connection: Connection, name: str, amount: int, seconds: float) -> int:
+    """The new total. A tally that this starts lasts `seconds`."""
     now = time.time()
     running = update(tallies).where(tallies.c.name == name, tallies.c.expires_at > now)
-    if not connection.execute(running.values(total=tallies.c.total + amount)).rowcount:
-        clear(connection, name)
-        connection.execute(insert(tallies).values(name=name, total=amount, expires_at=now + seconds))
+    total = connection.scalar(running.values(total=tallies.c.total + amount).returning(tallies.c.total))
+    if total is not None:
+        return int(total)
+    clear(connection, name)
+    connection.execute(insert(tallies).values(name=name, total=amount, expires_at=now + seconds))
+    return amount
 
 
 def clear(connection: Connection, name: str) -> None:

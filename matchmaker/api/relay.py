@@ -9,7 +9,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from flask import Blueprint, Response, request
 
 from matchmaker.api.call import bearer
-from matchmaker.contract import RELAY_PATH
+from matchmaker.contract import PASS_PROTOCOL, RELAY_PATH
 from matchmaker.errors import Refusal
 from matchmaker.relay.websocket import WebSocket
 from matchmaker.services import installed
@@ -38,6 +38,9 @@ def meet() -> Response:
     services = installed()
     if not (services.config.standalone and services.config.relays):
         raise Refusal("relay_off", "This directory does not relay.")
-    grant = services.passes.check(bearer())
     end = WebSocket(request.environ[SOCKET], request.headers)
+    offered = (
+        each.removeprefix(PASS_PROTOCOL) for each in end.subprotocols if each.startswith(PASS_PROTOCOL)
+    )
+    grant = services.passes.check(next(offered, bearer()))
     return Takeover(lambda: services.meetings.serve(grant, end))

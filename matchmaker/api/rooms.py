@@ -59,7 +59,7 @@ def announce(call: Call, key: KeyHash, locator: Locator, body: Announcement) -> 
     announcement = replace(body, relay=body.relay and relays)
     with _changing(call, locator, key) as connection:
         record = rooms.announce(connection, locator, key, announcement, call.client.network)
-    return Lease(record.role(key), LEASE_SECONDS, call.client.address, relays)
+    return Lease(record.role(key), LEASE_SECONDS, call.client.address, relays, browsers=relays)
 
 
 @api.route("DELETE /rooms/<locator>", "locator_taken")
@@ -102,7 +102,10 @@ def ask_to_dial(call: Call, locator: Locator, body: DialRequest) -> None:
         feed.publish(connection, topic, DialKnock(call.client.address, body.port), rooms.KNOCK_SECONDS)
 
 
-@api.route("POST /rooms/<locator>/relay", "room_not_found relay_off relay_quota_address relay_quota_total")
+@api.route(
+    "POST /rooms/<locator>/relay",
+    "room_not_found relay_off browsers_off relay_quota_address relay_quota_total",
+)
 def ask_to_relay(call: Call, locator: Locator, body: RelayRequest) -> RelayPass:
     """Get a pass to a relay, where the host is asked to come too."""
     call.spend(Rate.KNOCK)
@@ -113,10 +116,12 @@ def ask_to_relay(call: Call, locator: Locator, body: RelayRequest) -> RelayPass:
         topic, slot = rooms.find_slot(connection, locator, body.fingerprint)
         if not slot.relay:
             raise Refusal("relay_off", "This room's host does not use the relay.")
+        if body.browser and not (slot.browsers and slot.noise_key):
+            raise Refusal("browsers_off", "This room's host does not take guests in a browser.")
         if quota := call.services.quota.exhausted(connection, payer):
             raise Refusal(quota, RELAY_ENDINGS[quota], seconds_left_today())
         guests, hosts = call.services.passes.issue(payer)
-        feed.publish(connection, topic, RelayKnock(hosts), rooms.KNOCK_SECONDS)
+        feed.publish(connection, topic, RelayKnock(hosts, body.browser), rooms.KNOCK_SECONDS)
     return guests
 
 

@@ -2,6 +2,9 @@
 
 import hmac
 import time
+from collections import Counter
+from contextlib import suppress
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -11,60 +14,93 @@ from matchmaker.database import UNAVAILABLE, Database
 DAY = 24 * 3600
 ADDRESS_SHARE = 3
 CONNECTION_SHARE = 6
-SETTLE_BYTES = 64 * 1024
+WARN_AT = 0.8
+FLUSH_BYTES = 64 * 1024
+TOTAL = "relay"
 
 
 def seconds_left_today() -> float:
     return DAY - time.time() % DAY
 
 
+class Usage(NamedTuple):
+    code: str
+    """The quota's key in RELAY_ENDINGS and RELAY_WARNINGS."""
+    used: int
+    limit: int
+
+    @property
+    def nearly_spent(self) -> bool:
+        return self.used >= self.limit * WARN_AT
+
+    @property
+    def spent(self) -> bool:
+        return self.used >= self.limit
+
+
 class Quota:
+    """Counts every byte in memory, and now and then adds them to the tallies that all instances share."""
+
     def __init__(self, database: Database, secret: str, daily_bytes: int) -> None:
         self._database = database
         self._secret = secret.encode()
         self._daily_bytes = daily_bytes
-        self.connection_bytes = daily_bytes // CONNECTION_SHARE
+        self._day = 0
+        self._stored: Counter[str] = Counter()
+        """Each tally as it was last seen in the database."""
+        self._unstored: Counter[str] = Counter()
+        self._flushing = False
 
     def payer(self, network: str) -> str:
         """Stands for an address in passes, which the other player can read."""
         return hmac.new(self._secret, f"payer:{network}".encode(), "sha256").hexdigest()[:24]
 
+    def usage(self, payer: str, carried: int = 0) -> list[Usage]:
+        """Of each quota that binds a connection which has `carried` so many bytes, the widest first."""
+        self._turn_day()
+        total, own = (self._stored[name] + self._unstored[name] for name in _tallies(payer))
+        return [
+            Usage("relay_quota_total", total, self._daily_bytes),
+            Usage("relay_quota_address", own, self._daily_bytes // ADDRESS_SHARE),
+            Usage("relay_quota_connection", carried, self._daily_bytes // CONNECTION_SHARE),
+        ]
+
     def exhausted(self, connection: Connection, payer: str) -> str | None:
-        """The key in RELAY_ENDINGS of a daily quota that is used up."""
-        if tallies.read(connection, "relay")[0] >= self._daily_bytes:
-            return "relay_quota_total"
-        if tallies.read(connection, f"relay:{payer}")[0] >= self._daily_bytes // ADDRESS_SHARE:
-            return "relay_quota_address"
-        return None
+        """The code of a daily quota that is used up, at any instance."""
+        self._turn_day()
+        for name in _tallies(payer):
+            if stored := tallies.read(connection, name)[0]:
+                self._stored[name] = stored
+        return next((each.code for each in self.usage(payer) if each.spent), None)
 
-    def charge(self, payer: str, size: int) -> str | None:
-        with self._database.write() as connection:
-            for name in ("relay", f"relay:{payer}"):
-                tallies.add(connection, name, size, seconds_left_today())
-            return self.exhausted(connection, payer)
+    def charge(self, payer: str, size: int) -> None:
+        self._turn_day()
+        for name in _tallies(payer):
+            self._unstored[name] += size
+        if self._unstored[TOTAL] >= FLUSH_BYTES:
+            self.flush()
 
-
-class Meter:
-    """Counts one connection's bytes, and settles them with the database now and then."""
-
-    def __init__(self, quota: Quota, payer: str) -> None:
-        self._quota = quota
-        self._payer = payer
-        self._unsettled = 0
-        self.total = 0
-
-    def count(self, size: int) -> str | None:
-        """The key in RELAY_ENDINGS of a quota that these bytes overdraw."""
-        self.total += size
-        self._unsettled += size
-        if self.total > self._quota.connection_bytes:
-            return "relay_quota_connection"
-        return self.settle() if self._unsettled >= SETTLE_BYTES else None
-
-    def settle(self) -> str | None:
-        size, self._unsettled = self._unsettled, 0
+    def flush(self) -> None:
+        if self._flushing or not self._unstored:
+            return
+        self._flushing, sizes = True, self._unstored.copy()
         try:
-            return self._quota.charge(self._payer, size) if size else None
-        except UNAVAILABLE:
-            self._unsettled += size  # A match need not end because the database is away.
-            return None
+            # A match need not end because the database is away.
+            with suppress(*UNAVAILABLE):
+                with self._database.write() as connection:
+                    left = seconds_left_today()
+                    totals = {name: tallies.add(connection, name, size, left) for name, size in sizes.items()}
+                self._unstored -= sizes
+                self._stored |= Counter(totals)
+        finally:
+            self._flushing = False
+
+    def _turn_day(self) -> None:
+        if (day := int(time.time() // DAY)) != self._day:
+            self._day = day
+            self._stored.clear()
+            self._unstored.clear()
+
+
+def _tallies(payer: str) -> tuple[str, str]:
+    return TOTAL, f"{TOTAL}:{payer}"

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 import h11
+import msgspec
 from wsproto import ConnectionType, WSConnection, events
 from wsproto.frame_protocol import CloseReason
 from wsproto.utilities import LocalProtocolError, RemoteProtocolError
 
+from matchmaker.contract import RELAY_PROTOCOL, QuotaWarning
 from matchmaker.errors import Refusal
 
 CHUNK_BYTES = 16 * 1024
@@ -27,10 +29,14 @@ class WebSocket:
             self._protocol.initiate_upgrade_connection(offered, "/")
         except (RemoteProtocolError, ValueError, h11.ProtocolError) as error:
             raise Refusal("bad_request", f"This is not a WebSocket handshake: {error}") from error
+        handshake = next(self._protocol.events())
+        self.subprotocols = handshake.subprotocols if isinstance(handshake, events.Request) else []
+        self._takes_notices = RELAY_PROTOCOL in self.subprotocols
 
     def accept(self) -> None:
         self._socket.settimeout(STALL_SECONDS)
-        self._send(events.AcceptConnection())  # With no extensions, so nothing is ever decompressed.
+        # With no extensions, so nothing is ever decompressed.
+        self._send(events.AcceptConnection(RELAY_PROTOCOL if self._takes_notices else None))
 
     def receive(self) -> tuple[bytes, int] | None:
         """Some payload, and the bytes that it took on the wire. None at the end."""
@@ -54,6 +60,11 @@ class WebSocket:
     def send(self, payload: bytes) -> None:
         """Blocks while the other end is not reading, which is what bounds the relay's memory."""
         self._send(events.BytesMessage(payload))
+
+    def notify(self, notice: QuotaWarning) -> None:
+        """Only if this end asked for notices: any other would take one for part of its stream."""
+        if self._takes_notices:
+            self._send(events.TextMessage(msgspec.json.encode(notice).decode()))
 
     def close(self, code: int = CloseReason.NORMAL_CLOSURE, reason: str = "") -> None:
         with suppress(OSError):

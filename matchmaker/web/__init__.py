@@ -1,5 +1,8 @@
 """The pages that people see."""
 
-from matchmaker.web.pages import blueprint, failure
+from matchmaker.web import links, pages
+from matchmaker.web.pages import failure
 
-__all__ = ["blueprint", "failure"]
+BLUEPRINTS = (pages.blueprint, links.blueprint)
+
+__all__ = ["BLUEPRINTS", "failure"]

@@ -1,8 +1,7 @@
-"""The front page, the catalogue, and the page that a room's link leads to."""
+"""The front page and the catalogue."""
 
 import base64
 import hashlib
-import re
 import time
 from importlib.resources import files
 
@@ -10,7 +9,6 @@ from flask import Blueprint, Response, render_template, request
 from markupsafe import Markup
 
 from matchmaker import catalogue, presence, rooms, services
-from matchmaker.contract import LOCATOR
 from matchmaker.errors import Refusal
 from matchmaker.rates import Rate
 from matchmaker.services import Services
@@ -20,7 +18,6 @@ blueprint = Blueprint("pages", __name__)
 STYLE, SCRIPT = (
     Markup(files(__package__).joinpath(name).read_text("utf-8")) for name in ("page.css", "page.js")
 )
-LOOK_ALIKES = str.maketrans("OIL", "011")
 FRONT_PAGE_GAMES = 3
 
 
@@ -52,15 +49,6 @@ def game(publisher: str, name: str, version: int | None = None) -> Response:
         download = catalogue.download(connection, publisher, name, version)
         versions = catalogue.history(connection, publisher, name)
     return _page("game.html", game=download.release, source=download.source, versions=versions)
-
-
-@blueprint.get("/j/<locator>")
-def join(locator: str) -> Response:
-    """The same whether or not the room exists, so it helps nobody to guess, and needs no database."""
-    locator = locator.upper().translate(LOOK_ALIKES)
-    if not re.fullmatch(LOCATOR, locator):
-        raise Refusal("not_found", "This link has no room's code in it. Ask your friend to send it again.")
-    return _page("join.html", locator=locator)
 
 
 def failure(refusal: Refusal) -> Response:

@@ -29,21 +29,6 @@ async def page():
     assert faults == []
 
 
-async def test_a_link_gives_commands_to_copy_and_its_secret_cannot_leave_the_page(running, page):
-    await page.goto(f"{running.url}/j/k7mo#4xpl")
-    await expect(page.locator("#code")).to_have_text("K7M0-4XP1")
-    await expect(page.locator(".command code").first).to_contain_text('"git+https://example.org/peerlobby"')
-    await page.locator("#join button").click()
-    await expect(page.locator("#join button")).to_have_text("Copied")
-    assert await page.evaluate("navigator.clipboard.readText()") == f'peer join "{running.url}/j/K7M0#4XP1"'
-    assert await page.evaluate("fetch('/healthz').then(() => 'sent', () => 'blocked')") == "blocked"
-
-    for fragment in ('4XPD";rm -rf ~', "$(x)", "4XPD%0A", "<b>"):
-        await page.goto(f"{running.url}/j/K7MQ#{fragment}")
-        await expect(page.locator("#join code")).to_have_text(f'peer join "{running.url}/j/K7MQ"')
-        await expect(page.get_by_role("alert")).to_be_visible()
-
-
 async def test_browsing_shows_hostile_text_as_text_and_fits_a_phone(running, page):
     directory, key = Directory(running.url), "k" * 16
     summary = Summary("W" * 128, HOSTILE, 1, 2, "waiting")
@@ -63,9 +48,7 @@ async def test_browsing_shows_hostile_text_as_text_and_fits_a_phone(running, pag
     await page.goto(running.url)
     await check(f"hosted by {HOSTILE}")
     await expect(page.locator("#online")).to_have_text("1 online")
-    await page.locator("#rooms h3 a").click()
-    await check('/j/WXYZ"')
-    await page.get_by_role("link", name="Games").click()
+    await page.get_by_role("link", name="Games", exact=True).click()
     await page.get_by_role("searchbox").fill("漢字")
     await page.get_by_role("button", name="Search").click()
     await page.wait_for_url("**/games?q=*")
@@ -81,15 +64,15 @@ async def test_browsing_shows_hostile_text_as_text_and_fits_a_phone(running, pag
 def test_pages_make_sense_with_nothing_to_show_and_nothing_to_install_from(sqlite_site):
     assert "No public room is open" in sqlite_site.fetch("GET", "/").text
     assert "Nothing is published yet" in sqlite_site.fetch("GET", "/games").text
-    assert "in a copy of Peerlobby’s source" in sqlite_site.fetch("GET", "/j/K7MQ").text
+    assert "in a copy of Peerlobby’s source" in sqlite_site.fetch("GET", "/").text
 
 
 def test_a_page_that_is_not_there_says_so_in_html(sqlite_site):
-    for path in ("/j/K7MQ%0A", "/j/HELLO", "/games/<b>/x", "/games/a/b/99999999999999999999", "/nothing"):
+    for path in ("/games/<b>/x", "/games/a/b/99999999999999999999", "/nothing"):
         response = sqlite_site.fetch("GET", path)
         assert (response.status_code, response.mimetype) == (404, "text/html")
         assert "<b>" not in response.text
 
 
 def test_a_forged_host_never_reaches_a_command(sqlite_site):
-    assert "$(" not in sqlite_site.fetch("GET", "/j/K7MQ", {"Host": "x$(reboot)"}).text
+    assert "$(" not in sqlite_site.fetch("GET", "/", {"Host": "x$(reboot)"}).text

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import secrets
 from contextlib import AsyncExitStack, suppress
 
@@ -6,7 +7,15 @@ import pytest
 import requests
 from websockets import ConnectionClosed, InvalidStatus, connect
 
-from matchmaker.contract import API, RELAY_PATH, RELAY_REFUSED, Announcement, RelayPass
+from matchmaker.contract import (
+    API,
+    PASS_PROTOCOL,
+    RELAY_PATH,
+    RELAY_PROTOCOL,
+    RELAY_REFUSED,
+    Announcement,
+    RelayPass,
+)
 from matchmaker.errors import Refusal
 from matchmaker.relay import meetings, passes, quota
 from peer.directory import Directory
@@ -38,6 +47,11 @@ class Room:
     async def enter(self, relay):
         headers = {"Authorization": f"Bearer {relay.token}"}
         opening = connect(relay.url, additional_headers=headers, proxy=None, close_timeout=0.1, max_queue=1)
+        return await self.stack.enter_async_context(opening)
+
+    async def enter_as_a_browser(self, relay):
+        protocols = [RELAY_PROTOCOL, PASS_PROTOCOL + relay.token]
+        opening = connect(relay.url, subprotocols=protocols, proxy=None, close_timeout=0.1)
         return await self.stack.enter_async_context(opening)
 
     async def pair(self):
@@ -130,6 +144,13 @@ async def test_an_address_may_wait_at_so_many_meetings(running, open_room):
         ends.append(await room.enter(RelayPass(f"ws://127.0.0.1:{running.port}{RELAY_PATH}", token)))
     assert await ending(ends[-1]) == (RELAY_REFUSED, "relay_busy")
     assert ends[-2].close_code is None
+
+    # Guests who give up on a dead host make room at once for their next try.
+    await ends[0].send(b"a first message, which nobody will read")
+    await ends[0].close()
+    token = requests.post(path, json={"fingerprint": FINGERPRINT}, headers=address).json()["pass"]
+    ends.append(await room.enter(RelayPass(f"ws://127.0.0.1:{running.port}{RELAY_PATH}", token)))
+    await (await ends[-1].ping())
     for end in ends:
         end.transport.abort()
 
@@ -192,8 +213,71 @@ async def test_waits_and_quotas_end_a_connection_and_say_which(impatient, open_r
         await room.passes()
 
 
-def ask(visitor, host):
-    return visitor("POST /rooms/K7MQ/relay", {"fingerprint": host.fingerprint})
+async def test_ends_that_ask_are_warned_of_a_quota_and_others_get_only_their_stream(tmp_path, open_room):
+    with DirectoryProcess(tmp_path, {"MATCHMAKER_RELAY_DAILY_MB": "0.06"}) as directory:
+        room = await open_room(directory)
+
+        async def carry(size):
+            guests, hosts = await room.passes()
+            browser, old = await room.enter_as_a_browser(guests), await room.enter(hosts)
+            assert (browser.subprotocol, old.subprotocol) == (RELAY_PROTOCOL, None)
+            await browser.send(bytes(size))
+            assert await receive(old, size) == bytes(size)
+            return browser, old
+
+        quiet, quiets_host = await carry(10)
+        first, _ = await carry(9000)
+        assert json.loads(await first.recv())["code"] == "relay_quota_connection"
+        second, old = await carry(7500)
+        warning = json.loads(await second.recv())
+        assert (warning["notice"], warning["code"]) == ("quota", "relay_quota_address")
+        assert 3400 < warning["bytes_left"] < 3500
+
+        # A connection that has carried next to nothing hears of its address's quota too, and only once.
+        for _ in range(2):
+            await quiets_host.send(b"ping")
+        assert json.loads(await quiet.recv())["code"] == "relay_quota_address"
+        assert await receive(quiet, 8) == b"pingping"
+        await quiet.send(bytes(3500))
+        await ending(quiet)
+        await old.send(b"ping")
+        assert {await ending(end) for end in (quiet, quiets_host, second, old)} == {
+            (RELAY_REFUSED, "relay_quota_address")
+        }
+        await room.stack.aclose()
+
+
+async def test_a_host_who_comes_after_its_guest_has_left_is_not_kept_waiting(running, open_room):
+    room = await open_room(running)
+    guests, hosts = await room.passes()
+    await (await room.enter(guests)).close()
+    async with asyncio.timeout(meetings.ARRIVAL_SECONDS - 5):
+        assert (await ending(await room.enter(hosts)))[0] == RELAY_REFUSED
+
+
+def ask(visitor, host, **fields):
+    return visitor("POST /rooms/K7MQ/relay", {"fingerprint": host.fingerprint} | fields)
+
+
+def test_a_browser_is_announced_as_one_and_only_to_a_host_that_takes_it(sqlite_site):
+    host = sqlite_site.host()
+    for said, seen in (({}, None), ({"browsers": False}, False)):
+        done(host.announce(relay=True, **said))
+        assert done(sqlite_site("GET /rooms/K7MQ"))["slots"][0]["browsers"] is seen
+        assert refusal(ask(sqlite_site, host, browser=True)) == "browsers_off"
+
+    offer = {
+        "browsers": True,
+        "noise_key": "a" * 64,
+        "lan_pages": ["http://10.0.0.2:80", "http://[fd00::2]:80"],
+    }
+    assert done(host.announce(relay=True, **offer))["browsers"] is True
+    assert offer.items() <= done(sqlite_site("GET /rooms/K7MQ"))["slots"][0].items()
+    done(ask(sqlite_site, host, browser=True))
+    done(ask(sqlite_site, host))
+    assert [knock["browser"] for knock in host.knocks()] == [True, False]
+    for page in ("javascript:alert(1)", "http://example.org:80", "http://10.0.0.2:80/x"):
+        assert refusal(host.announce(lan_pages=[page])) == "bad_request"
 
 
 def test_daily_quotas_are_shared_by_instances_and_end_at_midnight(start, database_url, skip_ahead):
@@ -204,6 +288,7 @@ def test_daily_quotas_are_shared_by_instances_and_end_at_midnight(start, databas
 
     def spend(address, size):
         there.services.quota.charge(there.services.quota.payer(address), size)
+        there.services.quota.flush()
 
     spend("11.0.0.2", 999)
     done(ask(here.at("11.0.0.2"), host))

@@ -22,8 +22,15 @@ def pair(site):
 def test_a_look_up_gives_what_was_announced_and_never_the_address_that_was_seen(site):
     host, endpoints = site.at("11.0.0.7").host(), [{"host": "192.168.1.4", "port": 4000}]
     lease = done(host.announce(endpoints=endpoints, relay=True))
-    assert lease == {"slot": "host", "seconds": LEASE_SECONDS, "address": "11.0.0.7", "relay": True}
+    assert lease == {
+        "slot": "host",
+        "seconds": LEASE_SECONDS,
+        "address": "11.0.0.7",
+        "relay": True,
+        "browsers": True,
+    }
     slot = {"endpoints": endpoints, "relay": True, "reverse": False, "provisional": False}
+    slot |= {"browsers": None, "noise_key": None, "lan_pages": []}
     assert done(site("GET /rooms/K7MQ")) == {
         "slots": [{"fingerprint": host.fingerprint} | slot],
         "public": False,
