@@ -6,14 +6,15 @@ BIN := .venv/bin
 run: .venv/installed
 	$(BIN)/peer host $(ARGS)
 
-test: .venv/installed-dev
+test: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/pytest --numprocesses 5 --dist worksteal $(ARGS)
 
-lint: .venv/installed-dev
+lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 # Keeps the pins that still fit. ARGS=--upgrade moves them all.
 requirements: .venv/installed-dev
@@ -28,3 +29,7 @@ requirements: .venv/installed-dev
 .venv/installed-dev: .venv/installed
 	$(BIN)/pip install --quiet --requirement requirements.txt --editable ".[dev]"
 	touch $@
+
+# Node is for the browser page's checks alone.
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund

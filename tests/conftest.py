@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from platformdirs import user_cache_dir
 
 from games import sandbox
 from tests.peers import Peers
@@ -19,8 +20,8 @@ for name in [name for name in os.environ if name.startswith(("PEER_", "MATCHMAKE
 # Tests start hundreds of processes, and each would otherwise compile every module anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["PEER_INTERFACE"] = "127.0.0.1"
-# The sandbox takes a while to build, so all tests, and all runs, share one.
-os.environ["PEER_CACHE"] = str(Path(__file__).parents[1] / ".pytest_cache" / "sandbox")
+# The sandbox takes a while to build, so all tests, runs and checkouts share the images.
+os.environ["PEER_CACHE"] = user_cache_dir("peerlobby-tests", appauthor=False)
 
 if sys.platform == "linux":
     import resource

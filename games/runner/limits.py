@@ -1,6 +1,6 @@
 """How much a game may do between two answers. The runner names the line at fault; the sandbox enforces."""
 
-MAX_SECONDS = 5
+MAX_SECONDS = 7
 """Of processor time, so that a busy or sleeping machine does not count against the game."""
 MAX_MEMORY = 128 * 1024 * 1024
 MAX_OUTPUT_BYTES = 250_000

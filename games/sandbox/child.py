@@ -7,16 +7,21 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
+from games.script import GameError
+
 
 class Child:
     """Unlike asyncio's subprocesses, it can be closed at once and completely, with or without a loop."""
 
     def __init__(self, program: str, *arguments: str) -> None:
         # Without -P, a file of the user's could be imported in place of a module of ours.
-        command = [sys.executable, "-P", str(Path(__file__).with_name(program)), *arguments]
-        self._process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        )
+        command = [sys.executable, "-P", "-X", "utf8", str(Path(__file__).with_name(program)), *arguments]
+        try:
+            self._process = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            )
+        except OSError as error:
+            raise GameError(f"The sandbox could not be started: {error.strerror}.") from error
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         self._lines: asyncio.Queue[bytes] = asyncio.Queue()
@@ -32,7 +37,12 @@ class Child:
         """The next line, or nothing once the child has ended."""
         return await self._lines.get()
 
-    def close(self) -> None:
+    def close(self, grace: float = 0) -> None:
+        """The child has `grace` seconds to notice that its input has closed, and is then killed."""
+        if grace:
+            with suppress(OSError, subprocess.TimeoutExpired):
+                self._input.close()
+                self._process.wait(grace)
         self._process.kill()
         self._process.wait()
         self._reader.join()

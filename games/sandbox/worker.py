@@ -1,7 +1,8 @@
 """The child process that holds a sandbox: `worker.py IMAGE SECONDS MEMORY REPLY_BYTES`.
 
-It copies lines between its parent and the runner, one reply to each request. An empty line ends the match,
-and the next line starts another in a fresh instance. Nothing of ours is imported, so that it starts quickly.
+It says `ready`, or `failed` and why. Then it copies lines between its parent and the runner, one reply to
+each request. An empty line ends the match, and the next line starts another in a fresh instance. Nothing of
+ours is imported, so that it starts quickly.
 """
 
 import os
@@ -9,6 +10,8 @@ import signal
 import sys
 import threading
 import time
+import zlib
+from collections.abc import Iterable
 from pathlib import Path
 
 import wasmtime
@@ -18,25 +21,51 @@ from wasmtime.component import Component, Linker
 WASM_STACK = 2 * 1024 * 1024
 THREAD_STACK = 8 * 1024 * 1024
 
+WINCH = 2
+CHECKSUM_BYTES = 4
+BLOCK_BYTES = 256 * 1024
+
 
 class MatchEnded(Exception):
     pass
 
 
+def new_engine() -> wasmtime.Engine:
+    """An image loads only in an engine with the settings that it was compiled under."""
+    config = wasmtime.Config()
+    config.max_wasm_stack = WASM_STACK
+    # Winch compiles in a quarter of Cranelift's time. The `strategy` property does not know its name yet.
+    wasmtime._ffi.wasmtime_config_strategy_set(config.ptr(), WINCH)
+    return wasmtime.Engine(config)
+
+
+def checksum(blocks: Iterable[bytes | bytearray]) -> bytes:
+    """An image ends with this, because wasmtime would run damaged machine code without noticing."""
+    crc = 0
+    for block in blocks:
+        crc = zlib.crc32(block, crc)
+    return crc.to_bytes(CHECKSUM_BYTES)
+
+
+def load(engine: wasmtime.Engine, image: Path) -> Component:
+    size = image.stat().st_size - CHECKSUM_BYTES
+    with image.open("rb") as file:
+        blocks = (file.read(min(BLOCK_BYTES, size - start)) for start in range(0, size, BLOCK_BYTES))
+        if checksum(blocks) != file.read():
+            raise ValueError("its file is damaged")
+    # Mapping the file saves memory, but Wine refuses it, and Windows could not then replace the file.
+    if sys.platform == "win32":
+        return Component.deserialize(engine, image.read_bytes())
+    return Component.deserialize_file(engine, str(image))
+
+
 class Worker:
-    def __init__(self, image: str, seconds: float, memory: int, reply_bytes: int) -> None:
+    def __init__(self, image: Path, seconds: float, memory: int, reply_bytes: int) -> None:
         self._seconds, self._memory, self._reply_bytes = seconds, memory, reply_bytes
         self._deadline: float | None = None
         self._line, self._line_time = 0, 0.0
-        config = wasmtime.Config()
-        config.max_wasm_stack = WASM_STACK
-        self._engine = wasmtime.Engine(config)
-        try:
-            self._component = Component.deserialize_file(self._engine, image)
-        except wasmtime.WasmtimeError:
-            # Damaged, or made for another processor.
-            Path(image).unlink()
-            raise
+        self._engine = new_engine()
+        self._component = load(self._engine, image)
         # These two functions are all that a game can reach: the linker is never given WASI.
         self._linker = Linker(self._engine)
         with self._linker.root() as root:
@@ -108,4 +137,9 @@ class Worker:
 if __name__ == "__main__":
     # Ctrl-C reaches every process of the terminal, and is the parent's to act on.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Worker(sys.argv[1], float(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4])).run()
+    try:
+        worker = Worker(Path(sys.argv[1]), float(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]))
+    except (OSError, ValueError, wasmtime.WasmtimeError) as error:
+        print("failed", *str(error).split())
+    else:
+        worker.run()

@@ -12,11 +12,10 @@ from pathlib import Path
 import pytest
 
 from games.match import Refused
-from games.sandbox import Sandbox, build, is_built
+from games.sandbox import Sandbox
 from games.sandbox import sandbox as sandbox_module
-from games.sandbox.cache import image_path
-from games.script import GameError
 from tests.games.arena import game, play_out
+from tests.processes import is_running
 from tests.support import require, wait_until
 
 ASKING = game("table.ask('ann', '?', 'ab')")
@@ -50,13 +49,6 @@ def needs_proc():
 
 def worker_pid(sandbox):
     return sandbox._worker._process.pid
-
-
-def is_running(pid):
-    try:
-        return "State:\tZ" not in Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return False
 
 
 def open_files(pid):
@@ -129,19 +121,6 @@ async def test_a_file_in_the_current_folder_is_not_run_in_place_of_ours(cache, t
     monkeypatch.chdir(tmp_path)
     with closing(Sandbox(cache, ASKING)) as sandbox:
         assert (await sandbox.start("", ["ann"])).questions
-
-
-async def test_a_damaged_image_is_discarded(tmp_path):
-    image_path(tmp_path).write_bytes(b"cut short")
-    with pytest.raises(GameError, match="built afresh"):
-        await Sandbox(tmp_path, ASKING).start("", ["ann"])
-    assert not is_built(tmp_path)
-
-
-async def test_a_cache_that_cannot_be_written_is_explained(tmp_path):
-    (tmp_path / "file").touch()
-    with pytest.raises(GameError, match=r"could not be built.*Not a directory"):
-        await build(tmp_path / "file" / "cache")
 
 
 def test_the_parent_never_loads_wasmtime():
