@@ -13,6 +13,7 @@ from typing import Any
 
 import click
 
+from games.match import Option
 from peer.debug_log import start_debug_log
 from peer.directory import Directory, normalise_url
 from peer.errors import Failure
@@ -20,6 +21,7 @@ from peer.home import Home
 from peer.protocol import events
 from peer.settings import Settings
 from peer.ui import jsonl
+from peer.ui.options import read_option_file
 from peer.ui.text import safe
 
 STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
@@ -33,6 +35,14 @@ OPTIONS = {
     "no_upnp": click.option("--no-upnp", is_flag=True, help="Open no port on the router."),
     "no_relay": click.option("--no-relay", is_flag=True, help="Never let the directory carry traffic."),
     "relay_only": click.option("--relay-only", is_flag=True, help="Hide your address from other players."),
+    "assignments": click.option(
+        "--set",
+        "assignments",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="Set one of the game's options. NAME=@FILE takes the text of a file.",
+    ),
+    "web": click.option("--web", is_flag=True, help="Play in the browser, not the terminal."),
     "plain": click.option("--plain", is_flag=True, help="Lines of text, not the full screen."),
     "json": click.option("--json", is_flag=True, help="One JSON object a line, for programs."),
 }
@@ -50,12 +60,27 @@ class Options:
     no_upnp: bool = False
     no_relay: bool = False
     relay_only: bool = False
+    assignments: tuple[str, ...] = ()
+    web: bool = False
     plain: bool = False
     json: bool = False
 
     def __post_init__(self) -> None:
         if self.relay_only and (self.lan or self.no_relay):
             raise click.UsageError("--relay-only needs the relay, which --lan and --no-relay rule out.")
+        if self.web and (self.plain or self.json):
+            raise click.UsageError("--web takes the place of --plain and --json.")
+
+    @cached_property
+    def game_options(self) -> dict[str, Option]:
+        """What `--set` gave. It is all text: only the game knows what each option should be."""
+        options: dict[str, Option] = {}
+        for assignment in self.assignments:
+            name, equals, value = assignment.partition("=")
+            if not (equals and name.strip()):
+                raise click.UsageError(f"--set takes NAME=VALUE or NAME=@FILE, not {assignment!r}.")
+            options[name.strip()] = read_option_file(value[1:]) if value.startswith("@") else value
+        return options
 
     @cached_property
     def home(self) -> Home:

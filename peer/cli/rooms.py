@@ -3,6 +3,7 @@
 import asyncio
 import os
 from contextlib import suppress
+from importlib import import_module
 
 import click
 from msgspec.structs import replace
@@ -29,29 +30,45 @@ def _address(_context: click.Context, _option: click.Parameter, text: str | None
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port to listen on.")
 @click.option("--address", metavar="HOST:PORT", callback=_address, help="A port forwarded here by hand.")
 @click.option("--resume", is_flag=True, help="Bring back the last unfinished room, and its match.")
-@command_with(*PLAYER)
+@click.option("--watch", is_flag=True, help="Take no seat in the game, as a teacher or a television does.")
+@click.option("--no-heir", is_flag=True, help="Send nobody the match, its options or its script.")
+@click.option("--no-browsers", is_flag=True, help="Take no guests in browsers.")
+@command_with("assignments", "web", *PLAYER)
 async def host(
-    options: Options, game: str | None, public: bool, port: int, address: str | None, resume: bool
+    options: Options,
+    *,
+    game: str | None,
+    public: bool,
+    port: int,
+    address: str | None,
+    resume: bool,
+    watch: bool,
+    no_heir: bool,
+    no_browsers: bool,
 ) -> None:
     """Open a room, and show its code.
 
     GAME is a name from `peer games list`, a file, or publisher/name[@version]. It is tictactoe if left out.
     """
-    if resume and (game or public):
-        raise click.UsageError("A resumed room has its game, and is public if it was.")
+    if resume and (game or public or watch or no_heir or options.assignments):
+        raise click.UsageError(
+            "A resumed room is as it was: leave out GAME, --public, --watch, --no-heir and --set."
+        )
     options.settings = replace(
-        options.settings, port=port, address=parse_address(address) if address else None
+        options.settings,
+        port=port,
+        address=parse_address(address) if address else None,
+        browsers=not no_browsers,
     )
-    await _attend(
-        options, commands.Resume() if resume else commands.Host(game or commands.Host().game, public)
-    )
+    opening = commands.Host(game or commands.Host().game, public, watch, no_heir, options.game_options)
+    await _attend(options, commands.Resume() if resume else opening)
 
 
 @click.command()
 @click.argument("code", nargs=-1)
 @click.option("--watch", is_flag=True, help="Watch, and take no seat in the game.")
 @click.option("--at", metavar="HOST:PORT", callback=_address, help="Dial this address too.")
-@command_with(*PLAYER)
+@command_with("web", *PLAYER)
 async def join(options: Options, code: tuple[str, ...], watch: bool, at: str | None) -> None:
     """Join a room by its code or link."""
     if not code and _full_screen(options) and not (watch or at):
@@ -74,10 +91,13 @@ async def quick(options: Options, game: str | None) -> None:
 @click.argument("game", default=commands.Play().game)
 @click.option("--bots", type=click.IntRange(0), default=0, help="How many computer players.")
 @click.option("--players", type=click.IntRange(1), help="How many people. As few as will do, if left out.")
-@command_with("name", "directory_url", "lan", *OUTPUT)
-async def play(options: Options, game: str, bots: int, players: int | None) -> None:
+@click.option(
+    "--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="N", help="Play the same match again."
+)
+@command_with("assignments", "web", "name", "directory_url", "lan", *OUTPUT)
+async def play(options: Options, game: str, bots: int, players: int | None, seed: int | None) -> None:
     """Play on this machine alone: at one keyboard, or against the computer."""
-    await _attend(options, commands.Play(game, bots, players))
+    await _attend(options, commands.Play(game, bots, players, seed, options.game_options))
 
 
 @click.command()
@@ -88,7 +108,7 @@ async def lobby(options: Options) -> None:
 
 
 def _full_screen(options: Options) -> bool:
-    return not (options.plain or options.json) and os.isatty(0) and os.isatty(1)
+    return not (options.plain or options.json or options.web) and os.isatty(0) and os.isatty(1)
 
 
 async def _ask_for_code(options: Options) -> str:
@@ -110,12 +130,15 @@ async def _attend(options: Options, opening: commands.EntryCommand | None, ask_c
         options.name,
         opening=opening,
         lobby=full_screen or opening is None,
+        offers_watching=full_screen,
         visible=not isinstance(opening, commands.Play),
     )
     async with player:
         with suppress(asyncio.CancelledError, BrokenPipeError):  # Ctrl-C is an ordinary way to leave.
             if options.json:
                 await jsonl.run(player)
+            elif options.web:
+                await import_module("peer.ui.web").run(player)
             elif full_screen:
                 from peer.ui import screen
 

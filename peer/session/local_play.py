@@ -87,7 +87,7 @@ class LocalPlay(RoomSession):
                 self._follow(message)
                 self.emit(message)
         self._proceed()
-        self.stir()
+        self.notify()
 
     def _follow(self, event: events.Event) -> None:
         if isinstance(event, events.Left):

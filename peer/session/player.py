@@ -1,11 +1,11 @@
 """The front door for every front end: commands go in, in order, and events come out."""
 
 import asyncio
+import logging
 import time
-from collections import deque
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Coroutine, Iterator
 from contextlib import contextmanager
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import msgspec
 
@@ -13,12 +13,14 @@ from peer.directory import Directory
 from peer.errors import Failure
 from peer.home import Home
 from peer.protocol import commands
-from peer.protocol.events import Error, Event, Left, Room, Status
+from peer.protocol.events import Chat, Error, Event, Joined, Left, Room, Status
 from peer.session import entrances
 from peer.session.context import Context
 from peer.session.lobby.accounts import Account
 from peer.session.lobby.lobby import Lobby
+from peer.session.requests import EventStream, Request
 from peer.session.room_session import RoomSession
+from peer.session.timing import at_most
 from peer.settings import Settings
 from peer.tasks import Tasks, supervise
 
@@ -27,6 +29,9 @@ C = TypeVar("C", bound=commands.Command)
 MAX_QUEUED = 256
 # A `leave` that comes this long into a search calls it off. One that comes sooner was sent ahead, and waits.
 CANCEL_AFTER_SECONDS = 0.5
+LAST_INVITATION_SECONDS = 2
+
+log = logging.getLogger(__name__)
 
 
 class Player:
@@ -39,11 +44,16 @@ class Player:
         opening: commands.EntryCommand | None = None,
         lobby: bool = True,
         visible: bool = True,
+        offers_watching: bool = False,
     ) -> None:
-        """Without a `lobby`, the player is done on leaving a room. `visible` is to others on the LAN."""
+        """Without a `lobby`, the player is done on leaving a room. `visible` is to others on the LAN.
+
+        An `opening` command that fails ends the player too, unless all that the room lacked was a seat,
+        and the front end `offers_watching`.
+        """
         self.failed = False
         """The `opening` command failed, or a player with no lobby lost its room."""
-        self._opening = opening
+        self._opening, self._offers_watching = opening, offers_watching
         directory = Directory(settings.directory) if settings.directory else None
         self._has_lobby, self._on_lan = lobby, lobby and visible and not settings.relay_only
         self._account = Account(home, directory, name, self._emit)
@@ -51,84 +61,91 @@ class Player:
             home, settings, directory, self._emit, self._account.token, lambda job: self._lobby.deliver(job)
         )
         self._lobby: Lobby = Lobby(self._context, self._account, shown=lobby)
-        self._commands: asyncio.Queue[commands.AnyCommand | None] = asyncio.Queue()
+        self._requests: asyncio.Queue[Request | None] = asyncio.Queue()
         self._has_space = asyncio.Event()
-        self._events: deque[Event] = deque()
-        self._woken = asyncio.Event()
-        self._stay: RoomSession | None = None
+        self._leave_queued = asyncio.Event()
+        self._stream = EventStream()
+        self._session: RoomSession | None = None
+        self._name_in_room = ""
         self._entering: tuple[float, asyncio.Task[RoomSession]] | None = None
-        self._errands: asyncio.Queue[commands.AnyCommand] = asyncio.Queue(MAX_QUEUED)
-        self._tasks, self._partings = Tasks(), Tasks()
-        self._done = False
+        self._side_requests: asyncio.Queue[Request] = asyncio.Queue(MAX_QUEUED)
+        """Those for the lobby, an account or the games, which in a room run beside the match."""
+        self._tasks, self._closings = Tasks(), Tasks()
         self._crash: BaseException | None = None
 
     async def __aenter__(self) -> Self:
         supervise(self._on_crash)
-        for work in (self._run(), self._run_errands()):
-            self._tasks.start_awaited(work).add_done_callback(self._on_task_done)
+        self._tasks.start(self._run_side_requests())
+        self._tasks.start(self._run()).add_done_callback(lambda _: self._end())
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._tasks.close()
-        if self._stay:
-            self._partings.start(self._stay.close())
-        await asyncio.gather(self._partings.join(), self._lobby.close())
+        if self._session:
+            self._closings.start(self._session.close())
+        await asyncio.gather(self._closings.join(), self._lobby.close())
 
-    async def send(self, command: commands.AnyCommand) -> None:
-        if isinstance(command, commands.Leave) and self._entering and self._commands.empty():
-            began, entering = self._entering
-            if self._has_lobby and time.monotonic() - began > CANCEL_AFTER_SECONDS and entering.cancel():
-                return
-        while self._commands.qsize() >= MAX_QUEUED and not self._done:
+    async def send(self, command: commands.AnyCommand) -> asyncio.Future[Error | None]:
+        request = Request(command, self._stream)
+        if isinstance(command, commands.Leave):
+            if self._call_off_search():
+                request.finish()
+                return request.receipt
+            self._leave_queued.set()
+        while self._requests.qsize() >= MAX_QUEUED and not self._stream.closed:
             self._has_space.clear()
             await self._has_space.wait()
-        self._commands.put_nowait(command)
+        self._requests.put_nowait(request)
+        return request.receipt
 
     def finish(self) -> None:
-        self._commands.put_nowait(None)
+        self._requests.put_nowait(None)
 
     async def events(self) -> AsyncIterator[Event]:
-        while self._events or not self._done:
-            if self._events:
-                yield self._events.popleft()
-            else:
-                self._woken.clear()
-                await self._woken.wait()
+        async for event in self._stream:
+            yield event
         if self._crash:
             raise self._crash
 
     def has_events(self) -> bool:
-        return bool(self._events)
+        return bool(self._stream)
 
     def _emit(self, event: Event) -> None:
-        self._events.append(event)
-        self._woken.set()
-        if isinstance(event, Room):
-            self._lobby.set_state("playing" if event.phase == "playing" else "in_room")
-        elif isinstance(event, Left):
-            self._on_left(event)
+        if (
+            isinstance(event, Chat)
+            and event.sender in self._account.mutes
+            and event.sender != self._name_in_room
+        ):
+            return
+        self._stream.put(event)
+        match event:
+            case Room():
+                self._lobby.set_state("playing" if event.phase == "playing" else "in_room")
+            case Joined():
+                self._name_in_room, self.failed = event.you, False
+            case Left():
+                self._on_left(event)
+            case Error() if self._session:
+                self._session.refuse(event)
 
     def _on_left(self, left: Left) -> None:
-        stay, self._stay = self._stay, None
-        if stay:
-            self._partings.start(stay.close())
+        session, self._session = self._session, None
+        if session:
+            session.notify()
+            self._closings.start(session.close())
         if self._has_lobby:
             self._lobby.set_state("idle")
             self._lobby.show_again()
         else:
             self._end(failed=left.reason in ("lost", "replaced"))
 
-    def _on_task_done(self, task: asyncio.Task[None]) -> None:
-        self._crash = self._crash or (None if task.cancelled() else task.exception())
-        self._end()
-
     def _on_crash(self, error: BaseException) -> None:
         self._crash = self._crash or error
         self._end()
 
     def _end(self, *, failed: bool = False) -> None:
-        self._done, self.failed = True, self.failed or failed
-        self._woken.set()
+        self.failed = self.failed or failed
+        self._stream.close()
         self._has_space.set()
 
     async def _run(self) -> None:
@@ -138,47 +155,56 @@ class Player:
             self._lobby.watch_lan()
         await self._lobby.follow()
         if self._opening:
-            try:
-                await self._enter(_checked(self._opening))
-            except Failure as failure:
-                self._emit(Error(failure.code, failure.message, self._opening.action))
+            await self._take(request := Request(self._opening, self._stream))
+            if request.error:
                 self.failed = True
-                return
-        while (command := await self._commands.get()) and not self._done:
+                if not (self._offers_watching and request.error.code in ("room_full", "room_started")):
+                    return
+        while (queued := await self._requests.get()) and not self._stream.closed:
             self._has_space.set()
-            with self._reporting(command):
-                await self._perform(_checked(command))
-        await self._errands.join()
-        if self._stay:
-            await self._perform(commands.Leave())
+            await self._take(queued)
+        await self._side_requests.join()
+        if session := self._session:
+            # A `leave` overtakes invitations, and these were not meant to be called off.
+            await at_most(LAST_INVITATION_SECONDS, session.until(lambda: not session.pending("invite")))
+            await self._leave()
         elif self._has_lobby:
-            await self._lobby.settled.wait()
+            await self._lobby.ready.wait()
         await self._lobby.inbox.declining.join()
 
-    async def _perform(self, command: commands.AnyCommand) -> None:
-        if isinstance(command, commands.EntryCommand | commands.Invite | commands.SetGame):
-            await self._errands.join()  # These may need a login, or a game, that an errand brings.
-        stay = self._stay
-        if isinstance(command, commands.EntryCommand):
-            if stay:
-                raise Failure("already_in_room", "You are in a room already. Leave it first.")
-            await self._enter(command)
-        elif not isinstance(command, commands.RoomCommand):
-            # In a room, what waits for the directory must not hold up the match.
-            await self._errands.put(command)
-            if not stay:
-                await self._errands.join()
-        elif stay:
-            await stay.carry_out(command)
-        elif isinstance(command, commands.Invite):
-            await self._invite_from_lobby(command)
-        else:
-            raise Failure("not_in_room", "You are not in a room.")
+    async def _take(self, request: Request) -> None:
+        """Carry out a request, or pass it on to what will."""
+        log.debug("Command %s", request.command.action)
+        with self._reporting(request):
+            request.command = command = _checked(request.command)
+            if isinstance(command, commands.Leave):
+                self._leave_queued.clear()
+            elif isinstance(command, commands.EntryCommand | commands.Invite | commands.SetGame):
+                # These may need a login, or a game, that a side request brings.
+                joining = self._side_requests.join()
+                await (self._unless_leaving(joining) if self._session else joining)
 
-    async def _run_errands(self) -> None:
-        while command := await self._errands.get():
-            with self._reporting(command):
-                if isinstance(command, commands.LobbyCommand):
+            if isinstance(command, commands.EntryCommand):
+                await self._enter(command)
+                request.finish()
+            elif isinstance(command, commands.Mute | commands.Unmute):
+                self._lobby.mute(command.user, muted=isinstance(command, commands.Mute))
+                request.finish()
+            elif not isinstance(command, commands.RoomCommand):
+                await self._side_requests.put(request)
+                if not self._session:
+                    await self._side_requests.join()
+            elif self._session:
+                await self._session.carry_out(request)
+            elif isinstance(command, commands.Invite):
+                await self._invite_from_lobby(request)
+            else:
+                raise Failure("not_in_room", "You are not in a room.")
+
+    async def _run_side_requests(self) -> None:
+        while request := await self._side_requests.get():
+            with self._reporting(request):
+                if isinstance(command := request.command, commands.LobbyChat | commands.Decline):
                     await self._lobby.perform(command)
                 elif isinstance(command, commands.GamesCommand):
                     await self._context.game_store.perform(command)
@@ -186,69 +212,92 @@ class Player:
                     await self._account.perform(command)
                     self._emit(self._account.profile)
                     await self._lobby.follow()
-            self._errands.task_done()
+                request.finish()
+            self._side_requests.task_done()
+
+    async def _unless_leaving(self, waiting: Coroutine[Any, Any, None]) -> None:
+        """Wait, but never keep a person in a room that they have asked to leave."""
+        rivals = [self._tasks.start(waiting), self._tasks.start(self._leave_queued.wait())]
+        await asyncio.wait(rivals, return_when=asyncio.FIRST_COMPLETED)
+        for rival in rivals:
+            rival.cancel()
+
+    def _call_off_search(self) -> bool:
+        if not (self._entering and self._has_lobby and self._requests.empty()):
+            return False
+        began, entering = self._entering
+        return time.monotonic() - began > CANCEL_AFTER_SECONDS and entering.cancel()
 
     async def _enter(self, command: commands.EntryCommand) -> None:
-        entering = self._tasks.start_awaited(self._way_in(command))
+        if self._session:
+            raise Failure("already_in_room", "You are in a room already. Leave it first.")
+        entering = self._tasks.start_awaited(self._open_session(command))
         self._entering = time.monotonic(), entering
         await asyncio.wait([entering])
         self._entering = None
         if entering.cancelled():
             self._emit(Status("finding", "No longer looking for the room.", done=True))
             return
-        stay = entering.result()
-        await stay.until(lambda: stay.view)
+        session = entering.result()
+        await session.until(lambda: session.view)
 
-    async def _way_in(self, command: commands.EntryCommand) -> RoomSession:
+    async def _open_session(self, command: commands.EntryCommand) -> RoomSession:
         context, name = self._context, self._account.name
+        session: RoomSession
         match command:
             case commands.Host(game, public):
-                stay: RoomSession = entrances.host(
-                    context, await context.game_store.find(game), name, public=public
-                )
+                session = entrances.host(context, await context.game_store.find(game), name, public=public)
             case commands.Resume():
-                stay = entrances.resume(context)
+                session = entrances.resume(context)
             case commands.Join():
-                stay = await entrances.join(context, command, name, insisted=self._account.insists)
+                session = await entrances.join(context, command, name, insisted=self._account.insists)
             case commands.Accept(which):
-                await self._lobby.settled.wait()
-                stay = await self._lobby.inbox.accept(which, name)
+                await self._lobby.ready.wait()
+                session = await self._lobby.inbox.accept(which, name)
             case commands.Play(game, bots, players):
                 from peer.session.local_play import LocalPlay
 
-                stay = LocalPlay(context, await context.game_store.find(game), name, players, bots)
+                session = LocalPlay(context, await context.game_store.find(game), name, players, bots)
             case commands.Quick():
-                from peer.session.lobby.quick import Quick
+                from peer.session.lobby.quick import QuickMatch
 
-                quick = Quick(context, command, name)
-                stay = membership = await quick.enter()
-                self._tasks.start(quick.keep_looking(membership, self._settle))
-        self._settle(stay)
-        return stay
+                quick = QuickMatch(context, command, name)
+                session = membership = await quick.enter()
+                self._tasks.start(quick.keep_looking(membership, self._move_to))
+        self._move_to(session)
+        return session
 
-    def _settle(self, stay: RoomSession) -> None:
+    def _move_to(self, session: RoomSession) -> None:
         """Make this the player's room, in place of any other."""
-        if self._stay:
-            self._stay.emit = lambda event: None
-            self._partings.start(self._stay.close())
-        if stay.left:
-            self._partings.start(stay.close())
-        self._stay = None if stay.left else stay
+        if self._session:
+            self._session.emit = lambda event: None
+            self._closings.start(self._session.close())
+        if session.left:
+            self._closings.start(session.close())
+        self._session = None if session.left else session
 
-    async def _invite_from_lobby(self, command: commands.Invite) -> None:
+    async def _leave(self) -> None:
+        if self._session:
+            await self._session.carry_out(Request(commands.Leave(), self._stream))
+
+    async def _invite_from_lobby(self, request: Request) -> None:
         await self._enter(commands.Host())
-        if stay := self._stay:
-            stay.submit(command)
-            await stay.until(lambda: not stay.backlog)
-            if stay.alone:
-                await self._perform(commands.Leave())
+        if not (session := self._session):
+            raise Failure("not_in_room", "The room for the invitation was not opened.")
+        await session.carry_out(request)
+        await self._unless_leaving(session.until(lambda: request.finished))
+        if request.finished and session.alone:
+            await self._leave()
 
     @contextmanager
-    def _reporting(self, command: commands.Command) -> Iterator[None]:
+    def _reporting(self, request: Request) -> Iterator[None]:
         try:
             yield
         except Failure as failure:
-            self._emit(Error(failure.code, failure.message, command.action))
+            request.error = Error(failure.code, failure.message, request.command.action)
+            log.info("%s failed: %s", request.error.action, failure.code)
+            self._stream.put(request.error)
+            request.finish()
 
 
 def _checked(command: C) -> C:

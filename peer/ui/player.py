@@ -1,14 +1,22 @@
 """All that a front end knows of a player."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from typing import Protocol
 
 from peer.protocol.commands import AnyCommand
-from peer.protocol.events import Event
+from peer.protocol.events import Error, Event
+
+Receipt = asyncio.Future[Error | None]
+"""Done when its command is, with the error if it was refused.
+
+By then the front end has taken every event that the command caused. So the task that takes the events must
+never wait for a receipt.
+"""
 
 
 class Player(Protocol):
-    async def send(self, command: AnyCommand) -> None:
+    async def send(self, command: AnyCommand) -> Receipt:
         """Queue a command. They are carried out in order, and one that fails gives an `error` event."""
 
     def finish(self) -> None:

@@ -10,7 +10,17 @@ def way_in(room: RoomView) -> str:
     """The one line to send to a friend who has no settings."""
     if room.link:
         return room.link
-    return (_port_is_open(room) and by_address(room)) or f"peer join {room.code}"
+    return (_port_is_open(room) and by_address(room)) or room.lan_link or f"peer join {room.code}"
+
+
+def browser_link(room: RoomView) -> str | None:
+    """The link for a QR code: the directory's if a browser can come by it, and else the LAN's."""
+    if room.link and (reach := room.reach):
+        # A host that listens and yet serves no page has turned browsers away.
+        welcome = room.lan_link or not reach.addresses
+        if welcome and reach.relay and room.link.startswith("https://"):
+            return room.link
+    return room.lan_link
 
 
 def by_address(room: RoomView) -> str | None:

@@ -64,7 +64,7 @@ def _before(event: events.Event, view: View) -> Iterator[str]:
                 rooms = [f"{room.code} ({room.game})" for room in event.rooms]
                 yield f"* Open rooms: {wording.listed(rooms)}. /rooms says more."
         case events.Joined() if event.code and not view.is_in(event.code):
-            yield one_line(f"* Joined {event.code} as {event.you}, {wording.PATHS[event.path]}.")
+            yield one_line(f"* Joined {event.code} as {event.you}, {wording.path(event.path)}.")
         case events.Invitation():
             yield one_line(f"  /accept {event.sender} or /decline {event.sender}")
         case events.Show():

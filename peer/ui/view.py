@@ -1,11 +1,15 @@
 """What a player knows right now: the events so far, folded into one value."""
 
+import time
 from dataclasses import dataclass, field
 
+from games.match import Option, Points
 from peer.protocol import commands, events
 
 MAX_WAITS = 8
 """A host chooses the kinds of its statuses, so only this many are remembered."""
+MAX_BOARDS = 16
+MAX_SECONDS = 24 * 3600
 
 
 @dataclass
@@ -14,12 +18,30 @@ class RoomView:
     """Empty in a match on this machine alone."""
     you: str = ""
     link: str | None = None
+    lan_link: str | None = None
     reach: events.Reach | None = None
     state: events.Room | None = None
     connections: dict[str, events.Route] = field(default_factory=dict)
-    board: events.Show | None = None
+    options: dict[str, Option] = field(default_factory=dict)
+    """Only the host knows them."""
+    boards: dict[str | None, events.Show] = field(default_factory=dict)
+    """By name, in the order in which they first appeared."""
+    score: Points = field(default_factory=dict)
     ask: events.Ask | None = None
     result: events.Over | None = None
+    pass_keyboard: str | None = None
+    """Asks for the keyboard to be passed on. A front end hides the match until then, and clears this."""
+    _deadline: float | None = None
+
+    @property
+    def board(self) -> events.Show | None:
+        """The unnamed board, on which a question's cells are."""
+        return self.boards.get(None)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """For the open question, if it has a clock."""
+        return max(self._deadline - time.monotonic(), 0) if self.ask and self._deadline is not None else None
 
     @property
     def local(self) -> bool:
@@ -37,36 +59,59 @@ class RoomView:
     def seated(self) -> bool:
         return self.state is not None and self.you in self.state.players
 
+    @property
+    def can_sit(self) -> bool:
+        state = self.state
+        return bool(
+            state and not self.seated and state.phase == "waiting" and len(state.players) < state.seats
+        )
+
     def fold(self, event: events.Event) -> None:
+        under_way = self.state and self.state.phase == "playing"
+        if self.result and under_way and isinstance(event, events.Show | events.Score | events.Ask):
+            self._clear_match()  # It was an earlier match, which ended while this player was away.
         match event:
             case events.Hosting():
-                self.code, self.link = event.code, event.link
+                self.code, self.link, self.lan_link = event.code, event.link, event.lan_link
             case events.Joined():
                 self.code, self.you = event.code, event.you
             case events.Reach():
                 self.reach = event
             case events.Connections():
                 self.connections = event.members
+            case events.Options():
+                self.options = event.options
             case events.Room():
                 self._enter(event)
             case events.Show():
-                self.board = event
-                if self.state and self.state.phase == "playing":
-                    self.result = None  # It was of an earlier match, which ended while this player was away.
-            case events.Ask():
+                self._show(event)
+            case events.Score():
+                self.score = event.points
+            case events.Ask(seconds=seconds):
                 self.ask, self.result = event, None
+                self._deadline = None if seconds is None else time.monotonic() + min(seconds, MAX_SECONDS)
             case events.Over():
-                self.ask, self.result = None, event
+                self.ask, self.result, self.pass_keyboard = None, event, None
+                self.score = event.scores or self.score
+            case events.Status(kind="pass_keyboard") if self.local:
+                self.boards, self.pass_keyboard = {}, event.message
+
+    def _show(self, board: events.Show) -> None:
+        if board.name is None or board.name in self.boards or len(self.boards) < MAX_BOARDS:
+            self.boards[board.name] = board
 
     def _enter(self, state: events.Room) -> None:
         before, self.state = self.state, state
         started = state.phase == "playing" and (before is None or before.phase != "playing")
         if started or (before is not None and before.game != state.game):
-            self.board = self.result = None
+            self._clear_match()
         if self.ask and self.ask.player not in state.waiting_for:
             self.ask = None
         if not self.hosting and before is not None and before.host == self.you:
-            self.reach = None
+            self.reach, self.lan_link, self.options = None, None, {}
+
+    def _clear_match(self) -> None:
+        self.boards, self.score, self.result = {}, {}, None
 
 
 @dataclass
@@ -134,6 +179,9 @@ class View:
         self.lobby.fold(event)
         if self.room:
             self.room.fold(event)
+
+    def is_muted(self, name: str) -> bool:
+        return name.casefold() in map(str.casefold, getattr(self.profile, "muted", ()))
 
     def is_in(self, code: str) -> bool:
         """A quick match can move a player to another room without their leaving the first."""

@@ -1,15 +1,18 @@
 """Events and the view in a person's words, so that every front end says the same thing."""
 
+import math
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from games.match import Option, Points
 from peer.protocol import events
-from peer.ui.text import one_line, safe
+from peer.ui.text import Piece, one_line, pieces, safe
 from peer.ui.view import RoomView, View
 
 Tone = Literal["chat", "game", "notice", "result", "error"]
 
-PATHS = {"lan": "on the LAN", "direct": "directly", "relay": "through the relay"}
+_PATHS = {"lan": "on the LAN", "direct": "directly", "relay": "through the relay"}
 _STATES = {"idle": "idle", "in_room": "in a room", "playing": "playing"}
 _NOTICES = {"online": "is online", "offline": "went offline"}
 _FAREWELLS = {
@@ -37,15 +40,22 @@ class Line(NamedTuple):
     tone: Tone
     text: str
     speaker: str = ""
+    pieces: tuple[Piece, ...] = ()
+    """The same text with its looks, where a game gave it any."""
+    private: bool = False
+    """Not everyone was shown it."""
 
 
 def narrate(event: events.Event, view: View) -> list[Line]:
     """What to say of an event, given the view from before it."""
     match event:
-        case events.Chat() | events.LobbyChat():
+        case events.Chat():
+            return [Line("chat", one_line(event.text), one_line(event.sender), private=event.private)]
+        case events.LobbyChat():
             return [Line("chat", one_line(event.text), one_line(event.sender))]
         case events.Say():
-            return [Line("game", safe(event.text))]
+            styled = pieces(event.text, spans) if (spans := event.styles.get("text")) else ()
+            return [Line("game", safe(event.text), pieces=styled, private=event.private)]
         case events.Over():
             return [Line("result", outcome(event, view.room))]
         case events.Error():
@@ -60,7 +70,11 @@ def _news(event: events.Event, view: View) -> Iterator[str]:
         case events.Joined() if (
             view.is_in(event.code) and view.room and view.room.state and not view.room.hosting
         ):
-            yield f"Connected again, {PATHS[event.path]}."
+            yield f"Connected again, {path(event.path)}."
+        case events.Options() if view.room and view.room.options.keys() == event.options.keys():
+            for name, value in event.options.items():
+                if value != view.room.options[name]:
+                    yield f"{name} is now {option(value)}."
         case events.Left():
             yield farewell(event)
         case events.Status():
@@ -87,6 +101,8 @@ def _changes(old: events.Room, new: events.Room, you: str) -> Iterator[str]:
     were_here, are_here = old.players + old.watchers, new.players + new.watchers
     for name in added(were_here, are_here):
         yield f"{name} is watching." if name in new.watchers else f"{name} joined."
+    yield from (f"{name} took a seat." for name in added(old.players, new.players) if name in old.watchers)
+    yield from (f"{name} is watching." for name in added(old.watchers, new.watchers) if name in old.players)
     yield from (f"{name} left." for name in added(are_here, were_here))
     yield from (f"{name} is away; their seat is held." for name in added(old.away, new.away))
     yield from (f"{name} is back." for name in added(new.away + new.bots, old.away) if name in are_here)
@@ -105,6 +121,42 @@ def _changes(old: events.Room, new: events.Room, you: str) -> Iterator[str]:
 def listed(names: Sequence[str]) -> str:
     *others, last = [*names[:3], f"{len(names) - 3} more"] if len(names) > 4 else names
     return one_line(f"{', '.join(others)} and {last}" if others else last)
+
+
+def path(kind: str) -> str:
+    return _PATHS.get(kind, "by another path")
+
+
+def number(value: float) -> str:
+    return str(value) if isinstance(value, int) else f"{value:.12g}"
+
+
+def ranking(points: Points) -> list[tuple[str, str]]:
+    """Names and their points, the highest first."""
+    ranked = sorted(points.items(), key=lambda entry: entry[1], reverse=True)
+    return [(one_line(name), number(value)) for name, value in ranked]
+
+
+def wins(room: RoomView, name: str) -> str:
+    """Empty for someone who has none."""
+    count = room.state.wins.get(name, 0) if room.state else 0
+    return f"{count} win{'s' * (count != 1)}" if count else ""
+
+
+def countdown(seconds: float) -> str:
+    minutes, rest = divmod(math.ceil(seconds), 60)
+    return f"{minutes}:{rest:02}" if minutes else f"{rest} s"
+
+
+def option(value: Option) -> str:
+    """An option's value, short enough for one line."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not isinstance(value, str):
+        return number(value)
+    if (count := len(value.strip().splitlines())) > 1:
+        return f"{count} lines of text"
+    return textwrap.shorten(one_line(value), 40, placeholder="…") or "empty"
 
 
 def title(room: events.Room) -> str:
@@ -148,7 +200,7 @@ def standing(room: RoomView, name: str) -> str:
         return "away"
     parts = ["host"] * (name == state.host and not room.local) + ["watching"] * (name in state.watchers)
     if name != state.host and (connection := room.connections.get(name)):
-        parts.append("LAN" if connection.path == "lan" else connection.path)
+        parts.append("LAN" if connection.path == "lan" else one_line(connection.path))
         if (delay := connection.round_trip_ms) is not None:
             parts.append("<1 ms" if delay < 1 else f"{delay:.0f} ms")
     return " ".join(parts)
@@ -168,5 +220,5 @@ def span(choices: Sequence[str]) -> str | None:
     """`1 to 100` for a run of whole numbers, which nobody wants spelled out."""
     if len(choices) < 3 or len(choices[0]) > 18 or not choices[0].removeprefix("-").isdecimal():
         return None
-    counted = all(choice == str(number) for number, choice in enumerate(choices, int(choices[0])))
+    counted = all(choice == str(count) for count, choice in enumerate(choices, int(choices[0])))
     return f"{choices[0]} to {choices[-1]}" if counted else None

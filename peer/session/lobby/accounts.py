@@ -14,6 +14,7 @@ from peer.home import Home, Login
 from peer.protocol import commands, events
 from peer.room import names
 from peer.session.context import require
+from peer.session.lobby.mutes import Mutes
 
 T = TypeVar("T")
 
@@ -29,6 +30,7 @@ class Account:
         self._name_for_now = names.tidy(name or "")
         self._saved_name = names.tidy(home.config().name or "")
         self.login = home.login(directory.url if directory else None)
+        self.mutes = Mutes(home)
         self.busy = False
         """A command is under way, which may itself be what revokes the token."""
 

@@ -1,7 +1,6 @@
 """The invitations that a player holds. Accepting or declining goes to the host who issued one."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import aclosing, suppress
 
 from matchmaker import contract
@@ -13,6 +12,7 @@ from peer.room.member import Member
 from peer.session import entrances
 from peer.session.channel import RemoteChannel
 from peer.session.context import Context
+from peer.session.lobby.mutes import Mutes
 from peer.session.membership import Membership
 from peer.tasks import Tasks
 
@@ -30,13 +30,13 @@ ENDINGS = {
 
 
 class Inbox:
-    def __init__(self, context: Context, is_muted: Callable[[str], bool]) -> None:
-        self._context, self._is_muted = context, is_muted
+    def __init__(self, context: Context, mutes: Mutes) -> None:
+        self._context, self._mutes = context, mutes
         self._held: dict[str, tuple[contract.Invitation, asyncio.TimerHandle]] = {}
         self.declining = Tasks()
 
     def receive(self, invitation: contract.Invitation, *, verified: bool) -> None:
-        if invitation.id in self._held or self._is_muted(invitation.sender) or len(invitation.id) > 64:
+        if invitation.id in self._held or invitation.sender in self._mutes or len(invitation.id) > 64:
             return
         if len(self._held) >= MAX_HELD:
             self._end(next(iter(self._held)), "expired")
@@ -51,7 +51,7 @@ class Inbox:
 
     def drop_muted(self) -> None:
         for invitation, _ in list(self._held.values()):
-            if self._is_muted(invitation.sender):
+            if invitation.sender in self._mutes:
                 self._end(invitation.id, "muted")
 
     async def accept(self, which: str | None, name: str) -> Membership:

@@ -5,8 +5,6 @@ import secrets
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from matchmaker import contract
 from peer.directory import Directory, is_passing
 from peer.errors import Failure
@@ -31,16 +29,14 @@ ROOMS_POLL_SECONDS = 10
 RESTART_SECONDS = 30
 """How long a message waits for a directory that is restarting."""
 PARTING_SECONDS = 0.5
-MAX_MUTED = 1000
 
 
 class Lobby:
     def __init__(self, context: Context, account: Account, *, shown: bool) -> None:
         """A player who came only to host or join is present, but is not `shown` the lobby."""
         self._context, self._account, self._shown = context, account, shown
-        self._muted = set(map(names.fold, context.home.config().muted))
-        self.inbox = Inbox(context, self._is_muted)
-        self.settled = asyncio.Event()
+        self.inbox = Inbox(context, account.mutes)
+        self.ready = asyncio.Event()
         """The first news is in, so a snapshot would be whole."""
         self._roster = Roster(has_directory=context.directory is not None)
         self._state: contract.State = "idle"
@@ -56,7 +52,7 @@ class Lobby:
         from peer.session.lobby.neighbours import Neighbours
 
         interface = self._context.settings.interface
-        self._neighbours = Neighbours(interface, self._tell, self._on_knock)
+        self._neighbours = Neighbours(interface, self._tell, self._on_lan_invitation)
         self._nearby = NearbyRooms(interface, self._tell)
 
     async def follow(self) -> None:
@@ -67,7 +63,7 @@ class Lobby:
             return
         await self._stop_following()
         self._token, self._roster = token, Roster(has_directory=directory is not None)
-        self.settled.clear()
+        self.ready.clear()
         self._heard.clear()
         if directory and token:
             self._following.start(self._read_feed(directory, token))
@@ -76,7 +72,7 @@ class Lobby:
             self._following.start(self._poll_rooms(directory))
         else:
             self._heard.set()
-        self._following.start(self._settle())
+        self._following.start(self._await_first_news())
 
     def set_state(self, state: contract.State) -> None:
         if state != self._state:
@@ -88,8 +84,8 @@ class Lobby:
         self._roster.told = None
         self._tell()
 
-    async def perform(self, command: commands.LobbyCommand) -> None:
-        await self.settled.wait()
+    async def perform(self, command: commands.LobbyChat | commands.Decline) -> None:
+        await self.ready.wait()
         match command:
             case commands.LobbyChat(text):
                 message = contract.ChatRequest(secrets.token_hex(8), text)
@@ -98,14 +94,19 @@ class Lobby:
                 )
             case commands.Decline(which):
                 self.inbox.decline(which)
-            case commands.Mute(user) | commands.Unmute(user):
-                self._mute(names.tidy(user), isinstance(command, commands.Mute))
+
+    def mute(self, user: str, *, muted: bool) -> None:
+        user = names.tidy(user)
+        self._account.mutes.set(user, muted=muted)
+        self.inbox.drop_muted()
+        remark = f"{user} is {'' if muted else 'no longer '}muted."
+        self._context.emit(events.Status("mute", remark, done=True))
 
     async def deliver(self, job: Deliver) -> None:
         """An account's invitation goes through the directory; any other, straight across the LAN."""
         invitation, directory, token = job.invitation, self._context.directory, self._account.token()
         if not (directory and token):
-            if not await self._knock(job):
+            if not await self._invite_on_lan(job):
                 hint = " Log in to invite players elsewhere." if directory else ""
                 raise Failure("user_offline", f"{invitation.user} is not in the lobby on this network.{hint}")
             return
@@ -120,7 +121,7 @@ class Lobby:
         try:
             await directory.invite(token, request)
         except Failure as failure:
-            if (failure.code == "user_unknown" or is_passing(failure)) and await self._knock(job):
+            if (failure.code == "user_unknown" or is_passing(failure)) and await self._invite_on_lan(job):
                 return
             if not is_passing(failure):
                 raise
@@ -136,10 +137,10 @@ class Lobby:
             with suppress(Failure):  # Then the lease runs out.
                 await at_most(PARTING_SECONDS, self._context.directory.go_offline(self._token))
 
-    async def _settle(self) -> None:
+    async def _await_first_news(self) -> None:
         await asyncio.sleep(LAN_SECONDS if self._nearby else 0)
         await at_most(SNAPSHOT_SECONDS, self._heard.wait())
-        self.settled.set()
+        self.ready.set()
         self._tell()
 
     async def _read_feed(self, directory: Directory, token: str) -> None:
@@ -147,7 +148,7 @@ class Lobby:
         try:
             async for event in directory.lobby(token, lambda: self._state, self._on_outage):
                 if isinstance(event, contract.Chat):
-                    if not self._is_muted(event.sender):
+                    if event.sender not in self._account.mutes:
                         emit(events.LobbyChat(event.sender, event.text))
                 elif isinstance(event, contract.Invitation):
                     self.inbox.receive(event, verified=True)
@@ -156,7 +157,7 @@ class Lobby:
                     if not self._heard.is_set():
                         self._heard.set()
                         self._roster.told = None
-                        self.settled.set()
+                        self.ready.set()
                     self._tell()
         except Failure as failure:
             if not self._account.busy:
@@ -200,7 +201,7 @@ class Lobby:
             self._context.emit(events.Status("lobby", message, done=failure is None))
 
     def _tell(self) -> None:
-        if not self.settled.is_set():
+        if not self.ready.is_set():
             return
         if self._neighbours and self._nearby:
             self._roster.nearby_users, self._roster.nearby_rooms = self._neighbours.users, self._nearby.rooms
@@ -212,33 +213,18 @@ class Lobby:
         if self._neighbours:
             self._neighbours.appear_as(self._account.profile.name, self._state)
 
-    def _on_knock(self, invitation: contract.Invitation) -> None:
+    def _on_lan_invitation(self, invitation: contract.Invitation) -> None:
         if self._state != "idle":
             raise Failure("user_busy", "That player is in another room.")
         self.inbox.receive(invitation, verified=False)
 
-    async def _knock(self, job: Deliver) -> bool:
-        from peer.session.lobby.neighbours import knock
+    async def _invite_on_lan(self, job: Deliver) -> bool:
+        from peer.session.lobby import neighbours
 
         settings, invitation = self._context.settings, job.invitation
         letter = contract.Invitation(
             invitation.id, self._account.name, invitation.ticket, job.locator, job.game, LIFETIME_SECONDS
         )
-        return not settings.relay_only and await knock(settings.interface, invitation.user, letter)
-
-    def _is_muted(self, user: str) -> bool:
-        return names.fold(names.tidy(user)) in self._muted
-
-    def _mute(self, user: str, muted: bool) -> None:
-        home = self._context.home
-        config = home.config()
-        kept = [other for other in config.muted if names.fold(other) != names.fold(user)]
-        if muted and len(kept) >= MAX_MUTED:
-            raise Failure("too_many_muted", f"You can mute {MAX_MUTED} players at most.")
-        config = replace(config, muted=(*kept, user) if muted else (*kept,))
-        home.save_config(config)
-        self._muted = set(map(names.fold, config.muted))
-        self.inbox.drop_muted()
-        self._context.emit(
-            events.Status("mute", f"{user} is {'' if muted else 'no longer '}muted.", done=True)
+        return not settings.relay_only and await neighbours.deliver(
+            settings.interface, invitation.user, letter
         )

@@ -19,9 +19,9 @@ from peer.session.channel import hang_up
 from peer.session.timing import at_most
 from peer.tasks import Tasks
 
-KNOCK_SECONDS = 5
+DELIVERY_SECONDS = 5
 LOOK_SECONDS = 1.2
-MAX_OPEN_KNOCKS = 16
+MAX_CALLERS = 16
 STATES = ("idle", "in_room", "playing")
 
 
@@ -39,7 +39,7 @@ class Neighbours:
         port = self._listener.listen(interface)
         self._announcer = Announcer("user", interface, port, self._listener.fingerprint)
         self._browser = Browser("user", interface, on_change)
-        self._knocks = Tasks()
+        self._callers = Tasks()
 
     @property
     def users(self) -> list[events.User]:
@@ -54,10 +54,10 @@ class Neighbours:
 
     async def close(self) -> None:
         await asyncio.gather(
-            *(each.close() for each in (self._listener, self._announcer, self._browser, self._knocks))
+            *(each.close() for each in (self._listener, self._announcer, self._browser, self._callers))
         )
 
-    # The door. There is no secret between strangers: the handshake only encrypts the ticket.
+    # What the listener calls. There is no secret between strangers: the handshake only encrypts the ticket.
 
     def password_for(self, seat: str | None) -> str:
         return ""
@@ -66,8 +66,8 @@ class Neighbours:
         pass
 
     def admit(self, connection: Connection, seat: str | None) -> None:
-        if len(self._knocks) < MAX_OPEN_KNOCKS:
-            self._knocks.start(self._answer(connection))
+        if len(self._callers) < MAX_CALLERS:
+            self._callers.start(self._answer(connection))
         else:
             connection.close()
 
@@ -75,7 +75,7 @@ class Neighbours:
         try:
             with suppress(OSError, ValueError, RecursionError):
                 try:
-                    line = await at_most(KNOCK_SECONDS, connection.receive()) or b""
+                    line = await at_most(DELIVERY_SECONDS, connection.receive()) or b""
                     self._on_invitation(msgspec.json.decode(line, type=contract.Invitation))
                     connection.send(messages.encode(messages.Done("invite")))
                 except Failure as failure:
@@ -84,12 +84,12 @@ class Neighbours:
             connection.close()
 
 
-async def knock(interface: str | None, user: str, invitation: contract.Invitation) -> bool:
+async def deliver(interface: str | None, user: str, invitation: contract.Invitation) -> bool:
     """Hand an invitation to the neighbour of that name. False if there is none."""
     for record in await _find(interface, user):
         try:
-            async with asyncio.timeout(KNOCK_SECONDS):
-                reply = await _hand(interface, record, invitation)
+            async with asyncio.timeout(DELIVERY_SECONDS):
+                reply = await _send(interface, record, invitation)
         except (Failure, OSError):
             continue  # The record of someone who crashed lingers.
         if isinstance(reply, events.Error):
@@ -114,7 +114,7 @@ async def _find(interface: str | None, user: str) -> list[Record]:
         await browser.close()
 
 
-async def _hand(
+async def _send(
     interface: str | None, record: Record, invitation: contract.Invitation
 ) -> messages.ToGuest | None:
     connection = await race.dial(

@@ -50,7 +50,7 @@ async def public_rooms(
         return list(merged(online, nearby()).values()), trouble
 
 
-class Quick:
+class QuickMatch:
     def __init__(self, context: Context, command: commands.Quick, name: str) -> None:
         self._context, self._ref, self._name = context, command.game, name
         self._game: str | None = None
