@@ -1,0 +1,158 @@
+// JSON lines over a WebSocket, with pings to tell a quiet host from a dead one.
+
+const MAX_LINE = 4 * 1024 * 1024;
+const SILENCE_MS = 8000;
+const PROBE_MS = 1500;
+
+/** Why something cannot be done: a stable code, and a sentence for a person. */
+export class Failure extends Error {
+  /**
+   * @param {string} code
+   * @param {string} message
+   * @param {{command?: string, link?: string}} offers Other ways into the room.
+   */
+  constructor(code, message, offers = {}) {
+    super(message);
+    this.code = code;
+    this.offers = offers;
+  }
+}
+
+/**
+ * @typedef {object} Stream Bytes, cut anywhere.
+ * @property {() => Promise<Uint8Array<ArrayBuffer>>} read Throws a `Failure` at the end.
+ * @property {(bytes: Uint8Array<ArrayBuffer>) => void} write
+ * @property {() => void} close
+ */
+
+export const unreachable = () =>
+  new Failure("host_unreachable", "The host does not answer. Check your connection, and that the room is still open.");
+
+/**
+ * @param {string} url
+ * @param {string[]} protocols
+ * @param {(event: CloseEvent) => Failure} explain
+ * @param {(text: string) => void} onText
+ * @returns {Stream}
+ */
+export function openSocket(url, protocols = [], explain = unreachable, onText = () => {}) {
+  const socket = new WebSocket(url.replace(/^http/, "ws"), protocols);
+  socket.binaryType = "arraybuffer";
+  /** @type {Uint8Array<ArrayBuffer>[]} */
+  const arrived = [];
+  /** @type {Uint8Array<ArrayBuffer>[]} */
+  const unsent = [];
+  /** @type {Failure | undefined} */
+  let ended;
+  let wake = () => {};
+  /** @param {Failure} failure */
+  const end = (failure) => {
+    ended ??= failure;
+    wake();
+  };
+  socket.onopen = () => unsent.splice(0).forEach((bytes) => socket.send(bytes));
+  socket.onclose = (event) => end(explain(event));
+  socket.onmessage = ({ data }) => {
+    if (typeof data === "string") return onText(data);
+    arrived.push(new Uint8Array(data));
+    wake();
+  };
+  return {
+    async read() {
+      while (!arrived.length && !ended) await new Promise((resolve) => (wake = () => resolve(null)));
+      return arrived.shift() ?? Promise.reject(ended);
+    },
+    write(bytes) {
+      if (socket.readyState === WebSocket.CONNECTING) unsent.push(bytes);
+      else if (socket.readyState === WebSocket.OPEN) socket.send(bytes);
+    },
+    close() {
+      socket.close();
+      end(unreachable()); // On a dead network, the browser's own `close` event takes a minute.
+    },
+  };
+}
+
+export class Connection {
+  #stream;
+  #patient;
+  #decoder = new TextDecoder();
+  /** @type {string[]} */ #lines = [];
+  #partial = "";
+  #heardAt = Date.now();
+  #timer = 0;
+
+  /**
+   * @param {Stream} stream
+   * @param {boolean} patient Whether the other side may stay silent.
+   */
+  constructor(stream, patient = false) {
+    this.#stream = stream;
+    this.#patient = patient;
+    this.#allow(SILENCE_MS);
+  }
+
+  /** @param {object} message */
+  send(message) {
+    // Half of a surrogate pair, as a cut emoji leaves, would make the whole line unreadable.
+    const mend = (/** @type {string} */ _, /** @type {unknown} */ value) =>
+      typeof value === "string" ? value.replace(/\p{Cs}/gu, "\ufffd") : value;
+    this.#stream.write(new TextEncoder().encode(`${JSON.stringify(message, mend)}\n`));
+  }
+
+  /**
+   * The next object that is not a ping. Throws a `Failure` at the end.
+   * @returns {Promise<any>}
+   */
+  async receive() {
+    for (;;) {
+      const message = parse(await this.#line());
+      // Answered on arrival, since a hidden tab's timers are slowed.
+      if (Number.isInteger(message?.ping)) this.send({ pong: message.ping });
+      else if (message && !message.pong) return message;
+    }
+  }
+
+  /** A phone's socket dies without a word while it sleeps. This ends such a one quickly. */
+  probe() {
+    if (Date.now() - this.#heardAt > SILENCE_MS) return this.close();
+    this.send({ ping: 1 });
+    this.#allow(PROBE_MS);
+  }
+
+  close() {
+    clearTimeout(this.#timer);
+    this.#stream.close();
+  }
+
+  async #line() {
+    while (!this.#lines.length) {
+      const lines = this.#decoder.decode(await this.#stream.read(), { stream: true }).split("\n");
+      this.#heardAt = Date.now();
+      this.#allow(SILENCE_MS);
+      lines[0] = this.#partial + lines[0];
+      this.#partial = lines.pop() ?? "";
+      this.#lines = lines;
+      if (this.#partial.length > MAX_LINE) throw new Failure("bad_message", "The host sent a line that is too long.");
+    }
+    return this.#lines.shift() ?? "";
+  }
+
+  /** @param {number} silence */
+  #allow(silence) {
+    clearTimeout(this.#timer);
+    if (!this.#patient) this.#timer = setTimeout(() => this.close(), silence);
+  }
+}
+
+/**
+ * @param {string | null} json
+ * @returns {any} Null if it is not JSON.
+ */
+export function parse(json) {
+  try {
+    return JSON.parse(json ?? "");
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,74 @@
+"""Takes browsers' calls on a listening socket, and keeps their number within a limit."""
+
+import asyncio
+import socket
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from peer.tasks import Tasks
+
+if TYPE_CHECKING:
+    from peer.page.websocket import PageSocket
+
+MAX_CALLS = 256
+"""Open at once, WebSockets aside. A browser makes up to six."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """What one server of the page does in its own way."""
+
+    index: str
+    """A pattern for the paths at which the page itself is sent."""
+    welcomes: Callable[[str], bool]
+    """Whether a caller at this address is answered at all."""
+    on_socket: Callable[["PageSocket", str], None]
+    """Takes over a WebSocket that the page has opened, from this address."""
+    look_up: Callable[[str], tuple[int, object]] | None = None
+    """The status and the JSON that answer a question about this locator."""
+    reaches: tuple[str, ...] = ()
+    """What the page may connect to besides this server, as a content policy's sources."""
+
+
+class PageServer:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._calls: dict[asyncio.Task[None], str] = {}
+        self._tasks = Tasks()
+
+    async def serve(self, listening: socket.socket) -> None:
+        """Until cancelled. WebSockets that were handed over stay open."""
+        server = await asyncio.start_server(self._take_call, sock=listening, backlog=MAX_CALLS)
+        try:
+            await asyncio.Future()
+        finally:
+            server.close()
+            await self._tasks.close()
+
+    def _take_call(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        from peer.page.requests import answer  # Slow to import, and many rooms never see a browser.
+
+        caller = writer.get_extra_info("peername")
+        if not caller or not self._site.welcomes(caller[0]):
+            writer.transport.abort()
+            return
+        if len(self._calls) >= MAX_CALLS:
+            self._make_room()
+
+        def finish(call: asyncio.Task[None]) -> None:
+            self._calls.pop(call, None)
+            if call.cancelled():
+                writer.transport.abort()
+
+        call = self._tasks.start(answer(self._site, reader, writer))
+        self._calls[call] = caller[0]
+        call.add_done_callback(finish)
+
+    def _make_room(self) -> None:
+        """Drop the busiest caller's oldest call. Refusing the newest would let a flood shut friends out."""
+        [(busiest, _)] = Counter(self._calls.values()).most_common(1)
+        oldest = next(call for call, caller in self._calls.items() if caller == busiest)
+        del self._calls[oldest]
+        oldest.cancel()
