@@ -122,6 +122,12 @@ class Ask(Event, frozen=True, tag="ask", omit_defaults=True):
     styles: Styles = {}
 
 
+class Clock(Event, frozen=True, tag="clock"):
+    """How long the open questions have left, for those who hold no `ask` too. None when no time runs."""
+
+    seconds: float | None
+
+
 class Score(Event, frozen=True, tag="score"):
     """Replaces the scoreboard."""
 
@@ -156,6 +162,8 @@ class Profile(Event, frozen=True, tag="profile"):
     directory: str | None
     warning: str | None = None
     """To be shown before a password is typed, when the way to the directory is not encrypted."""
+    muted: tuple[str, ...] = ()
+    """Whose chat and invitations are hidden."""
 
 
 class User(Struct, frozen=True):
@@ -251,6 +259,7 @@ RoomEvent = (
     | Say
     | Show
     | Ask
+    | Clock
     | Score
     | Options
     | Over
