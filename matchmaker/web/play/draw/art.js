@@ -1,0 +1,50 @@
+// The pictures: icons, a character for each name, and the QR code.
+
+import { h } from "./dom.js";
+
+const ICONS = {
+  more: "M5 12h.5M12 12h.5M19 12h.5",
+  close: "M6 6l12 12M18 6 6 18",
+  send: "M12 19V5M6 11l6-6 6 6",
+  up: "M6 15l6-6 6 6",
+  down: "M6 9l6 6 6-6",
+  lock: "M6 11h12v9H6zM9 11V7a3 3 0 0 1 6 0v4",
+  check: "M5 13l5 5 9-11",
+  cup: "M8 4h8v6a4 4 0 0 1-8 0zM8 6H4q0 5 4 5M16 6h4q0 5-4 5M12 14v6M8 20h8",
+};
+const COLOURS = ["#ff8a80", "#7cc7ff", "#a5e07e", "#ffd166", "#d0a3ff", "#ffab70", "#66e0d0", "#ff9ed6"];
+const BODIES = [
+  "M20 3a17 17 0 1 0 .1 0",
+  "M4 19a16 16 0 0 1 32 0v18l-5-3-6 3-5-3-5 3-6-3-5 3z",
+  "M4 3l10 6h12l10-6v21q0 13-16 13T4 24z",
+  "M20 2q17 12 17 22T20 37 3 24 20 2",
+  "M5 15a6 6 0 1 1 9-7h12a6 6 0 1 1 9 7q7 22-15 22T5 15",
+];
+const ROBOT = "M9 9h9V6a3 3 0 1 1 4 0v3h9q5 0 5 5v18q0 5-5 5H9q-5 0-5-5V14q0-5 5-5";
+const MOUTHS = ["M15 26q5 5 10 0", "M16 26h8q-1 4-4 4t-4-4", "M14 26q3 4 6 0q3 4 6 0"];
+const EYES = { awake: "M14 19v2M26 19v2", asleep: "M11 21h5M24 21h5", glad: "M11 21l3-3 3 3M23 21l3-3 3 3" };
+
+/** @param {keyof typeof ICONS} name */
+export const icon = (name) => h("svg.icon", { viewBox: "0 0 24 24", "aria-hidden": "true" }, h("path", { d: ICONS[name] }));
+
+/** @param {string} text */
+export const checksum = (text) => [...text].reduce((sum, letter) => sum + (letter.codePointAt(0) ?? 0), 0);
+
+/** A name has the same character on every page, in its colour on the terminal. @param {string} name @param {keyof typeof EYES} eyes */
+export function avatar(name, robot = false, eyes = "awake") {
+  const sum = checksum(name);
+  return h(
+    "svg.avatar",
+    { viewBox: "0 0 40 40", "aria-hidden": "true" },
+    h("path", { d: robot ? ROBOT : BODIES[sum % BODIES.length], fill: COLOURS[sum % COLOURS.length] }),
+    h("path.face", { d: EYES[eyes] + (robot ? "M14 29h12" : MOUTHS[sum % MOUTHS.length]) }),
+  );
+}
+
+/** @param {string[]} modules */
+export function qrCode(modules) {
+  const runs = modules.flatMap((row, y) => [...row.matchAll(/1+/g)].map((run) => `M${run.index} ${y + 0.5}h${run[0].length}`));
+  const side = modules.length + 8;
+  const label = { role: "img", "aria-label": "QR code of the link" };
+  return h("svg.qr", { viewBox: `-4 -4 ${side} ${side}`, ...label }, h("path", { d: runs.join("") }));
+}

@@ -1,0 +1,198 @@
+// A game's boards: grids of pieces or words, drawings in text, and lines that hold hands of cards.
+
+import { checksum } from "./art.js";
+import { button, h } from "./dom.js";
+import { cardFace, cardsIn, look, paint, styled } from "./text.js";
+
+/**
+ * @import { Ask, Cell, Show, Span } from "../protocol.js"
+ * @import { Board, RoomView } from "../view.js"
+ * @import { Card } from "./text.js"
+ * @typedef {(value: string | Cell) => void} Answer
+ */
+
+const MAX_SIDE = 100;
+const SHAPES = new Map([["X", "cross"], ["O", "ring"], ["●", "disc"], ["⬤", "disc"]]);
+const MARKS = new Map([["X", "red"], ["O", "blue"]]);
+const INKS = ["red", "blue", "green", "magenta", "yellow", "cyan"];
+const STEPS = new Map([["ArrowUp", [-1, 0]], ["ArrowDown", [1, 0]], ["ArrowLeft", [0, -1]], ["ArrowRight", [0, 1]]]);
+/** Columns of spaces, ruled lines and bars only keep their shape in a fixed-width font. */
+const DRAWING = /\S {2,}\S|^ +\S|[|\\\t─-▟]|[-=#_+*]{3}/m;
+
+/** @param {number} column @returns {string} */
+const letters = (column) => (column > 25 ? letters(Math.floor(column / 26) - 1) : "") + String.fromCharCode(97 + (column % 26));
+
+/** @param {string[]} texts */
+const longest = (texts) => texts.reduce((most, text) => Math.max(most, [...text].length), 0);
+
+/** A grid made rectangular and bounded, with its labels. @param {Show | undefined} show */
+function layOut(show) {
+  const given = show?.grid?.slice(0, MAX_SIDE) ?? [];
+  const width = Math.min(MAX_SIDE, Math.max(0, ...given.map((row) => row.length)));
+  const columns = Array.from({ length: width }, (_, column) => show?.columns?.[column] ?? letters(column));
+  const rows = given.map((_, row) => show?.rows?.[row] ?? String(row + 1));
+  return { rows, columns, texts: given.map((row) => columns.map((_, column) => row[column]?.trim() ?? "")) };
+}
+
+/** @param {RoomView} room @param {Cell} cell */
+export function cellName(room, [row, column]) {
+  const { rows, columns } = layOut(room.boards.get(null)?.show);
+  return (columns[column] ?? letters(column)) + (rows[row] ?? row + 1);
+}
+
+/**
+ * What the boards themselves offer of a question, so that it needs no button elsewhere: the cells that are
+ * on the grid, choices that are its columns, and choices that are cards in a hand.
+ * @param {RoomView} room
+ */
+export function offered({ ask, boards }) {
+  const { rows, columns } = layOut(boards.get(null)?.show);
+  const choices = ask?.choices ?? [];
+  const cells = ask?.cells?.filter(([row, column]) => row in rows && column in columns) ?? [];
+  const byColumn = !ask?.cells && choices.length > 0 && choices.every((choice) => columns.includes(choice));
+  const cards = choices.filter((choice) => cardsIn(choice)[0]?.text === choice);
+  const lines = cards.length ? [...boards.values()].flatMap(({ show }) => (isDrawing(show) ? [] : (show.text?.split("\n") ?? []))) : [];
+  const hand = lines.reverse().find((line) => cards.every((choice) => cardsIn(line).some((card) => card.text === choice)));
+  return { cells, byColumn, hand, choices: byColumn ? choices : hand ? cards : [] };
+}
+
+/** @param {Show} show */
+const isDrawing = ({ text }) => DRAWING.test(text ?? "") && !(cardsIn(text ?? "").length && !/[|─-▟]/.test(text ?? ""));
+
+/** @param {RoomView} room @param {Answer} answer */
+export function boards(room, answer) {
+  const all = [...room.boards.values()].filter(({ show }) => show.grid?.length || show.text || show.caption);
+  // The board that is played on comes before other grids, and words before grids.
+  all.sort((a, b) => rank(a.show) - rank(b.show));
+  const offer = offered(room);
+  const grids = all.filter(({ show }) => show.grid).length;
+  const figures = all.map((board) => {
+    const { show } = board;
+    return h(
+      "figure.board",
+      { key: JSON.stringify(show.name), class: [show.grid ? "gridded" : "worded", show.name !== null && "named"] },
+      show.name && h("h2", {}, show.name),
+      show.grid ? grid(board, show.name === null ? offer : null, room, answer) : isDrawing(show) ? drawing(show) : prose(show, offer, answer),
+      show.caption && h("figcaption", {}, styled(show.caption, show.styles.caption)),
+    );
+  });
+  return figures.length > 0 && h("div.boards", { key: "boards", class: grids > 1 && "several" }, figures);
+}
+
+/** @param {Show} show */
+const rank = (show) => (show.name === null ? 0 : show.grid ? 2 : 1);
+
+/** @param {Board} board @param {ReturnType<typeof offered> | null} offer Null for a board that is only looked at. @param {RoomView} room @param {Answer} answer */
+function grid({ show, moved }, offer, room, answer) {
+  const { rows, columns, texts } = layOut(show);
+  const wordy = texts.flat().some((text) => /[\p{L}\d].*[\p{L}\d].*[\p{L}\d]/u.test(text));
+  const labelled = !wordy || Boolean(show.rows ?? show.columns);
+  const open = new Set(offer?.cells.map((cell) => cell.join("/")));
+  const picked = offer && !room.ask && Array.isArray(room.answered?.value) && room.answered.value.join("/");
+  const [first = "0/0"] = open;
+
+  /** @param {number} row @param {number} column */
+  function cell(row, column) {
+    const place = `${row}/${column}`;
+    const text = texts[row][column];
+    const spans = show.styles[`grid/${place}`] ?? [];
+    const value = open.has(place) ? /** @type {Cell} */ ([row, column]) : offer?.byColumn && offer.choices.find((choice) => choice === columns[column]);
+    const background = spans.find((span) => paint(span.background));
+    const colours = [spans.find((span) => paint(span.color))?.color, background && `on ${background.background}`];
+    const said = [text || "empty", ...colours.filter((colour) => colour && !colour.includes("#"))].join(" ");
+    const props = {
+      class: [open.has(place) && "open", moved.has(place) && "moved", picked === place && "picked", background && "painted"],
+      style: { ...look(background), "--letters": String(longest(text.split(" "))) },
+      "aria-label": `${columns[column]}${rows[row]}, ${said}${moved.has(place) ? ", last move" : ""}`,
+    };
+    const content = text && (wordy ? h("span", {}, styled(show.grid?.[row][column] ?? "", spans)) : piece(text, spans));
+    if (!offer) return h("div.cell", { ...props, role: "img" }, content);
+    const state = { "aria-disabled": !value && "true", tabindex: place === first ? 0 : -1, "data-place": place };
+    return button(".cell", content, () => value && answer(value), { ...props, ...state });
+  }
+
+  const heads = columns.map((label) =>
+    offer?.byColumn && offer.choices.includes(label)
+      ? button(".label.column", label, () => answer(label))
+      : h("span.label", { "aria-hidden": "true" }, label),
+  );
+  const body = rows.flatMap((label, row) => [
+    labelled && h("span.label", { "aria-hidden": "true" }, label),
+    ...columns.map((_, column) => cell(row, column)),
+  ]);
+  const style = {
+    "--rows": String(rows.length),
+    "--columns": String(columns.length),
+    "--letters": String(longest(texts.flat().flatMap((text) => text.split(" ")))),
+    "--margin": labelled ? `${0.4 + 0.45 * Math.min(12, longest(rows))}rem` : "0rem",
+  };
+  const kinds = [wordy && "wordy", labelled && "labelled", Math.max(rows.length, columns.length) > 7 && "dense", open.size * 2 < texts.flat().length && "few"];
+  const props = { class: kinds, style, role: "group", "aria-label": show.name ?? "Board", onkeydown: steer };
+  return h("div.scroller", { tabindex: !offer && 0 }, h("div.grid", props, labelled && [h("span"), ...heads], body));
+}
+
+/** One mark. With no colour from the game, a letter takes one from its own text, so that all screens agree. @param {string} text @param {Span[]} spans */
+function piece(text, spans) {
+  const shape = SHAPES.get(text);
+  const span = spans.find((each) => paint(each.color));
+  const plain = !spans.length && /^\p{L}$/u.test(text) && (MARKS.get(text) ?? INKS[checksum(text) % INKS.length]);
+  // A solid piece keeps its true colour, since black and white must not swap in the dark.
+  const solid = span && (shape === "disc" || span.color === "black" || span.color === "white");
+  const color = solid ? paint(span.color) : look(plain ? { start: 0, end: 1, color: plain } : span).color;
+  const props = { key: `${text} ${color}`, class: [shape, solid && "solid", /^[.·_~-]$/.test(text) && "blank", longest([text]) > 1 && "pair"], style: { color } };
+  return h("span.piece", props, !shape && text);
+}
+
+/** @param {KeyboardEvent} event */
+function steer(event) {
+  const step = STEPS.get(event.key);
+  const from = /** @type {HTMLElement} */ (event.target);
+  if (!step || !from.dataset.place) return;
+  event.preventDefault();
+  const place = from.dataset.place.split("/").map((at, axis) => Number(at) + step[axis]).join("/");
+  /** @type {HTMLElement | null | undefined} */ (from.parentElement?.querySelector(`[data-place="${place}"]`))?.focus();
+}
+
+/** A drawing never wraps. It shrinks to fit, and past that it scrolls. @param {Show} show */
+function drawing({ text, styles }) {
+  const style = { "--letters": String(longest(text?.split("\n") ?? [])) };
+  return h("pre.card.scroller", { style, tabindex: 0 }, styled(text ?? "", styles.text));
+}
+
+/** @param {Show} show @param {ReturnType<typeof offered>} offer @param {Answer} answer */
+function prose({ text, styles }, offer, answer) {
+  if (!text) return null;
+  if (!cardsIn(text).length) return h("p.card.prose", { dir: "auto", class: text.length < 140 && "brief" }, styled(text, styles.text));
+  let start = 0;
+  const lines = text.split("\n").map((line, index, all) => {
+    const from = start;
+    start += [...line].length + 1;
+    const spans = styles.text?.map((span) => ({ ...span, start: span.start - from, end: span.end - from }));
+    const playable = line === offer.hand && index === all.lastIndexOf(line) ? offer.choices : null;
+    return line && h("div", { class: cardsIn(line).length > 0 && "dealt" }, withCards(line, spans, playable, answer));
+  });
+  return h("div.felt", {}, lines);
+}
+
+/** @param {string} line @param {Span[] | undefined} spans @param {string[] | null} playable @param {Answer} answer */
+function withCards(line, spans, playable, answer) {
+  /** Cards with only commas or spaces between them are one hand. @type {Card[][]} */
+  const hands = [];
+  for (const card of cardsIn(line)) {
+    const last = hands.at(-1);
+    if (last && /^[\s,]*$/.test([...line].slice(last.at(-1)?.end, card.start).join(""))) last.push(card);
+    else hands.push([card]);
+  }
+  /** @param {Card} card */
+  const held = (card) =>
+    playable?.includes(card.text)
+      ? button(".held", cardFace(card), () => answer(card.text), { key: card.text, "aria-label": card.text })
+      : h("span.held", { key: card.text, role: "img", "aria-label": card.text }, cardFace(card));
+  let at = 0;
+  const pieces = hands.flatMap((cards) => {
+    const words = h("span", {}, styled(line, spans, at, cards[0].start));
+    at = cards[cards.length - 1].end;
+    return [words, h("span.hand", { class: [playable && "playing", cards.length > 2 && "wide"] }, cards.map(held))];
+  });
+  return [...pieces, at < [...line].length && h("span", {}, styled(line, spans, at))];
+}

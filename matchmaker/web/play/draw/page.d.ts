@@ -1,0 +1,41 @@
+// What every drawing function is given. This file is for the type checker, and is never sent.
+
+import type { Command, Room } from "../protocol.js";
+import type { RoomView, View } from "../view.js";
+
+/** What this browser's owner has chosen or opened, which no event tells. */
+export interface Ui {
+  name: string;
+  /** Whether that name has been sent. */
+  named: boolean;
+  sound: boolean;
+  /** Null leaves it to the screen's width. */
+  television: boolean | null;
+  talkOpen: boolean;
+  leaving: boolean;
+  toast: string;
+  dialog: "menu" | "games" | "invite" | "member" | "option" | "story" | null;
+  /** Whom, or which option, the dialog is about. */
+  member: string;
+  option: string;
+}
+
+export interface Page {
+  view: View;
+  ui: Ui;
+  now: number;
+  wide: boolean;
+  send(command: Command): void;
+  change(changes: Partial<Ui>): void;
+  /** Shows a sentence for a few seconds. */
+  tell(message: string): void;
+  join(how: { watch?: boolean; code?: string }): void;
+  leave(): void;
+  stay(): void;
+}
+
+export interface InRoom extends Page {
+  room: RoomView;
+  state: Room;
+  television: boolean;
+}

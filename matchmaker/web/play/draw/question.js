@@ -1,0 +1,109 @@
+// The panel under the board: the question and its answers, or who is being waited for.
+
+import { listed } from "../wording.js";
+import { avatar, icon } from "./art.js";
+import { cellName, offered } from "./board.js";
+import { button, field, form, h } from "./dom.js";
+import { asCard, cardFace, look, paint, styled } from "./text.js";
+
+/**
+ * @import { Ask, Cell } from "../protocol.js"
+ * @import { Answer } from "./board.js"
+ * @import { InRoom } from "./page.js"
+ */
+
+const MAX_TILES = 6;
+/** Past this, choices are typed, with the browser's own suggestions. */
+const MAX_BUTTONS = 120;
+const MAX_TEXT = 1000;
+
+/** @param {InRoom} page @param {Answer} answer */
+export function question(page, answer) {
+  const { room, state, send } = page;
+  const { ask } = room;
+  const others = state.waiting_for.filter((name) => name !== room.you);
+  const skip = room.hosting && !room.local && others.length > 0 && button(".quiet", "Skip", () => send({ action: "skip" }));
+  if (!ask) {
+    const value = room.answered?.value;
+    const waiting = others.length ? `Waiting for ${listed(others)}` : "The game goes on";
+    return h(
+      "section.panel",
+      { key: "waiting", "aria-label": "Turn" },
+      h("div.row", {}, others.slice(0, 1).map((name) => avatar(name, state.bots.includes(name))), h("p.waiting", {}, waiting), skip, countdown(page)),
+      value !== undefined && h("p.row.sent", {}, icon("check"), h("span.clip", {}, typeof value === "string" ? value || "Done" : cellName(room, value))),
+      timeBar(page),
+    );
+  }
+  return h(
+    "section.panel.asking",
+    { key: ask.id, "aria-label": "Question", after: takeFocus },
+    h(
+      "div.row",
+      {},
+      h("div.grow", {}, h("p.turn", {}, room.local ? `${ask.player}’s turn` : "Your turn"), h("h2.prompt", { dir: "auto", tabindex: -1 }, styled(ask.prompt, ask.styles.prompt))),
+      countdown(page),
+    ),
+    timeBar(page),
+    room.objection && h("p.problem", { role: "alert" }, room.objection),
+    answers(page, ask, answer),
+  );
+}
+
+/** A new question takes the keyboard, unless its owner is in the middle of typing. @param {HTMLElement} panel @param {boolean} isNew */
+function takeFocus(panel, isNew) {
+  if (!isNew) return;
+  panel.scrollIntoView({ block: "nearest" });
+  const focused = document.activeElement;
+  if (focused?.matches(".cell, dialog *") || (focused instanceof HTMLInputElement && focused.value)) return;
+  const cell = matchMedia("(hover: hover)").matches && document.querySelector(".cell.open");
+  /** @type {HTMLElement} */ (panel.querySelector("input") ?? (cell || panel.querySelector("h2"))).focus({ preventScroll: true });
+}
+
+/** @param {InRoom} page */
+function countdown({ room: { clock }, now }) {
+  const left = clock ? Math.max(0, Math.ceil((clock.ends - now) / 1000)) : 0;
+  const shown = left > 99 ? `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}` : left;
+  return clock && h("span.countdown", { role: "timer", "aria-label": `${left} seconds left`, class: left <= 5 && "urgent" }, shown);
+}
+
+/** The bar glides to where it will be at the next tick. @param {InRoom} page */
+function timeBar({ room: { clock }, now }) {
+  const next = clock ? (Math.ceil((clock.ends - now) / 1000) - 1) / clock.seconds : 0;
+  return clock && h("div.time", { key: clock.ends, style: { scale: `${Math.max(0, next) || 0} 1` } });
+}
+
+/** @param {InRoom} page @param {Ask} ask @param {Answer} answer */
+function answers({ room, state }, ask, answer) {
+  const offer = offered(room);
+  const onBoard = new Set([...offer.choices, ...offer.cells]);
+  /** @type {{ text: string, value: string | Cell, spans?: import("../protocol.js").Span[] }[]} */
+  const options = [
+    ...(ask.cells ?? []).filter((cell) => Math.min(...cell) >= 0).map((value) => ({ text: "", value })),
+    ...(ask.choices ?? []).map((text, index) => ({ text, value: text, spans: ask.styles[`choices/${index}`] })),
+  ].filter(({ value }) => !onBoard.has(value));
+
+  if (options.length > MAX_BUTTONS || !(ask.choices || ask.cells)) {
+    const refused = room.answered?.value;
+    const props = { "aria-label": "Your answer", placeholder: "Your answer", dir: "auto", maxlength: MAX_TEXT, list: "choices" };
+    const typing = { autocomplete: "off", autocapitalize: "off", enterkeyhint: "send", value: typeof refused === "string" && refused };
+    return form(
+      ".row",
+      (filled) => answer(field(filled).value),
+      h("input", { ...props, ...typing }),
+      h("datalist", { id: "choices" }, options.map(({ text }) => h("option", { value: text }))),
+      h("button.primary", {}, "Send"),
+    );
+  }
+  const width = Math.max(0, ...options.map(({ text }) => [...text].length));
+  const people = options.every(({ text }) => state.players.includes(text));
+  const tiles = !onBoard.size && !people && options.length > 1 && options.length <= MAX_TILES && !options.some(({ text, spans }) => spans || asCard(text));
+  const buttons = options.map(({ text, value, spans }) => {
+    const card = asCard(text);
+    if (card) return button(".held", cardFace(card), () => answer(value), { "aria-label": text });
+    const whole = spans?.find((span) => paint(span.background) && span.end - span.start >= [...text].length);
+    const label = h("span", { dir: "auto" }, typeof value === "string" ? styled(text, spans) : cellName(room, value));
+    return button(".choice", [people && avatar(text, state.bots.includes(text)), label], () => answer(value), { style: look(whole) });
+  });
+  const size = onBoard.size ? "beside" : width <= 3 && !tiles && !people ? "keys" : width > 16 && "long";
+  return buttons.length > 0 && h("div.choices", { class: [tiles && "tiles", size] }, buttons);
+}

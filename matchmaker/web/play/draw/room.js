@@ -1,0 +1,133 @@
+// The frame of a room, on a phone, a laptop or a television, and its dialogs.
+
+import { title } from "../wording.js";
+import { avatar, icon, qrCode } from "./art.js";
+import { boards } from "./board.js";
+import { button, focusAtFirst, h } from "./dom.js";
+import { gamePicker, hostTools, inviter, memberTools, optionEditor } from "./host.js";
+import { story, talk } from "./lines.js";
+import { invitation, lobby, nextMatch } from "./lobby.js";
+import { standings, strip } from "./people.js";
+import { question } from "./question.js";
+
+/**
+ * @import { Cell, Command } from "../protocol.js"
+ * @import { Child } from "./dom.js"
+ * @import { InRoom } from "./page.js"
+ */
+
+const LEADERS_ON_TELEVISION = 8;
+
+/** @param {InRoom} page */
+export function roomScreen(page) {
+  const { view, room, state, ui, television, send } = page;
+  /** @param {string | Cell} value */
+  const answer = (value) => room.ask && send({ action: "answer", value, id: room.ask.id });
+  const gridded = [...room.boards.values()].some(({ show }) => show.grid);
+  const inMatch = room.playing || Boolean(room.result);
+  const scores = standings(page, room.points, television ? LEADERS_ON_TELEVISION : undefined);
+  const wait = [...view.waits.values()].filter(Boolean).at(-1);
+  if (room.passKeyboard) return curtain(page);
+  const kinds = [television && "television", gridded && "gridded", room.playing ? "playing" : room.result ? "over" : "gathered", room.local && "local"];
+  return h(
+    "div.room",
+    { key: "room", class: kinds },
+    header(page),
+    h("div.side", {}, inMatch && strip(page), television && room.playing && scores),
+    h(
+      "main",
+      { tabindex: -1 },
+      inMatch &&
+        h(
+          "div.stage",
+          { key: "stage" },
+          room.result && !gridded && scores,
+          boards(room, answer),
+          story(page),
+          (room.result ? gridded : !television && !gridded && !room.ask) && scores,
+          room.traceback && h("pre.card.scroller", { tabindex: 0 }, room.traceback),
+        ),
+      !room.playing && lobby(page),
+      room.playing ? question(page, answer) : nextMatch(page),
+    ),
+    !room.local && talk(page),
+    wait && h("p.toast.row", { role: "status" }, h("span.spinner"), wait),
+    ui.leaving && h("p.toast.row", { role: "alert" }, h("span.grow", {}, "Leaving the match…"), button("", "Stay", page.stay)),
+    dialog(page),
+  );
+}
+
+/** @param {InRoom} page */
+function curtain({ room, change }) {
+  function lift() {
+    room.passKeyboard = "";
+    change({});
+  }
+  const ready = button(".primary", "Ready", lift, { after: focusAtFirst });
+  return h("main.door.stack", { key: "curtain" }, room.ask && avatar(room.ask.player), h("h1", {}, room.passKeyboard), ready);
+}
+
+/** @param {InRoom} page */
+function header({ room, state, television, change, leave }) {
+  return h(
+    "header.row",
+    {},
+    h("h1.clip.grow", { dir: "auto" }, room.playing || room.result ? title(state) : "Peerlobby"),
+    television && room.playing && room.qr && [h("span.code", {}, room.code), qrCode(room.qr.modules)],
+    button(".quiet", icon("more"), () => change({ dialog: "menu" }), { "aria-label": "Menu", "aria-haspopup": "dialog" }),
+    button(".quiet", "Leave", leave),
+  );
+}
+
+/** @param {InRoom} page */
+function dialog(page) {
+  const { ui, change } = page;
+  if (!ui.dialog) return null;
+  /** @type {Record<NonNullable<typeof ui.dialog>, [string, (page: InRoom) => Child | Child[]]>} */
+  const dialogs = {
+    menu: ["Menu", menu],
+    games: ["Choose a game", gamePicker],
+    invite: ["Invite a player", inviter],
+    member: [ui.member, memberTools],
+    option: [ui.option.replaceAll("_", " "), optionEditor],
+    story: ["The match so far", () => story(page, true)],
+  };
+  const [heading, content] = dialogs[ui.dialog];
+  const close = () => document.querySelector("dialog")?.close();
+  const props = {
+    key: ui.dialog,
+    "aria-label": heading,
+    onclose: () => change({ dialog: null }),
+    onclick: (/** @type {MouseEvent} */ event) => event.target === event.currentTarget && close(),
+    after: (/** @type {HTMLDialogElement} */ element, /** @type {boolean} */ isNew) => isNew && element.showModal(),
+  };
+  const top = h("div.row", {}, h("h2.clip", {}, heading), button(".quiet", icon("close"), close, { "aria-label": "Close" }));
+  return h("dialog", props, h("div.stack", {}, top, ui.toast && h("p.problem", { role: "alert" }, ui.toast), content(page)));
+}
+
+/** @param {InRoom} page */
+function menu(page) {
+  const { room, state, ui, television, send, change } = page;
+  /** @param {string} label @param {Command} command */
+  const drastic = (label, command) =>
+    button(".danger", label, () => {
+      send(command);
+      change({ dialog: null });
+    });
+  /** @param {string} label @param {boolean} checked @param {() => void} onchange */
+  const setting = (label, checked, onchange) => h("label.row", {}, h("span.grow", {}, label), h("input", { type: "checkbox", checked, onchange }));
+  return [
+    state.description && h("p", { dir: "auto" }, state.description),
+    setting("Sound and buzz", ui.sound, () => change({ sound: !ui.sound })),
+    !room.seated && page.wide && setting("Television view", television, () => change({ television: !television })),
+    h(
+      "div.buttons",
+      {},
+      room.story.length > 0 && button("", "The match so far", () => change({ dialog: "story" })),
+      television && button("", "Full screen", () => document.documentElement.requestFullscreen?.()),
+      room.hosting && room.playing && [...hostTools(page), drastic("End the match", { action: "end_match" })],
+      room.playing && room.seated && !room.local && drastic("Give up the match", { action: "quit_game" }),
+    ),
+    invitation(page),
+  ];
+}
