@@ -15,6 +15,9 @@ services:
       # The disk is wiped whenever the service sleeps, so accounts and games need an outside PostgreSQL.
       - key: DATABASE_URL
         sync: false
+      # Rooms, the lobby and the relay stay on this instance's disk, so that database can sleep.
+      - key: MATCHMAKER_LIVE_DATA
+        value: local
       # What the pages tell newcomers to install: git+https://… of this repository.
       - key: MATCHMAKER_INSTALL_URL
         sync: false

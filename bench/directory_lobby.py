@@ -19,7 +19,7 @@ import msgspec
 from matchmaker import schema
 from matchmaker.config import Config
 from matchmaker.contract import API, MAX_WAIT_SECONDS, key_hash
-from matchmaker.database import Database
+from matchmaker.stores import Stores
 from tests.directories import DirectoryProcess
 
 MESSAGES = 3
@@ -70,7 +70,7 @@ def seed(directory: DirectoryProcess, users: int) -> None:
     names, now = [f"user{number}" for number in range(users)], time.time()
     account = {"password_hash": "-", "banned": False, "seen_at": now}
     sessions = [{"token_hash": key_hash(token(number)), "account": name} for number, name in enumerate(names)]
-    database = Database.open(Config(instance=directory.instance))
+    database = Stores(Config(instance=directory.instance)).live
     with database.write() as connection:
         connection.execute(
             schema.accounts.insert(), [account | {"key": name, "name": name} for name in names]

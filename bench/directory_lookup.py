@@ -22,7 +22,6 @@ from flask import Flask, Response
 from matchmaker import listing, schema
 from matchmaker.config import Config
 from matchmaker.contract import Announcement, Endpoint
-from matchmaker.database import Database
 from tests.directories import DirectoryProcess
 
 ALPHABET = "0123456789BCDFGHJKMNPQRSTVWXYZ"
@@ -67,7 +66,7 @@ def seed(directory: DirectoryProcess, count: int) -> None:
     record = listing.announce(None, "a" * 64, announcement, time.time() + 3600)
     row = {"record": msgspec.json.encode(record), "network": "", "expires_at": record.expires_at}
     row |= {"public": False, "joinable": False, "opened_at": 0}
-    database = Database.open(Config(instance=directory.instance, standalone=True))
+    database = Stores(Config(instance=directory.instance, standalone=True)).live
     with database.write() as connection:
         connection.execute(schema.rooms.insert(), [row | {"locator": locator} for locator in locators])
     database.close()

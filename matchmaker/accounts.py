@@ -3,16 +3,19 @@
 import logging
 import secrets
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
+from sqlalchemy.exc import IntegrityError
 
-from matchmaker import catalogue, lobby, names, passwords, tallies
+from matchmaker import catalogue, names, passwords, tallies
 from matchmaker.contract import MAX_NAME, Credentials, Session, key_hash
 from matchmaker.database import Database
 from matchmaker.errors import Refusal, too_often
 from matchmaker.names import Account
 from matchmaker.schema import accounts, games, sessions
+from matchmaker.stores import Stores
 
 DAY = 24 * 3600
 SESSION_SECONDS = 90 * DAY
@@ -40,49 +43,47 @@ def register(database: Database, credentials: Credentials) -> Session:
     name = names.checked(credentials.name, MAX_NAME)
     account = Account(names.fold(name), name)
     password_hash = passwords.hash_new(credentials.password)
-    with database.write() as connection:
-        if connection.execute(select(accounts.c.key).where(accounts.c.key == account.key)).first():
-            raise Refusal("name_taken", f"The name {name} is taken. Choose another, or log in.")
-        connection.execute(
-            insert(accounts).values(
-                key=account.key, name=name, password_hash=password_hash, banned=False, seen_at=time.time()
-            )
-        )
-        session = _open_session(connection, account)
+    row = {"key": account.key, "name": name, "password_hash": password_hash, "banned": False}
+    try:
+        with database.write_rows() as connection:
+            connection.execute(insert(accounts).values(seen_at=time.time(), **row))
+            session = _open_session(connection, account)
+    except IntegrityError:
+        raise Refusal("name_taken", f"The name {name} is taken. Choose another, or log in.") from None
     log.info("%a registered", name)
     return session
 
 
-def log_in(database: Database, credentials: Credentials, network: str) -> Session:
+def log_in(stores: Stores, credentials: Credentials, network: str) -> Session:
     key = names.fold(credentials.name)
-    proven = prove(database, key, credentials.password, network)
-    with database.write() as connection:
+    proven = prove(stores, key, credentials.password, network)
+    with stores.lasting.write_rows() as connection:
         # The password may have been changed while the old one was being checked.
         same = select(accounts).where(accounts.c.key == key, accounts.c.password_hash == proven)
-        if not (row := connection.execute(same).first()):
+        if not (row := connection.execute(same.with_for_update()).first()):
             raise _wrong_password()
         if row.banned:
             raise Refusal("banned", "This account is banned from this directory.")
         return _open_session(connection, Account(key, row.name))
 
 
-def prove(database: Database, key: str, password: str, network: str) -> str:
+def prove(stores: Stores, key: str, password: str, network: str) -> str:
     """The stored hash, if the password is right.
 
     Failures count against the name and the address together, so a stranger cannot lock anyone out. An attempt
     is counted before it is checked, so that many at once gain nothing.
     """
     tally = f"login:{network}:{key}"
-    with database.write() as connection:
-        failures, seconds = tallies.read(connection, tally)
-        if failures >= MAX_FAILURES:
-            raise too_often("wrong passwords", seconds)
-        tallies.add(connection, tally, 1, FAILURE_SECONDS)
+    with stores.lasting.connect() as connection:
         stored: str | None = connection.scalar(select(accounts.c.password_hash).where(accounts.c.key == key))
+    with stores.live.connect() as connection:
+        attempts, seconds = tallies.add(connection, tally, 1, FAILURE_SECONDS)
+    if attempts > MAX_FAILURES:
+        raise too_often("wrong passwords", seconds)
     if not stored or not passwords.matches(stored, password):
         log.info("A login failed from %s", network)
         raise _wrong_password()
-    with database.connect() as connection:
+    with stores.live.connect() as connection:
         tallies.clear(connection, tally)
     return stored
 
@@ -96,10 +97,17 @@ def authenticate(connection: Connection, token: str) -> Login:
             "This directory does not know your login. Log in again, or register if it has lost its data.",
         )
     if row.expires_at < now + SESSION_SECONDS - DAY:
-        this = sessions.c.token_hash == token_hash
-        connection.execute(update(sessions).where(this).values(expires_at=now + SESSION_SECONDS))
-        connection.execute(update(accounts).where(accounts.c.key == row.key).values(seen_at=now))
+        renew(connection, [token_hash])
     return Login(Account(row.key, row.name), token_hash)
+
+
+def renew(connection: Connection, token_hashes: Sequence[str]) -> float:
+    """Note that these sessions are in use, and return when they now expire."""
+    now, these = time.time(), sessions.c.token_hash.in_(token_hashes)
+    connection.execute(update(sessions).where(these).values(expires_at=now + SESSION_SECONDS))
+    owners = accounts.c.key.in_(select(sessions.c.account).where(these))
+    connection.execute(update(accounts).where(owners).values(seen_at=now))
+    return now + SESSION_SECONDS
 
 
 def named(connection: Connection, name: str) -> Account:
@@ -113,7 +121,6 @@ def named(connection: Connection, name: str) -> Account:
 
 def log_out(connection: Connection, login: Login) -> None:
     connection.execute(delete(sessions).where(sessions.c.token_hash == login.token_hash))
-    lobby.leave(connection, login.account)
 
 
 def set_password(connection: Connection, account: Account, password_hash: str, keep: str = "") -> None:
@@ -129,15 +136,16 @@ def set_password(connection: Connection, account: Account, password_hash: str, k
 def set_banned(connection: Connection, account: Account, banned: bool) -> None:
     connection.execute(update(accounts).where(accounts.c.key == account.key).values(banned=banned))
     if banned:
-        _expel(connection, account)
+        _end_sessions(connection, account)
 
 
 def remove(connection: Connection, account: Account) -> None:
-    _expel(connection, account)
-    catalogue.withdraw_all(connection, account)
     this = accounts.c.key == account.key
-    connection.execute(delete(accounts).where(this, ~_HAS_PUBLISHED))
+    # This comes first because it locks the row, and so no login can slip in after the sessions have ended.
     connection.execute(update(accounts).where(this).values(password_hash=None))
+    _end_sessions(connection, account)
+    catalogue.withdraw_all(connection, account)
+    connection.execute(delete(accounts).where(this, ~_HAS_PUBLISHED))
     log.info("%a deleted their account", account.name)
 
 
@@ -147,10 +155,8 @@ def expire(connection: Connection) -> None:
     connection.execute(delete(accounts).where(accounts.c.seen_at <= now - ACCOUNT_SECONDS, ~_HAS_PUBLISHED))
 
 
-def _expel(connection: Connection, account: Account) -> None:
+def _end_sessions(connection: Connection, account: Account) -> None:
     connection.execute(delete(sessions).where(sessions.c.account == account.key))
-    lobby.leave(connection, account)
-    lobby.erase_messages(connection, account)
 
 
 def _open_session(connection: Connection, account: Account) -> Session:

@@ -11,7 +11,7 @@ from matchmaker.api.call import reply
 from matchmaker.config import Config
 from matchmaker.contract import Problem
 from matchmaker.database import UNAVAILABLE, cause
-from matchmaker.errors import Refusal
+from matchmaker.errors import Refusal, database_away
 from matchmaker.services import Services
 
 log = logging.getLogger(__name__)
@@ -57,6 +57,6 @@ def _as_refusal(error: Exception) -> Refusal:
         return Refusal("bad_request", "The request is malformed, or was cut short.")
     if isinstance(error, UNAVAILABLE):
         log.warning("The database is unavailable: %s", cause(error))
-        return Refusal("database_unavailable", "The directory's database is away. Try again shortly.", 2)
+        return database_away()
     log.error("%s failed", request.endpoint, exc_info=error)
     return Refusal("internal_error", "The directory failed. Whoever runs it will find the cause in its log.")

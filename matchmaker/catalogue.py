@@ -4,20 +4,19 @@ import hashlib
 import logging
 import time
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, case, delete, func, insert, literal, select, update
 
 from matchmaker import names
 from matchmaker.contract import MAX_GAME_NAME, MAX_SCRIPT_BYTES, Download, Published, Release, Upload
 from matchmaker.errors import Refusal
 from matchmaker.names import Account
 from matchmaker.schema import accounts, games, releases
+from matchmaker.search import EXACT, Index, Query
 
 MAX_NAMES_PER_ACCOUNT = 100
 MAX_RELEASES_PER_ACCOUNT = 500
 MAX_BYTES_PER_ACCOUNT = 5 * 10**6
 MAX_BYTES = 200 * 10**6
-MAX_RESULTS = 100
-MAX_SEARCH_WORDS = 8
 
 log = logging.getLogger(__name__)
 
@@ -33,16 +32,18 @@ _RELEASES = (
 )
 
 
-def search(connection: Connection, text: str) -> list[Release]:
-    """The latest version of each game that has every word of `text`, the newest first."""
-    words = names.fold(text).split()[:MAX_SEARCH_WORDS]
-    query = (
-        _RELEASES.where(releases.c.version == games.c.last_version)
-        .where(*(games.c.words.contains(word, autoescape=True) for word in words))
-        .order_by(releases.c.published_at.desc(), games.c.key)
-        .limit(MAX_RESULTS)
+def search(connection: Connection, query: Query, offset: int, limit: int) -> list[tuple[int, Release]]:
+    """The latest version of each game that has every word, with its score: the best, and then the newest."""
+    worth = [(query.whole, EXACT), *((word, 1) for word in query.words)]
+    points = (case((games.c.heading.contains(text, autoescape=True), each), else_=0) for text, each in worth)
+    score = sum(points, literal(0)).label("score")
+    found = (
+        _RELEASES.add_columns(score)
+        .where(releases.c.version == games.c.last_version)
+        .where(*(games.c.words.contains(word, autoescape=True) for word in query.words))
+        .order_by(score.desc(), releases.c.published_at.desc(), games.c.key, games.c.publisher)
     )
-    return [Release(*row) for row in connection.execute(query)]
+    return [(row.score, Release(*row[:-1])) for row in connection.execute(found.offset(offset).limit(limit))]
 
 
 def history(connection: Connection, publisher: str, name: str) -> list[Release]:
@@ -67,7 +68,8 @@ def publish(connection: Connection, publisher: Account, upload: Upload) -> Publi
     if latest and latest[0].sha256 == sha256:
         return Published(latest[0], created=False)
     _check_quotas(connection, publisher, len(source))
-    version = _next_version(connection, publisher, name, f"{upload.title} {upload.description}")
+    index = Index.of(publisher.name, name, upload.title, upload.description)
+    version = _next_version(connection, publisher, name, index)
     connection.execute(
         insert(releases).values(
             publisher=publisher.key,
@@ -129,13 +131,12 @@ def _check_quotas(connection: Connection, publisher: Account, size: int) -> None
         raise Refusal("directory_full", "The catalogue is full. Tell whoever runs this directory.")
 
 
-def _next_version(connection: Connection, publisher: Account, name: str, about: str) -> int:
+def _next_version(connection: Connection, publisher: Account, name: str, index: Index) -> int:
     key, own = names.fold(name), games.c.publisher == publisher.key
-    words = names.fold(f"{publisher.name}/{name} {about}")
     advance = (
         update(games)
         .where(own, games.c.key == key)
-        .values(last_version=games.c.last_version + 1, words=words)
+        .values(last_version=games.c.last_version + 1, **index._asdict())
     )
     if version := connection.scalar(advance.returning(games.c.last_version)):
         return int(version)
@@ -143,6 +144,6 @@ def _next_version(connection: Connection, publisher: Account, name: str, about: 
         message = f"An account can use {MAX_NAMES_PER_ACCOUNT} names for games, withdrawn ones included."
         raise Refusal("publishing_quota", message)
     connection.execute(
-        insert(games).values(publisher=publisher.key, key=key, name=name, last_version=1, words=words)
+        insert(games).values(publisher=publisher.key, key=key, name=name, last_version=1, **index._asdict())
     )
     return 1

@@ -15,7 +15,10 @@ from matchmaker.config import Config
 from matchmaker.errors import Refusal, SetupError
 
 if TYPE_CHECKING:
-    from matchmaker.database import Database
+    from sqlalchemy import Connection
+
+    from matchmaker.names import Account
+    from matchmaker.stores import Stores
 
 
 @click.group()
@@ -48,7 +51,7 @@ def serve(host: str, port: int) -> None:
     first, *others = server.urls(listener)
     click.echo(f"The directory is at {first}" + "".join(f" and {url}" for url in others))
     click.echo(f"Players use it after: peer config directory {first}")
-    click.echo(f"Database: {application.extensions['matchmaker'].database}")
+    click.echo(f"Database: {application.extensions['matchmaker'].stores}")
     click.echo(f"Relay: {f'{config.relay_daily_bytes / 10**6:g} MB a day' if config.relays else 'off'}")
     server.run(application, listener)
 
@@ -59,8 +62,8 @@ def back_up(file: Path) -> None:
     """Copy accounts and games to a new FILE, even while the directory runs."""
     from matchmaker import backup
 
-    with _database() as database:
-        backup.save(database, file)
+    with _stores() as stores:
+        backup.save(stores.lasting, file)
     click.echo(f"Backed up to {file}.")
 
 
@@ -70,8 +73,8 @@ def restore(file: Path) -> None:
     """Load a backup into a directory that has no accounts."""
     from matchmaker import backup
 
-    with _database(create=True) as database:
-        backup.restore(database, file)
+    with _stores(create=True) as stores:
+        backup.restore(stores.lasting, file)
     click.echo(f"Restored from {file}.")
 
 
@@ -83,8 +86,7 @@ def reset_password(name: str) -> None:
 
     password = secrets.token_urlsafe(12)
     password_hash = passwords.hash_new(password)
-    with _database() as database, database.write() as connection:
-        account = accounts.named(connection, name)
+    with _changing(name) as (connection, account):
         accounts.set_password(connection, account, password_hash)
     click.echo(f"The password of {account.name} is now: {password}")
 
@@ -96,8 +98,7 @@ def ban(name: str, lift: bool) -> None:
     """Log an account out, erase its lobby chat, and keep it from logging in."""
     from matchmaker import accounts
 
-    with _database() as database, database.write() as connection:
-        account = accounts.named(connection, name)
+    with _changing(name) as (connection, account):
         accounts.set_banned(connection, account, not lift)
     click.echo(f"{account.name} is {'no longer ' if lift else ''}banned.")
 
@@ -111,14 +112,26 @@ def remove_game(game: str) -> None:
     publisher, slash, name = game.partition("/")
     if not slash:
         raise click.UsageError("Name the game as PUBLISHER/NAME.")
-    with _database() as database, database.write() as connection:
+    with _stores() as stores, stores.lasting.write() as connection:
         catalogue.withdraw(connection, publisher, name)
     click.echo(f"Removed {game}.")
 
 
 @contextmanager
-def _database(*, create: bool = False) -> Iterator["Database"]:
-    from matchmaker.database import Database
+def _changing(name: str) -> Iterator[tuple["Connection", "Account"]]:
+    from matchmaker import accounts
+    from matchmaker.logins import Logins
+
+    with _stores() as stores:
+        with stores.lasting.write() as connection:
+            account = accounts.named(connection, name)
+            yield connection, account
+        Logins(stores).changed(account.key)
+
+
+@contextmanager
+def _stores(*, create: bool = False) -> Iterator["Stores"]:
+    from matchmaker.stores import Stores
 
     with _explained():
         config = Config.from_environment()
@@ -127,8 +140,8 @@ def _database(*, create: bool = False) -> Iterator["Database"]:
             raise SetupError(
                 f"There is no database in {config.instance}. Set MATCHMAKER_INSTANCE or DATABASE_URL."
             )
-        with closing(Database.open(config)) as database:
-            yield database
+        with closing(Stores(config)) as stores:
+            yield stores
 
 
 @contextmanager

@@ -17,6 +17,8 @@ DEFAULT_RELAY_MEGABYTES = 120
 class Config:
     instance: Path
     database_url: str | None = None
+    local_live_data: bool = False
+    """This is the only instance, so it keeps all but accounts and games off the database at that URL."""
     standalone: bool = False
     """Run by `matchmaker serve`: one gevent process that owns its sockets, with its data on a local disk."""
     proxy_hops: int = 0
@@ -30,11 +32,16 @@ class Config:
     def sqlite_file(self) -> Path:
         return self.instance / "matchmaker.db"
 
+    @property
+    def live_file(self) -> Path:
+        return self.instance / "live.db"
+
     @classmethod
     def from_environment(cls, *, standalone: bool = False) -> Self:
         return cls(
             instance=Path(_text("MATCHMAKER_INSTANCE") or "instance").absolute(),
             database_url=_text("DATABASE_URL"),
+            local_live_data=_choice("MATCHMAKER_LIVE_DATA", "shared", "local") == "local",
             standalone=standalone,
             proxy_hops=int(_number("MATCHMAKER_PROXY_HOPS", 0, r"\d", "a number of proxies, from 0 to 9")),
             client_ip_header=_text("MATCHMAKER_CLIENT_IP_HEADER"),
@@ -47,6 +54,13 @@ class Config:
 
 def _text(variable: str) -> str | None:
     return os.environ.get(variable, "").strip() or None
+
+
+def _choice(variable: str, default: str, other: str) -> str:
+    text = _text(variable) or default
+    if text.lower() not in (default, other):
+        raise SetupError(f"{variable} must be `{default}` or `{other}`, not {text!r}.")
+    return text.lower()
 
 
 def _number(

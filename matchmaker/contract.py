@@ -46,6 +46,9 @@ Seats = Annotated[int, Meta(ge=1, le=MAX_SEATS)]
 Port = Annotated[int, Meta(ge=1, le=65535)]
 UnprivilegedPort = Annotated[int, Meta(ge=1024, le=65535)]
 Lifetime = Annotated[float, Meta(ge=0, le=MAX_INVITATION_SECONDS, description="Seconds from now.")]
+OtherDirectory = Annotated[
+    str, Meta(max_length=500, description="The URL of the directory that lists the room, if not this one.")
+]
 State = Literal["idle", "in_room", "playing"]
 
 
@@ -243,6 +246,7 @@ class InvitationRequest(Struct, frozen=True):
     locator: Locator
     game: GameLabel
     lifetime: Lifetime
+    directory: OtherDirectory | None = None
 
 
 # Feeds
@@ -303,6 +307,7 @@ class Invitation(Event, frozen=True, tag="invitation"):
     locator: Locator
     game: str
     lifetime: Lifetime
+    directory: OtherDirectory | None = None
 
 
 Knock = DialKnock | RelayKnock
@@ -347,6 +352,8 @@ class Release(Struct, frozen=True):
 
 class Releases(Struct, frozen=True):
     games: list[Release]
+    more: bool = False
+    """Whether a greater `offset` would find more."""
 
 
 class Published(Struct, frozen=True):

@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
 import filelock
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url, select
 
-from matchmaker.config import Config
 from matchmaker.errors import SetupError
 from matchmaker.schema import REVISION, directory
 
+OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
 UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 """The database is away, locked or full, which is no fault of the request."""
 
@@ -26,6 +28,7 @@ class Dialect:
     options: dict[str, Any]
     begin_reading: str
     begin_writing: str
+    begin_writing_rows: str
     begin_migrating: str
 
 
@@ -36,6 +39,7 @@ DIALECTS = {
         options={"connect_args": {"timeout": 10}, "pool_size": 1, "max_overflow": 0, "pool_timeout": 10},
         begin_reading="BEGIN",
         begin_writing="BEGIN IMMEDIATE",
+        begin_writing_rows="BEGIN IMMEDIATE",
         begin_migrating="BEGIN IMMEDIATE",
     ),
     "postgresql": Dialect(
@@ -50,6 +54,7 @@ DIALECTS = {
         # The timeout frees the lock from an instance that vanished while holding it.
         begin_writing="BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'; "
         "SELECT FROM directory FOR UPDATE",
+        begin_writing_rows="BEGIN; SET LOCAL idle_in_transaction_session_timeout = '10s'",
         begin_migrating="BEGIN; SELECT pg_advisory_xact_lock(hashtext('matchmaker'))",
     ),
 }
@@ -59,28 +64,42 @@ class Database:
     def __init__(self, url: URL) -> None:
         self.url = url
         self.after_write: Callable[[], None] = lambda: None
+        self.is_sqlite = url.get_backend_name() == "sqlite"
         self._dialect = DIALECTS[url.get_backend_name()]
+        if self.is_sqlite and sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise SetupError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and the directory needs 3.35 or later. "
+                "Use a newer Python, or PostgreSQL alone."
+            )
+        if not self.is_sqlite and not find_spec("psycopg"):
+            raise SetupError("PostgreSQL needs its driver: install peerlobby[postgres].")
 
     @classmethod
     def in_file(cls, path: Path) -> Self:
         return cls(URL.create("sqlite", database=str(path)))
 
     @classmethod
-    def open(cls, config: Config) -> Self:
-        """The configured database, created or migrated."""
+    def create(cls, path: Path) -> Self:
+        """In a file that only this user can read, since it holds password hashes."""
         try:
-            if config.database_url:
-                database = cls(_parse(config.database_url))
-            else:
-                config.instance.mkdir(parents=True, exist_ok=True)
-                config.sqlite_file.touch(mode=0o600)  # It holds password hashes.
-                database = cls.in_file(config.sqlite_file)
-            if config.standalone and database.url.get_backend_name() == "sqlite":
-                database._use_write_ahead_log()
-        except (OSError, exc.DBAPIError) as error:
-            raise SetupError(f"Cannot use the database in {config.instance}: {cause(error)}") from error
-        database.migrate()
-        return database
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+        except OSError as error:
+            raise SetupError(f"Cannot use the database in {path.parent}: {error}") from error
+        return cls.in_file(path)
+
+    @classmethod
+    def at(cls, url: str) -> Self:
+        return cls(_parse(url))
+
+    def prepare(self, *, write_ahead: bool) -> None:
+        """Migrate it. `write_ahead` is faster, but only safe on a local disk."""
+        if write_ahead and self.is_sqlite:
+            try:
+                self._use_write_ahead_log()
+            except (OSError, exc.DBAPIError) as error:
+                raise SetupError(f"Cannot use the database at {self}: {cause(error)}") from error
+        self.migrate()
 
     def connect(self) -> Connection:
         """For statements that stand alone: each is committed as it runs."""
@@ -97,6 +116,10 @@ class Database:
             yield connection
         self.after_write()
 
+    def write_rows(self) -> AbstractContextManager[Connection]:
+        """For a writer that locks the rows it relies on. It takes no turn, so many can be on their way."""
+        return self._transaction(self._dialect.begin_writing_rows)
+
     def migrate(self) -> None:
         try:
             with self._transaction(self._dialect.begin_migrating) as connection:
@@ -105,7 +128,7 @@ class Database:
         except exc.DBAPIError as error:
             raise SetupError(f"Cannot use the database at {self}: {cause(error)}") from error
         except ImportError as error:
-            raise SetupError("PostgreSQL needs its driver: install peerlobby[postgres].") from error
+            raise SetupError(f"PostgreSQL's driver does not load: {cause(error)}") from error
 
     def identity_and_secret(self) -> tuple[str, str]:
         with self.connect() as connection:

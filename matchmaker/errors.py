@@ -55,5 +55,9 @@ def too_often(what: str, seconds: float) -> Refusal:
     return Refusal("rate_limited", f"Too many {what}. Try again in {wait}.", seconds)
 
 
+def database_away() -> Refusal:
+    return Refusal("database_unavailable", "The directory's database is away. Try again shortly.", 2)
+
+
 class SetupError(Exception):
     """The directory cannot start as it is set up. The message is for its operator."""

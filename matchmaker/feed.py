@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from matchmaker.contract import Event
+from matchmaker.database import Database
 from matchmaker.schema import directory, events
 
 NOTICES = "notices"
@@ -23,6 +24,7 @@ CURSOR_SECONDS = NOTICE_SECONDS - 60
 PAGE_EVENTS = 200
 
 _HEAD = select(directory.c.last_event)
+_ADVANCE = update(directory).values(last_event=directory.c.last_event + 1).returning(directory.c.last_event)
 _ENTRIES = select(events.c.id, events.c.topic, events.c.body, events.c.expires_at)
 
 
@@ -59,17 +61,28 @@ def publish(
     author: str | None = None,
     nonce: str | None = None,
 ) -> None:
-    advance = update(directory).values(last_event=directory.c.last_event + 1)
-    connection.execute(
-        insert(events).values(
-            id=connection.execute(advance.returning(directory.c.last_event)).scalar_one(),
-            topic=topic,
-            body=msgspec.json.encode(event),
-            author=author,
-            nonce=nonce,
-            expires_at=time.time() + seconds,
+    position = connection.execute(_ADVANCE).scalar_one()
+    row = _row(topic, event, seconds) | {"id": position, "author": author, "nonce": nonce}
+    connection.execute(insert(events).values(row))
+
+
+def publish_alone(database: Database, topic: str, event: Event, seconds: float) -> None:
+    """Outside any transaction. PostgreSQL takes it as one statement, so no lock is held over a round trip."""
+    if database.is_sqlite:
+        with database.write() as connection:
+            publish(connection, topic, event, seconds)
+        return
+    advanced = _ADVANCE.cte()
+    position = select(advanced.c.last_event).scalar_subquery()
+    with database.connect() as connection:
+        connection.execute(
+            insert(events).add_cte(advanced).values(id=position, **_row(topic, event, seconds))
         )
-    )
+    database.after_write()
+
+
+def _row(topic: str, event: Event, seconds: float) -> dict[str, object]:
+    return {"topic": topic, "body": msgspec.json.encode(event), "expires_at": time.time() + seconds}
 
 
 def was_published(connection: Connection, author: str, nonce: str) -> bool:

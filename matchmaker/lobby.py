@@ -1,12 +1,13 @@
-"""What logged-in players share: the snapshot, chat, and the first knock of an invitation."""
+"""What logged-in players share: the snapshot, chat and invitations."""
 
 import time
+from collections.abc import Sequence
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection, delete, update
+from sqlalchemy import Connection, delete, select, update
 
-from matchmaker import feed, presence, rooms
+from matchmaker import feed, presence, rooms, schema
 from matchmaker.contract import (
     Chat,
     ChatRequest,
@@ -19,15 +20,15 @@ from matchmaker.contract import (
 )
 from matchmaker.errors import Refusal
 from matchmaker.names import Account
-from matchmaker.schema import directory, events
+from matchmaker.schema import accounts, directory, events, sessions
 
 CHAT_SECONDS = 24 * 3600
 CHAT_HISTORY = 50
 MAX_INVITATIONS = 20
 
 
-def topic(account: Account) -> str:
-    return f"user:{account.key}"
+def topic(account_key: str) -> str:
+    return f"user:{account_key}"
 
 
 def snapshot(connection: Connection) -> Snapshot:
@@ -38,7 +39,7 @@ def snapshot(connection: Connection) -> Snapshot:
 def backlog(connection: Connection, account: Account) -> list[feed.Entry]:
     """What follows a snapshot: recent chat, and invitations that are still open."""
     history = feed.latest(connection, feed.CHAT, CHAT_HISTORY)
-    return history + feed.latest(connection, topic(account), MAX_INVITATIONS)
+    return history + feed.latest(connection, topic(account.key), MAX_INVITATIONS)
 
 
 def as_of_now(entry: feed.Entry) -> bytes:
@@ -67,19 +68,40 @@ def invite(connection: Connection, sender: Account, invitee: Account, request: I
     if state != "idle":
         raise Refusal("user_busy", f"{invitee.name} is {'playing' if state == 'playing' else 'in a room'}.")
     event = Invitation(
-        request.id, sender.name, request.ticket, request.locator, request.game, request.lifetime
+        request.id,
+        sender.name,
+        request.ticket,
+        request.locator,
+        request.game,
+        request.lifetime,
+        request.directory,
     )
-    feed.publish(connection, topic(invitee), event, request.lifetime, author=sender.key, nonce=nonce)
+    feed.publish(connection, topic(invitee.key), event, request.lifetime, author=sender.key, nonce=nonce)
     return User(invitee.name, state)
 
 
-def leave(connection: Connection, account: Account) -> None:
-    presence.go_offline(connection, account)
-    connection.execute(delete(events).where(events.c.topic == topic(account)))
+def leave(connection: Connection, peer: presence.Peer) -> None:
+    presence.go_offline(connection, peer)
+    _drop_invitations(connection, [peer.account.key])
 
 
-def erase_messages(connection: Connection, account: Account) -> None:
-    connection.execute(delete(events).where(events.c.author == account.key))
+def expel(connection: Connection, keys: Sequence[str]) -> None:
+    """Among these accounts, take revoked logins offline, and erase what banned or deleted ones said."""
+    leases = schema.presence
+    valid = select(sessions.c.token_hash).where(sessions.c.account.in_(keys))
+    presence.end(connection, leases.c.account.in_(keys) & leases.c.token_hash.not_in(valid))
+    _drop_invitations(connection, keys)
+    welcome = select(accounts.c.key).where(
+        accounts.c.key.in_(keys), accounts.c.password_hash.is_not(None), ~accounts.c.banned
+    )
+    connection.execute(delete(events).where(events.c.author.in_(keys), events.c.author.not_in(welcome)))
+
+
+def _drop_invitations(connection: Connection, keys: Sequence[str]) -> None:
+    """Of those among these accounts who are offline."""
+    online = connection.scalars(select(schema.presence.c.account).where(schema.presence.c.account.in_(keys)))
+    topics = [topic(key) for key in set(keys) - set(online)]
+    connection.execute(delete(events).where(events.c.topic.in_(topics)))
 
 
 def catch_up(connection: Connection) -> None:

@@ -14,12 +14,12 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 """The migration that brings a database to this schema."""
 
 metadata = MetaData()
 
-# One row. Every writing transaction locks it first, and so event ids rise in the order of their commits.
+# One row. Whoever publishes an event locks it first, and so event ids rise in the order of their commits.
 directory = Table(
     "directory",
     metadata,
@@ -96,8 +96,11 @@ presence = Table(
     "presence",
     metadata,
     Column("account", Text, primary_key=True),
+    Column("token_hash", Text, primary_key=True, server_default=""),
+    Column("peer", Text, primary_key=True, server_default=""),
     Column("name", Text, nullable=False),
     Column("state", Text, nullable=False),
+    Column("changed_at", Double, nullable=False, server_default="0"),
     Column("expires_at", Double, nullable=False, index=True),
 )
 
@@ -110,6 +113,7 @@ games = Table(
     Column("name", Text, nullable=False),
     Column("last_version", Integer, nullable=False),
     Column("words", Text, nullable=False),
+    Column("heading", Text, nullable=False, server_default=""),
 )
 
 releases = Table(

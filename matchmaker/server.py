@@ -17,8 +17,8 @@ from matchmaker.errors import SetupError
 
 MAX_CONNECTIONS = 20_000
 BACKLOG = 2048
-KEEP_ALIVE_SECONDS = 75
-"""Longer than a proxy keeps its idle connections, so that it never reuses one that is closing."""
+KEEP_ALIVE_SECONDS = 120
+"""Longer than a proxy keeps idle connections (Heroku's: 90 s), so it never reuses one that is closing."""
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -6,27 +6,30 @@ from flask import current_app, request
 
 from matchmaker.addresses import CLIENT, Client
 from matchmaker.config import Config
-from matchmaker.database import Database
 from matchmaker.housekeeping import Housekeeping
 from matchmaker.hub import Hub
+from matchmaker.logins import Logins
 from matchmaker.rates import Rates
 from matchmaker.relay.meetings import Meetings
 from matchmaker.relay.passes import Passes
 from matchmaker.relay.quota import Quota
+from matchmaker.stores import Stores
 
 
 class Services:
     def __init__(self, config: Config) -> None:
         self.config = config
-        self.database = Database.open(config)
-        self.identity, secret = self.database.identity_and_secret()
-        self.database.close()  # A server may fork next.
+        self.stores = Stores(config)
+        self.live = live = self.stores.live
+        self.identity, secret = live.identity_and_secret()
+        self.stores.close()  # A server may fork next.
+        self.logins = Logins(self.stores)
         self.rates = Rates()
-        self.housekeeping = Housekeeping(self.database)
-        self.hub = Hub(self.database, each_tick=self.housekeeping.sweep_if_due)
-        self.database.after_write = self.hub.nudge
+        self.housekeeping = Housekeeping(live)
+        self.hub = Hub(live, each_tick=self.housekeeping.sweep_if_due)
+        live.after_write = self.hub.nudge
         self.passes = Passes(secret, config.relays)
-        self.quota = Quota(self.database, secret, config.relay_daily_bytes)
+        self.quota = Quota(live, secret, config.relay_daily_bytes)
         self.meetings = Meetings(self.quota)
 
 
@@ -35,7 +38,7 @@ def installed() -> Services:
 
 
 def current() -> tuple[Services, Client]:
-    """For a request that is about to use the database, which is first rid of what has expired."""
+    """For a request that is about to use the live data, which is first rid of what has expired."""
     services = installed()
     services.housekeeping.sweep_if_due()
     return services, request.environ[CLIENT]

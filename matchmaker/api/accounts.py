@@ -1,6 +1,6 @@
 """Registering, logging in and out, and looking after an account."""
 
-from matchmaker import accounts, passwords
+from matchmaker import accounts, names, passwords
 from matchmaker.accounts import Login
 from matchmaker.api.call import Call
 from matchmaker.api.routing import Subject
@@ -16,8 +16,9 @@ def register(call: Call, body: Credentials) -> Session:
     call.spend(Rate.PASSWORD)
     # Only accounts that are made count here, so a class may try many names that are taken.
     call.services.rates.check(Rate.REGISTER, call.client.network)
-    session = accounts.register(call.database, body)
+    session = accounts.register(call.lasting, body)
     call.services.rates.note(Rate.REGISTER, call.client.network)
+    call.services.logins.opened(names.fold(session.name))
     return session
 
 
@@ -25,30 +26,37 @@ def register(call: Call, body: Credentials) -> Session:
 def log_in(call: Call, body: Credentials) -> Session:
     """Get a token."""
     call.spend(Rate.PASSWORD)
-    return accounts.log_in(call.database, body, call.client.network)
+    session = accounts.log_in(call.services.stores, body, call.client.network)
+    call.services.logins.opened(names.fold(session.name))
+    return session
 
 
 @api.route("DELETE /session")
 def log_out(call: Call, login: Login) -> None:
-    """Revoke this token, and go offline."""
-    with call.database.write() as connection:
+    """Revoke this token, and take the peers that use it offline."""
+    with call.lasting.write() as connection:
         accounts.log_out(connection, login)
+    call.services.logins.changed(login.account.key)
 
 
 @api.route("PUT /account/password", "wrong_password weak_password")
 def change_password(call: Call, login: Login, body: PasswordChange) -> None:
     """Change the password, and revoke every other token."""
     call.spend(Rate.PASSWORD)
-    accounts.prove(call.database, login.account.key, body.password, call.client.network)
+    call.confirm(login)
+    accounts.prove(call.services.stores, login.account.key, body.password, call.client.network)
     password_hash = passwords.hash_new(body.new_password)
-    with call.database.write() as connection:
+    with call.lasting.write() as connection:
         accounts.set_password(connection, login.account, password_hash, keep=login.token_hash)
+    call.services.logins.changed(login.account.key)
 
 
 @api.route("POST /account/deletion", "wrong_password")
 def delete_account(call: Call, login: Login, body: Confirmation) -> None:
     """Delete the account, with its games and its chat."""
     call.spend(Rate.PASSWORD)
-    accounts.prove(call.database, login.account.key, body.password, call.client.network)
-    with call.database.write() as connection:
+    call.confirm(login)
+    accounts.prove(call.services.stores, login.account.key, body.password, call.client.network)
+    with call.lasting.write() as connection:
         accounts.remove(connection, login.account)
+    call.services.logins.changed(login.account.key)

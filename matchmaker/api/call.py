@@ -11,6 +11,7 @@ from flask import Response, request
 
 from matchmaker import accounts, services
 from matchmaker.contract import key_hash
+from matchmaker.database import Database
 from matchmaker.errors import Refusal
 from matchmaker.rates import Rate
 
@@ -24,7 +25,7 @@ KEY = re.compile(r"[A-Za-z0-9_=+/.~-]{16,128}")
 class Call:
     def __init__(self) -> None:
         self.services, self.client = services.current()
-        self.database = self.services.database
+        self.live = self.services.live
 
     def spend(self, rate: Rate, who: str | None = None) -> None:
         """Against the caller's address, unless `who` names an account."""
@@ -47,8 +48,15 @@ class Call:
         return key_hash(key)
 
     def login(self) -> accounts.Login:
-        with self.database.connect() as connection:
-            return accounts.authenticate(connection, bearer())
+        return self.services.logins.authenticate(bearer())
+
+    def confirm(self, login: accounts.Login, within: float = 0) -> None:
+        """Before a login changes something, make sure that it has not been revoked behind our back."""
+        self.services.logins.confirm(bearer(), login.account, within)
+
+    @property
+    def lasting(self) -> Database:
+        return self.services.logins.wake()
 
 
 def bearer() -> str:

@@ -11,30 +11,34 @@ from matchmaker.api.routing import Subject
 from matchmaker.contract import MAX_SCRIPT_BYTES, Download, Published, Releases, Upload
 from matchmaker.errors import Refusal
 from matchmaker.rates import Rate
+from matchmaker.search import Query
 
 api = Subject("games")
 
+MAX_RESULTS = 100
 MAX_UPLOAD_BYTES = 7 * MAX_SCRIPT_BYTES
 """JSON can take six bytes to escape one."""
 
 Words = Annotated[str, Meta(max_length=1000)]
+Offset = Annotated[int, Meta(ge=0, le=10**6, description="How many results to skip.")]
 Segment = Annotated[str, Meta(min_length=1, max_length=200)]
 Version = Annotated[int, Meta(ge=1, le=2**31 - 1)]
 
 
 @api.route("GET /games")
-def search(call: Call, q: Words = "") -> Releases:
-    """Find the games that have all these words in their name, title or description."""
+def search(call: Call, q: Words = "", offset: Offset = 0) -> Releases:
+    """Find the games that have all these words in their name, title or description, the best first."""
     call.spend(Rate.BROWSE)
-    with call.database.connect() as connection:
-        return Releases(catalogue.search(connection, q))
+    with call.lasting.connect() as connection:
+        found = catalogue.search(connection, Query.parse(q), offset, MAX_RESULTS + 1)
+    return Releases([release for _, release in found[:MAX_RESULTS]], more=len(found) > MAX_RESULTS)
 
 
 @api.route("GET /games/<publisher>/<name>", "game_not_found")
 def download(call: Call, publisher: Segment, name: Segment, version: Version | None = None) -> Download:
     """Get a game's script: the version given, or else the latest."""
     call.spend(Rate.DOWNLOAD)
-    with call.database.connect() as connection:
+    with call.lasting.connect() as connection:
         return catalogue.download(connection, publisher, name, version)
 
 
@@ -42,7 +46,8 @@ def download(call: Call, publisher: Segment, name: Segment, version: Version | N
 def publish(call: Call, login: Login, body: Upload) -> Published:
     """Publish a script as the next version of one's game, unless it already is the latest."""
     call.spend(Rate.PUBLISH, login.account.key)
-    with call.database.write() as connection:
+    call.confirm(login)
+    with call.lasting.write() as connection:
         return catalogue.publish(connection, login.account, body)
 
 
@@ -50,7 +55,8 @@ def publish(call: Call, login: Login, body: Upload) -> Published:
 def withdraw(call: Call, login: Login, publisher: Segment, name: Segment) -> None:
     """Remove every version of one's game."""
     call.spend(Rate.PUBLISH, login.account.key)
+    call.confirm(login)
     if names.fold(publisher) != login.account.key:
         raise Refusal("not_publisher", "Only a game's publisher can withdraw it.")
-    with call.database.write() as connection:
+    with call.lasting.write() as connection:
         catalogue.withdraw(connection, publisher, name)

@@ -21,7 +21,7 @@ def register() -> Response:
     call = Call()
     call.spend(Rate.GODOT)
     port = _registration().port
-    with call.database.write() as connection:
+    with call.live.write() as connection:
         code = godot.register(connection, call.client.address, port, call.client.network)
     return reply({"code": code, "success": True})
 
@@ -30,7 +30,7 @@ def register() -> Response:
 def resolve() -> Response:
     call = Call()
     code = request.args.get("code", "").strip()[:16]
-    with call.guessing(code), call.database.connect() as connection:
+    with call.guessing(code), call.live.connect() as connection:
         if not (found := godot.resolve(connection, code)):
             raise Refusal("room_not_found", "Code not found")
     address, port = found

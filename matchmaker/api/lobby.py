@@ -1,29 +1,47 @@
 """The lobby's feed, presence, chat and invitations."""
 
+from typing import Annotated
+
 import msgspec
 
-from matchmaker import accounts, feed, lobby, presence
+from matchmaker import feed, lobby, presence
 from matchmaker.accounts import Login
 from matchmaker.api.call import Call
 from matchmaker.api.polling import CursorText, Wait, first_page, next_page
 from matchmaker.api.routing import Later, Subject
 from matchmaker.contract import ChatRequest, InvitationRequest, Page, Presence, State, User, Who
+from matchmaker.presence import Peer
 from matchmaker.rates import Rate
 
 api = Subject("lobby")
 
+CHAT_TRUST_SECONDS = 1800
+"""How long a player who was banned from another machine may go on talking, at worst."""
+
+PeerId = Annotated[
+    str,
+    msgspec.Meta(
+        pattern="^[!-~]{0,64}$", description="Drawn by each running peer, as several may share a login."
+    ),
+]
+
 
 @api.route("GET /lobby/feed")
 def follow(
-    call: Call, login: Login, cursor: CursorText = "", wait: Wait = 0, state: State = "idle"
+    call: Call,
+    login: Login,
+    cursor: CursorText = "",
+    wait: Wait = 0,
+    state: State = "idle",
+    peer: PeerId = "",
 ) -> Later[Page]:
     """Come online in `state`, or stay online, and wait for the lobby's events."""
     account = login.account
-    presence.keep_online(call.database, account, state)
-    if page := next_page(call, cursor, [lobby.topic(account), *feed.LOBBY_WIDE], wait, lobby.as_of_now):
+    presence.keep_online(call.live, Peer(*login, peer), state)
+    if page := next_page(call, cursor, [lobby.topic(account.key), *feed.LOBBY_WIDE], wait, lobby.as_of_now):
         return page
     call.spend(Rate.SNAPSHOT, account.key)
-    with call.database.read() as connection:
+    with call.live.read() as connection:
         snapshot = msgspec.json.encode(lobby.snapshot(connection))
         backlog = map(lobby.as_of_now, lobby.backlog(connection, account))
         return first_page(call, [snapshot, *backlog], feed.head(connection))
@@ -33,31 +51,32 @@ def follow(
 def who(call: Call, login: Login) -> Who:
     """List who is online."""
     call.spend(Rate.SNAPSHOT, login.account.key)
-    with call.database.read() as connection:
+    with call.live.read() as connection:
         return presence.who(connection)
 
 
 @api.route("PUT /lobby/presence")
-def set_presence(call: Call, login: Login, body: Presence) -> None:
+def set_presence(call: Call, login: Login, body: Presence, peer: PeerId = "") -> None:
     """Say what one is doing."""
     call.spend(Rate.PRESENCE, login.account.key)
-    with call.database.write() as connection:
-        presence.set_state(connection, login.account, body.state)
+    with call.live.write() as connection:
+        presence.set_state(connection, Peer(*login, peer), body.state)
 
 
 @api.route("DELETE /lobby/presence")
-def go_offline(call: Call, login: Login) -> None:
-    """Go offline, and stay logged in."""
+def go_offline(call: Call, login: Login, peer: PeerId = "") -> None:
+    """Take this peer offline, and stay logged in."""
     call.spend(Rate.PRESENCE, login.account.key)
-    with call.database.write() as connection:
-        lobby.leave(connection, login.account)
+    with call.live.write() as connection:
+        lobby.leave(connection, Peer(*login, peer))
 
 
 @api.route("POST /lobby/chat")
 def chat(call: Call, login: Login, body: ChatRequest) -> None:
     """Say something to everyone."""
     call.spend(Rate.CHAT, login.account.key)
-    with call.database.write() as connection:
+    call.confirm(login, CHAT_TRUST_SECONDS)
+    with call.live.write() as connection:
         lobby.chat(connection, login.account, body)
 
 
@@ -65,5 +84,6 @@ def chat(call: Call, login: Login, body: ChatRequest) -> None:
 def invite(call: Call, login: Login, body: InvitationRequest) -> User:
     """Pass a host's invitation to an idle player."""
     call.spend(Rate.INVITE, login.account.key)
-    with call.database.write() as connection:
-        return lobby.invite(connection, login.account, accounts.named(connection, body.to), body)
+    invitee = call.services.logins.named(body.to)
+    with call.live.write() as connection:
+        return lobby.invite(connection, login.account, invitee, body)

@@ -39,7 +39,7 @@ def next_page(
     seconds = min(wait, config.max_wait) if can_park else 0
     poll = Poll(topics, cursor.position, [])
     if not (seconds and hub.is_at(cursor.position)):
-        with call.database.connect() as connection:
+        with call.live.connect() as connection:
             poll.position = feed.head(connection)
             poll.entries = feed.between(connection, cursor.position, poll.position, topics)
         if poll.position < cursor.position:

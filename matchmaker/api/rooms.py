@@ -37,14 +37,14 @@ api = Subject("rooms")
 def list_rooms(call: Call) -> OpenRooms:
     """List public rooms, those with a seat free first."""
     call.spend(Rate.BROWSE)
-    with call.database.connect() as connection:
+    with call.live.connect() as connection:
         return OpenRooms(rooms.open_rooms(connection))
 
 
 @api.route("GET /rooms/<locator>", "room_not_found godot_code")
 def look_up(call: Call, locator: Locator) -> Listing:
     """Find how to reach a room."""
-    with call.guessing(locator), call.database.connect() as connection:
+    with call.guessing(locator), call.live.connect() as connection:
         if record := rooms.find(connection, locator):
             return Listing([slot for _, slot in record.live(time.time())], public=record.summary is not None)
         if godot.resolve(connection, locator):
@@ -82,11 +82,11 @@ def knocks(
 ) -> Later[Page]:
     """Renew one's slot, and wait for guests' knocks."""
     topic = rooms.topic(locator, key)
-    with call.database.connect() as connection:
+    with call.live.connect() as connection:
         rooms.renew(connection, locator, key)
     if page := next_page(call, cursor, [topic], wait):
         return page
-    with call.database.connect() as connection:
+    with call.live.connect() as connection:
         head = feed.head(connection)
         return first_page(call, [entry.body for entry in feed.between(connection, 0, head, [topic])], head)
 
@@ -95,11 +95,11 @@ def knocks(
 def ask_to_dial(call: Call, locator: Locator, body: DialRequest) -> None:
     """Ask a host to dial the address that this request comes from."""
     call.spend(Rate.KNOCK)
-    with call.guessing(locator), call.database.write() as connection:
+    with call.guessing(locator), call.live.connect() as connection:
         topic, slot = rooms.find_slot(connection, locator, body.fingerprint)
-        if not slot.reverse:
-            raise Refusal("dial_off", "This room's host does not dial guests.")
-        feed.publish(connection, topic, DialKnock(call.client.address, body.port), rooms.KNOCK_SECONDS)
+    if not slot.reverse:
+        raise Refusal("dial_off", "This room's host does not dial guests.")
+    feed.publish_alone(call.live, topic, DialKnock(call.client.address, body.port), rooms.KNOCK_SECONDS)
 
 
 @api.route(
@@ -112,7 +112,7 @@ def ask_to_relay(call: Call, locator: Locator, body: RelayRequest) -> RelayPass:
     if not call.services.config.relays:
         raise Refusal("relay_off", "This directory does not relay.")
     payer = call.services.quota.payer(call.client.network)
-    with call.guessing(locator), call.database.write() as connection:
+    with call.guessing(locator), call.live.connect() as connection:
         topic, slot = rooms.find_slot(connection, locator, body.fingerprint)
         if not slot.relay:
             raise Refusal("relay_off", "This room's host does not use the relay.")
@@ -120,8 +120,8 @@ def ask_to_relay(call: Call, locator: Locator, body: RelayRequest) -> RelayPass:
             raise Refusal("browsers_off", "This room's host does not take guests in a browser.")
         if quota := call.services.quota.exhausted(connection, payer):
             raise Refusal(quota, RELAY_ENDINGS[quota], seconds_left_today())
-        guests, hosts = call.services.passes.issue(payer)
-        feed.publish(connection, topic, RelayKnock(hosts, body.browser), rooms.KNOCK_SECONDS)
+    guests, hosts = call.services.passes.issue(payer)
+    feed.publish_alone(call.live, topic, RelayKnock(hosts, body.browser), rooms.KNOCK_SECONDS)
     return guests
 
 
@@ -129,7 +129,7 @@ def ask_to_relay(call: Call, locator: Locator, body: RelayRequest) -> RelayPass:
 def _changing(call: Call, locator: str, key: str) -> Iterator[Connection]:
     """Anyone but a listing's own holders learns here whether its code is in use, which is a guess."""
     call.spend(Rate.ANNOUNCE)
-    with call.database.write() as connection:
+    with call.live.write() as connection:
         record = rooms.find(connection, locator)
         if not (record and any(holder.key_hash == key for holder in record.holders)):
             call.services.rates.check(Rate.GUESS, call.client.network)

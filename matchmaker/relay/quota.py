@@ -6,6 +6,7 @@ from collections import Counter
 from contextlib import suppress
 from typing import NamedTuple
 
+import gevent
 from sqlalchemy import Connection
 
 from matchmaker import tallies
@@ -68,30 +69,29 @@ class Quota:
     def exhausted(self, connection: Connection, payer: str) -> str | None:
         """The code of a daily quota that is used up, at any instance."""
         self._turn_day()
-        for name in _tallies(payer):
-            if stored := tallies.read(connection, name)[0]:
-                self._stored[name] = stored
+        self._stored |= Counter(tallies.totals(connection, _tallies(payer)))
         return next((each.code for each in self.usage(payer) if each.spent), None)
 
     def charge(self, payer: str, size: int) -> None:
         self._turn_day()
         for name in _tallies(payer):
             self._unstored[name] += size
-        if self._unstored[TOTAL] >= FLUSH_BYTES:
-            self.flush()
+        if self._unstored[TOTAL] >= FLUSH_BYTES and not self._flushing:
+            gevent.spawn(self.flush)  # The connection must not wait for the database.
 
     def flush(self) -> None:
         if self._flushing or not self._unstored:
             return
-        self._flushing, sizes = True, self._unstored.copy()
+        self._flushing, day = True, self._day
         try:
             # A match need not end because the database is away.
-            with suppress(*UNAVAILABLE):
-                with self._database.write() as connection:
-                    left = seconds_left_today()
-                    totals = {name: tallies.add(connection, name, size, left) for name, size in sizes.items()}
-                self._unstored -= sizes
-                self._stored |= Counter(totals)
+            with suppress(*UNAVAILABLE), self._database.connect() as connection:
+                for name, size in list(self._unstored.items()):
+                    total = tallies.add(connection, name, size, seconds_left_today()).total
+                    if day != self._day:
+                        break
+                    self._unstored -= Counter({name: size})
+                    self._stored[name] = total
         finally:
             self._flushing = False
 

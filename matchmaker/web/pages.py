@@ -11,6 +11,7 @@ from markupsafe import Markup
 from matchmaker import catalogue, presence, rooms, services
 from matchmaker.errors import Refusal
 from matchmaker.rates import Rate
+from matchmaker.search import Query
 from matchmaker.services import Services
 
 blueprint = Blueprint("pages", __name__)
@@ -18,34 +19,31 @@ blueprint = Blueprint("pages", __name__)
 STYLE, SCRIPT = (
     Markup(files(__package__).joinpath(name).read_text("utf-8")) for name in ("page.css", "page.js")
 )
-FRONT_PAGE_GAMES = 3
 
 
 @blueprint.get("/")
 def front() -> Response:
-    with _admit(Rate.BROWSE).database.read() as connection:
+    with _admit(Rate.BROWSE).live.read() as connection:
         return _page(
             "front.html",
             rooms=rooms.open_rooms(connection),
             online=presence.count(connection),
-            games=catalogue.search(connection, "")[:FRONT_PAGE_GAMES],
+            games=[],
         )
 
 
 @blueprint.get("/games")
 def games() -> Response:
     words = request.args.get("q", "")[:200]
-    with _admit(Rate.BROWSE).database.connect() as connection:
-        found = catalogue.search(connection, words)
-    return _page(
-        "games.html", forms="'self'", games=found, words=words, cut=len(found) == catalogue.MAX_RESULTS
-    )
+    with _admit(Rate.BROWSE).logins.wake().connect() as connection:
+        found = [release for _, release in catalogue.search(connection, Query.parse(words), 0, 100)]
+    return _page("games.html", forms="'self'", games=found, words=words, cut=len(found) == 100)
 
 
 @blueprint.get("/games/<publisher>/<name>")
 @blueprint.get("/games/<publisher>/<name>/<int(min=1, max=2147483647):version>")
 def game(publisher: str, name: str, version: int | None = None) -> Response:
-    with _admit(Rate.DOWNLOAD).database.read() as connection:
+    with _admit(Rate.DOWNLOAD).logins.wake().read() as connection:
         download = catalogue.download(connection, publisher, name, version)
         versions = catalogue.history(connection, publisher, name)
     return _page("game.html", game=download.release, source=download.source, versions=versions)

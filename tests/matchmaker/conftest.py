@@ -52,7 +52,7 @@ def start(tmp_path):
 
     yield start
     for app in apps:
-        app.extensions["matchmaker"].database.close()
+        app.extensions["matchmaker"].stores.close()
 
 
 @pytest.fixture

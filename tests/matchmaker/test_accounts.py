@@ -9,6 +9,13 @@ from matchmaker.errors import Refusal
 from tests.matchmaker.visitors import PASSWORD, Player, done, refusal
 
 
+@pytest.fixture(params=["sqlite", "postgresql", "apart"])
+def site(request, start):
+    """On each database in turn, and with the live data apart from the accounts."""
+    url = None if request.param == "sqlite" else request.getfixturevalue("postgres_url")
+    return start(url, local_live_data=request.param == "apart")
+
+
 def register(site, name, password=PASSWORD):
     return site("POST /accounts", {"name": name, "password": password})
 

@@ -3,6 +3,7 @@ import hashlib
 import pytest
 
 from matchmaker import catalogue
+from matchmaker.api import games
 from matchmaker.contract import MAX_SCRIPT_BYTES
 from tests.matchmaker.visitors import done, refusal
 
@@ -61,6 +62,31 @@ def test_search_finds_the_latest_of_games_with_every_word(site):
     assert found("") == found("LUCK") == [("cards", 1), ("dice", 2)]
     assert found("luck WÜRFEL") == found("%") == found("ada/dice") == [("dice", 2)]
     assert found("old") == found("_") == found("\0") == found("' OR 1=1 --") == []
+
+
+def test_search_forgives_how_people_type_and_puts_the_best_first_in_pages(site, monkeypatch, skip_ahead):
+    ada = site.register("Ada")
+    for name, title, description in [
+        ("stones", "Stones", ""),
+        ("connect_four", "Four in a row", ""),
+        ("bar", "Café Tic-Tac-Toe", ""),
+        ("stones2", "More stones", ""),
+        ("go", "围棋", "Black and white stones."),
+    ]:
+        skip_ahead(2)
+        done(ada.publish(name, title=title, description=description))
+
+    def found(words, **query):
+        return [game["name"] for game in done(site("GET /games", q=words, **query))["games"]]
+
+    assert found("connect four") == found("ConnectFour") == found("connect-four?") == ["connect_four"]
+    assert found("cafe") == found("CAFE\u0301") == found("tictactoe") == ["bar"]
+    assert found("棋") == ["go"]
+    for typed in ("stones", '"stones"', "“Stones”", "`ada/stones@2`"):
+        assert found(typed) == ["stones", "stones2", "go"]
+    monkeypatch.setattr(games, "MAX_RESULTS", 2)
+    assert [found("stones"), found("stones", offset=2)] == [["stones", "stones2"], ["go"]]
+    assert [done(site("GET /games", q="stones", offset=offset))["more"] for offset in (0, 1)] == [True, False]
 
 
 def test_a_bad_upload_is_refused_with_its_cause(sqlite_site):

@@ -10,7 +10,7 @@ from tests.support import wait_until
 
 
 def publish(site, *texts):
-    with site.services.database.write() as connection:
+    with site.services.live.write() as connection:
         for text in texts:
             feed.publish(connection, feed.CHAT, Chat(text, "Bo", text))
 
@@ -118,7 +118,7 @@ def test_with_nobody_there_nothing_touches_the_database(sqlite_site, skip_ahead)
         publish(sqlite_site, "bye")
     wait_until(lambda: not sqlite_site.services.hub.running)
     statements = []
-    with sqlite_site.services.database.connect() as connection:
+    with sqlite_site.services.live.connect() as connection:
         event.listen(
             connection.engine, "before_cursor_execute", lambda *details: statements.append(details[2])
         )

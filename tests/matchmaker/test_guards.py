@@ -17,6 +17,7 @@ ROUTES = {
     Rate.KNOCK: lambda ada: ada("POST /rooms/K7MQ/dial", KNOCK),
     Rate.GUESS: lambda ada: ada.fetch("GET", "/resolve?code=0442"),
     Rate.BROWSE: lambda ada: ada("GET /games"),
+    Rate.STATIC: lambda ada: ada.fetch("GET", "/play/main.js"),
     Rate.DOWNLOAD: lambda ada: ada("GET /games/ada/duel"),
     Rate.REGISTER: lambda ada: ada("POST /accounts", {"name": "Bo", "password": PASSWORD}),
     Rate.PASSWORD: lambda ada: ada.log_in("Ada"),
@@ -134,7 +135,7 @@ def test_an_unconfigured_proxy_is_warned_of_once(sqlite_site, caplog):
 
 def test_everything_that_grows_expires(site, skip_ahead):
     def tables_in_use():
-        with site.services.database.connect() as connection:
+        with site.services.live.connect() as connection:
             tables = schema.metadata.tables.items()
             return {
                 name for name, table in tables if connection.scalar(select(func.count()).select_from(table))
@@ -147,5 +148,5 @@ def test_everything_that_grows_expires(site, skip_ahead):
     assert tables_in_use() == set(schema.metadata.tables) - {"games", "releases"}
     for _ in range(2):  # The first sweep tells the lobby who has gone.
         skip_ahead(accounts.ACCOUNT_SECONDS + 1)
-        done(site("GET /rooms"))
+        done(site("GET /games"))
     assert tables_in_use() == {"directory"}

@@ -3,7 +3,7 @@ import pytest
 from matchmaker import housekeeping, lobby, presence
 from matchmaker.contract import LEASE_SECONDS, MAX_CHAT
 from matchmaker.names import Account
-from tests.matchmaker.visitors import SUMMARY, done, refusal
+from tests.matchmaker.visitors import SUMMARY, Player, done, refusal
 
 
 def notice(kind, name, state="idle"):
@@ -31,6 +31,44 @@ def test_everyone_is_told_of_arrivals_changes_and_departures(site):
     ]
 
 
+def test_an_account_is_online_until_its_last_peer_has_gone(site, skip_ahead):
+    ada, bo = site.enter("Ada"), site.register("Bo")
+    laptop = Player(site, done(site.log_in("Bo")))
+    bo.news(peer="first")
+    assert ada.news() == [notice("online", "Bo")]
+    done(ada.invite("Bo"))
+
+    bo.news(peer="second")
+    laptop.news()
+    assert done(ada("GET /lobby/users"))["online"] == 2
+    done(bo("DELETE /lobby/presence", peer="second"))
+    done(laptop("DELETE /session"))
+    assert ada.news() == []
+    bo.cursor = ""
+    assert bo.news(peer="first")[-1]["event"] == "invitation"
+
+    # This one crashes in a match, and the account is again what its other peer said.
+    done(bo("PUT /lobby/presence", {"state": "playing"}, peer="third"))
+    assert ada.news() == [notice("changed", "Bo", "playing")]
+    for _ in range(2):
+        skip_ahead(LEASE_SECONDS / 2 + 1)
+        bo.news(peer="first")
+        news = ada.news()
+    assert news == [notice("changed", "Bo")]
+    done(bo("DELETE /lobby/presence", peer="first"))
+    assert ada.news() == [notice("offline", "Bo")]
+
+
+def test_an_account_holds_only_so_many_leases(sqlite_site):
+    ada, bo = sqlite_site.enter("Ada"), sqlite_site.register("Bo")
+    peers = [str(number) for number in range(presence.MAX_PEERS + 1)]
+    for peer in peers:
+        bo.news(peer=peer)
+    for peer in peers[1:]:
+        done(bo("DELETE /lobby/presence", peer=peer))
+    assert ada.news() == [notice("online", "Bo"), notice("offline", "Bo")]
+
+
 def test_a_crashed_peer_and_its_room_are_gone_within_90_seconds(site, skip_ahead):
     site.enter("Bo")
     done(site.host().announce(summary=SUMMARY))
@@ -56,9 +94,9 @@ def test_public_rooms_are_announced_and_private_ones_never(site):
 
 def test_in_a_crowd_a_count_replaces_notices_and_a_snapshot_follows_when_it_thins(site, skip_ahead):
     ada = site.enter("Ada")
-    with site.services.database.write() as connection:
+    with site.services.live.write() as connection:
         for number in range(presence.CROWD + 4):
-            presence.set_state(connection, Account(f"u{number}", f"u{number}"), "idle")
+            presence.set_state(connection, presence.Peer(Account(f"u{number}", f"u{number}"), "", ""), "idle")
     assert len(ada.news()) == presence.CROWD - 1
     skip_ahead(housekeeping.SWEEP_SECONDS)
     assert ada.news() == [{"event": "headcount", "online": presence.CROWD + 5}]
@@ -100,12 +138,12 @@ def test_chat_has_a_length_and_needs_a_login(sqlite_site):
 def test_an_invitation_reaches_its_invitee_alone_and_once_with_the_time_that_is_left(site, skip_ahead):
     ada, cy, bo = site.enter("Ada"), site.enter("Cy"), site.enter("Bo")
     for _ in range(2):
-        assert done(ada.invite("BO")) == {"name": "Bo", "state": "idle"}
+        assert done(ada.invite("BO", directory="https://b.example")) == {"name": "Bo", "state": "idle"}
     skip_ahead(30)
     left = pytest.approx(85, abs=5)
     assert bo.news() == [
         {"event": "invitation", "id": "first", "from": "Ada", "ticket": "t", "locator": "K7MQ", "game": "go"}
-        | {"lifetime": left}
+        | {"lifetime": left, "directory": "https://b.example"}
     ]
     assert cy.news() == [notice("online", "Bo")]
     done(bo("PUT /lobby/presence", {"state": "in_room"}))

@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from matchmaker import schema
 from matchmaker.cli import main
 from matchmaker.config import Config
+from matchmaker.errors import SetupError
 from tests.matchmaker.visitors import Player, done, refusal
 
 DUMPS = sorted(Path(__file__).with_name("dumps").glob("*.sql"))
@@ -87,6 +88,7 @@ def test_the_wrong_file_or_folder_is_explained(tmp_path):
         ("MATCHMAKER_MAX_WAIT", "-1"),
         ("MATCHMAKER_RELAY_DAILY_MB", "nan"),
         ("MATCHMAKER_RELAY", "yes"),
+        ("MATCHMAKER_LIVE_DATA", "here"),
         ("DATABASE_URL", "mysql://ada:hunter2@localhost/lobby"),
         ("DATABASE_URL", "hunter2"),
     ],
@@ -105,6 +107,13 @@ def test_an_unreachable_database_is_named_without_its_password(tmp_path):
     assert "hunter2" not in output
 
 
+def test_an_sqlite_that_is_too_old_is_named_at_the_start(start, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.34.1")
+    with pytest.raises(SetupError, match=r"has SQLite 3\.34\.1, and the directory needs 3\.35"):
+        start()
+
+
 def test_relays_are_listed_by_their_instances_urls(monkeypatch):
     monkeypatch.setenv("MATCHMAKER_RELAY", "https://a.example.org/, http://b.example.org:8000")
     assert Config.from_environment().relays == (
@@ -116,7 +125,7 @@ def test_relays_are_listed_by_their_instances_urls(monkeypatch):
 
 
 def test_the_migrations_build_the_schema_that_the_code_uses(site):
-    with site.services.database.connect() as connection:
+    with site.services.live.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
@@ -131,6 +140,7 @@ def test_the_database_of_every_version_opens(start, tmp_path, dump):
     site = start(load(dump.read_text("utf-8"), tmp_path / "old.db"))
     ada = Player(site, done(site.log_in("zoë")))
     assert done(site("GET /games/zoë/duel", version=1))["source"] == "# The first version\n"
+    assert [game["name"] for game in done(site("GET /games", q="zoe duel"))["games"]] == ["duel"]
     assert done(ada.publish())["release"]["version"] == 3
 
 

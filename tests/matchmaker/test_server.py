@@ -88,7 +88,7 @@ def test_dropped_database_connections_go_unnoticed(start, postgres_url, postgres
 
 def test_a_database_that_is_away_is_a_clear_503(start, postgres_url, tmp_path):
     site = start(postgres_url)
-    database = site.services.database
+    database = site.services.live
     good, database.url = database.url, database.url.update_query_dict({"host": str(tmp_path)})
     database.close()
     away = site("GET /rooms")

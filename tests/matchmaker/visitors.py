@@ -99,7 +99,7 @@ class Player(Visitor):
     def say(self, text, id=None):
         return self("POST /lobby/chat", {"id": id or secrets.token_hex(8), "text": text})
 
-    def invite(self, name, id="first", lifetime=120):
+    def invite(self, name, id="first", lifetime=120, **fields):
         invitation = {
             "id": id,
             "to": name,
@@ -108,7 +108,7 @@ class Player(Visitor):
             "game": "go",
             "lifetime": lifetime,
         }
-        return self("POST /lobby/invitations", invitation)
+        return self("POST /lobby/invitations", invitation | fields)
 
     def publish(self, name="duel", source="def play(table): ...\n", **fields):
         about = {"title": "A duel", "description": "", "min_players": 2, "max_players": 2}
