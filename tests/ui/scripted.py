@@ -1,6 +1,7 @@
 """A player whose events a test writes, and the events that tests most often need."""
 
 import asyncio
+from functools import partial
 
 from peer.protocol import events
 
@@ -9,7 +10,7 @@ NASTY = "\x1b[2J\x1b]0;x\x07[bold red]m[/] [/x] <b>h</b> 🎲👨‍👩‍👧 
 
 class ScriptedPlayer:
     def __init__(self, *script):
-        self.commands = []
+        self.commands, self.receipts = [], []
         self.finished = False
         self._events = asyncio.Queue()
         self.emit(*script)
@@ -26,6 +27,14 @@ class ScriptedPlayer:
 
     async def send(self, command):
         self.commands.append(command)
+        self.receipts.append(asyncio.get_running_loop().create_future())
+        return self.receipts[-1]
+
+    def complete(self, *script):
+        """Emit what the latest command caused, and then give its receipt. An error among it refuses it."""
+        self.emit(*script)
+        error = next((event for event in script if isinstance(event, events.Error)), None)
+        self.emit(partial(self.receipts[-1].set_result, error))
 
     def finish(self):
         self.finished = True
@@ -33,7 +42,10 @@ class ScriptedPlayer:
 
     async def events(self):
         while (event := await self._events.get()) is not None:
-            yield event
+            if callable(event):
+                event()
+            else:
+                yield event
 
 
 def profile(name="Ada", **changes):
