@@ -7,9 +7,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from games.answers import cell_name
+from games.labels import Labels
 from games.match import Log, Progress, Step
-from games.runner.limits import NO_BOT
+from games.runner.slips import NO_BOT
 from games.sandbox import Sandbox
 from games.script import GameError, Script
 
@@ -58,13 +58,15 @@ async def check(cache: Path, script: Script, matches: int = MATCHES) -> Report:
     tallies: dict[int, Tally] = {}
     problems: dict[str, Problem] = {}
     played, began = 0, time.monotonic()
-    with closing(Sandbox(cache, script)) as sandbox:
+    with closing(Sandbox(cache, script, hints=True)) as sandbox:
         while played < matches and time.monotonic() < began + SECONDS:
             size = sizes[played % len(sizes)]
             log = Log(script.sha256, f"check {played}", tuple(f"Player {n + 1}" for n in range(size)))
             played += 1
             last = await _play(sandbox, log, began + 2 * SECONDS)
             problem = _unfinished(script, log, last) or await _replay(sandbox, log)
+            for hint in (hint for hint in last.hints if NO_BOT in hint):
+                problems.setdefault(hint, Problem("no_bot", hint, size, []))
             if problem is None:
                 _count(tallies.setdefault(size, Tally(size, [0] * size)), log, last)
                 continue
@@ -121,7 +123,7 @@ def _count(tally: Tally, log: Log, last: Progress) -> None:
 
 def _last_answers(log: Log) -> list[str]:
     return [
-        f"{player}: {value if isinstance(value, str) else cell_name(value)}"
+        f"{player}: {value if isinstance(value, str) else Labels().name(value)}"
         for step in log.steps[-ANSWERS_SHOWN:]
         for player, value in reversed(step.answers.items())
         if value

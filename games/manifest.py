@@ -31,8 +31,8 @@ def read_file(path: Path) -> Script:
 def read_source(name: str, source: str) -> Script:
     script = Script(name, title=name, description="", min_players=2, max_players=2, source=source)
     _check_size(script.file, source.encode())
-    module = _parse(script)
-    constants = _assignments(module)
+    module = parse(script)
+    constants = assignments(module)
     if "play" not in constants and not any(
         isinstance(node, ast.FunctionDef) and node.name == "play" for node in module.body
     ):
@@ -57,7 +57,7 @@ def _check_size(file: str, content: bytes) -> None:
         raise GameError(f"{file} is too large: a game is at most {MAX_SCRIPT_BYTES // 1024} KiB.")
 
 
-def _parse(script: Script) -> ast.Module:
+def parse(script: Script) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(script.source)
@@ -70,7 +70,7 @@ def _parse(script: Script) -> ast.Module:
         ) from error
 
 
-def _assignments(module: ast.Module) -> dict[str, ast.expr]:
+def assignments(module: ast.Module) -> dict[str, ast.expr]:
     found = {}
     for node in module.body:
         if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
@@ -79,7 +79,7 @@ def _assignments(module: ast.Module) -> dict[str, ast.expr]:
     return found
 
 
-def _literal(node: ast.expr) -> object:
+def literal(node: ast.expr) -> object:
     try:
         return ast.literal_eval(node)
     except (ValueError, TypeError, RecursionError):
@@ -87,7 +87,7 @@ def _literal(node: ast.expr) -> object:
 
 
 def _title(script: Script, node: ast.expr) -> str:
-    match _literal(node):
+    match literal(node):
         case str(title) if title.strip() and len(title) <= MAX_TITLE:
             return " ".join(_sendable(title).split())
     raise GameError(
@@ -96,7 +96,7 @@ def _title(script: Script, node: ast.expr) -> str:
 
 
 def _players(script: Script, node: ast.expr) -> tuple[int, int]:
-    counts = _literal(node)
+    counts = literal(node)
     match counts if isinstance(counts, tuple | list) else (counts, counts):
         case [int(fewest), int(most)] if 1 <= fewest <= most <= MAX_PLAYERS:
             return int(fewest), int(most)

@@ -29,12 +29,40 @@ class Say(Struct, frozen=True, tag="say"):
     text: str
     to: tuple[str, ...] | None = None
     """The players who may see it, or None for everyone, watchers included."""
+    styles: Styles = {}
 
 
 class Show(Struct, frozen=True, tag="show"):
     view: str | tuple[tuple[str, ...], ...]
     caption: str = ""
     to: tuple[str, ...] | None = None
+    name: str | None = None
+    """A viewer has one board for each name. Questions' cells are on the unnamed one."""
+    rows: tuple[str, ...] | None = None
+    columns: tuple[str, ...] | None = None
+    """A label for each of a grid's columns, as `rows` has for its rows."""
+    styles: Styles = {}
+
+
+class Score(Struct, frozen=True, tag="score"):
+    """Replaces the scoreboard."""
+
+    points: Points
+
+
+class ChatGroups(Struct, frozen=True, tag="chat"):
+    """Chat reaches only the sender's group. All who are in none are one more, so with none it is open."""
+
+    groups: tuple[tuple[str, ...], ...]
+
+
+class Pause(Struct, frozen=True, tag="pause"):
+    """What follows is held back for this long."""
+
+    seconds: float
+
+
+Output = Say | Show | Score | ChatGroups | Pause
 
 
 class Question(Struct, frozen=True):
@@ -42,23 +70,35 @@ class Question(Struct, frozen=True):
     prompt: str
     choices: tuple[str, ...] | None = None
     cells: tuple[Cell, ...] | None = None
+    styles: Styles = {}
 
 
 class Progress(Struct, frozen=True):
     """All that a game did before it next needed answers. With no questions, the match is over."""
 
-    output: tuple[Say | Show, ...] = ()
+    output: tuple[Output, ...] = ()
     questions: tuple[Question, ...] = ()
     winners: tuple[str, ...] = ()
     error: str | None = None
     """Why the script failed, with its file and line where there is one."""
     digest: str = ""
+    seconds: float | None = None
+    """How long the players have to answer."""
+    secret: bool = False
+    """Nobody may learn who else is being asked."""
+    race: bool = False
+    """The first accepted answer ends the round."""
+    traceback: str | None = None
+    """The calls that led to `error`, for the author alone."""
+    hints: tuple[str, ...] = ()
+    """Likely slips in the script. Only a sandbox that was asked for them gives any."""
 
 
 class Accepted(Struct, frozen=True):
-    value: Value
+    value: Value | None
+    """None when the player got the question's default. In a race, that leaves it to the others."""
     progress: Progress | None
-    """None while other players have yet to answer the same `ask_all`."""
+    """None while the round waits for other players."""
 
 
 class Refused(Struct, frozen=True):
@@ -68,8 +108,11 @@ class Refused(Struct, frozen=True):
 class Step(Struct, frozen=True, array_like=True):
     """The answers to one round of questions, and the digest of the progress that they led to."""
 
-    answers: dict[str, Value]
+    answers: dict[str, Value | None]
+    """None for a player who got the default. A race has the winner's answer alone, or None for everyone."""
     digest: str
+    elapsed: dict[str, float] = {}
+    """The seconds that each answer took, in a round with a clock. Peerlobby 1.0 reads past this field."""
 
 
 class Log(Struct):
@@ -81,3 +124,6 @@ class Log(Struct):
     players: tuple[str, ...]
     steps: list[Step] = []
     """The first step has no answers: it is what the game did before its first question."""
+    version: int = 1
+    """Which meaning the script's calls have: see `games.versions`."""
+    options: dict[str, Option] = {}

@@ -1,27 +1,24 @@
-"""Runs one match: starts the script, gathers its output, and holds it at each question."""
+"""Runs one match: starts the script, gathers its output, and holds it at each round of questions."""
 
 import io
 import json
-import random
 import sys
-import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
-from games.runner import chance, python, rewrite
-from games.runner.limits import FLOOD, MAX_ANSWER, MAX_OUTPUT_BYTES, MAX_OUTPUTS, NO_BOT
-from games.runner.question import Question, Value, text
-from games.runner.table import Table
+from games.runner import chance, failures, outputs, python, rewrite, slips
+from games.runner.answering import Answering, Refusal
+from games.runner.bounds import MAX_BLANK_ANSWERS, MAX_HINTS, MAX_PAUSE_SECONDS
+from games.runner.limits import FLOOD, MAX_ANSWER, MAX_OUTPUT_BYTES, MAX_OUTPUTS, MAX_TEXT
+from games.runner.question import Question, Terms, Value
+from games.runner.styles import plain
+from games.runner.table import ADDED_IN_VERSION_2, Table
+from games.runner.texts import Message, Texts
 
-BOT_TRIES = 100
 _FIRST_REPORT = 64
 
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
-
-
-class _Refusal(Exception):
-    """`check` turned an answer down."""
 
 
 class Dealer(io.TextIOBase):
@@ -31,22 +28,25 @@ class Dealer(io.TextIOBase):
         self, start: dict[str, Any], exchange: Callable[[str], str], looping: Callable[[int], None]
     ) -> None:
         self._start, self._exchange, self._report_line = start, exchange, looping
-        self._reply: dict[str, object] = {}
-        self._output: list[dict[str, object]] = []
+        self.version: int = start["version"]
+        self._reply: Message = {}
+        self._output: list[Message] = []
+        self._pauses, self._paused = 0, 0.0
+        self._hints: dict[str, None] = {}
         self._round = 0
+        self._blank_answers = 0
         self._loops, self._next_report = 0, _FIRST_REPORT
         self._printed = ""
         self._aside = False
         self._spare_memory = bytearray(256 * 1024)
 
     def run(self) -> NoReturn:
-        players = self._start["players"]
         try:
-            game = python.new_module(self._looping)
+            game = python.new_module(self._looping, self._pause)
             sys.stdout = self
             chance.start(self._start["seed"])
             exec(rewrite.compile_game(self._start["source"], self._start["file"]), vars(game))
-            winners = _winners(game.play(Table(players, self)), players)
+            winners = _winners(game.play(self._table()), self._start["players"])
             self._end_line()
         except BaseException as error:
             self._fail(error)
@@ -59,62 +59,88 @@ class Dealer(io.TextIOBase):
                 self._end_line()
         return len(printed)
 
-    def put_out(self, output: dict[str, object]) -> None:
+    def put_out(self, output: Message) -> None:
         if not self._aside:
             self._end_line()
-            if len(self._output) == MAX_OUTPUTS:
+            if len(self._output) - self._pauses == MAX_OUTPUTS:
                 self._fail_as_flood()
             self._output.append(output)
 
-    def collect(self, questions: list[Question]) -> dict[str, Any]:
+    def hint(self, advice: str | None) -> None:
+        if advice and self._start["hints"] and len(self._hints) < MAX_HINTS:
+            file = self._start["file"]
+            line = next((line for line, _ in failures.lines_in(file)), None)
+            self._hints[failures.at_line(file, line, advice)] = None
+
+    def collect(self, questions: list[Question], terms: Terms) -> tuple[dict[str, Any], dict[str, float]]:
+        """The answers, of which a race has at most the winner's, and the seconds that they took."""
         if self._aside:
             raise RuntimeError("check and bot cannot ask questions.")
         self._end_line()
+        self._report(questions=[each.message for each in questions], **terms.message())
         self._round += 1
-        self._reply["progress"] = {"output": self._output, "questions": [each.message for each in questions]}
-        waiting = {question.player: question for question in questions}
-        answers = dict.fromkeys(waiting)
+        waiting = {
+            each.player: Answering(each, terms, self.version, self._setting_aside, self.hint)
+            for each in questions
+        }
+        answers, elapsed = {}, {}
         while waiting:
             request = self._send()
-            question = waiting[request["player"]]
+            player = request["player"]
             try:
-                answers[question.player] = self._answer(question, request["value"])
-                del waiting[question.player]
-            except _Refusal as refusal:
-                self._reply = {"refused": str(refusal)[:MAX_ANSWER] or "That answer is not allowed."}
+                value, answer = self._answer(waiting[player], terms, request)
+            except Refusal as refusal:
+                self._reply = {"refused": plain(str(refusal))[:MAX_ANSWER] or "That answer is not allowed."}
+                continue
             except BaseException as error:
                 # The script must not get to catch this: a replay, which runs no bot, would not raise it.
                 self._fail(error)
-        return answers
+            self._reply = {"value": value, "defaulted": value is None}
+            del waiting[player]
+            if value is not None and terms.seconds is not None:
+                elapsed[player] = request["elapsed"]
+            if not terms.race:
+                answers[player] = answer
+            elif value is not None:
+                return {player: answer}, elapsed
+        # In the order of the questions, since that of arrival is not kept for a replay.
+        return answers, {each.player: elapsed[each.player] for each in questions if each.player in elapsed}
 
-    def _answer(self, question: Question, value: Any) -> Any:
+    def _answer(self, answering: Answering, terms: Terms, request: Any) -> tuple[Value | None, Any]:
+        source, value = request["source"], request["value"]
+        is_blank = source == "computer" and answering.computer_is_blank and not terms.may_go_unanswered
+        self._blank_answers = self._blank_answers + 1 if is_blank else 0
+        if self._blank_answers > MAX_BLANK_ANSWERS:
+            raise RuntimeError(slips.NO_BOT)
+        if source == "computer":
+            return answering.by_computer()
         if value is None:
-            return self._answer_by_computer(question)
-        self._reply = {"value": value}
-        return self._checked(question, value if isinstance(value, str) else (value[0], value[1]))
+            return None, terms.default
+        if source == "log" and value == "" and answering.computer_is_blank:
+            return value, answering.blank()
+        value = value if isinstance(value, str) else (value[0], value[1])
+        return value, answering.checked(value)
 
-    def _answer_by_computer(self, question: Question) -> Any:
-        with self._setting_aside(f"bot {question.player}"):
-            for value in _candidates(question):
-                try:
-                    answer = self._checked(question, value)
-                except _Refusal as refusal:
-                    last = f"{value!r}: {refusal}"
-                else:
-                    self._reply = {"value": value}
-                    return answer
-        raise RuntimeError(f"check refused all that the computer player tried. The last was {last}")
+    def _table(self) -> Table:
+        table = Table(self._start["players"], self._start["options"], self)
+        if self.version == 1:
+            # A script may look for these before it uses them, and must find what it found when it was logged.
+            for name in ADDED_IN_VERSION_2:
+                delattr(table if name in vars(table) else Table, name)
+        return table
 
-    def _checked(self, question: Question, value: Value) -> Any:
-        answer = question.options[value] if question.options else value
-        if question.check is None:
-            return answer
-        with self._setting_aside(f"check {question.player}"):
-            try:
-                converted = question.check(answer)
-            except ValueError as error:
-                raise _Refusal(error) from None
-        return answer if converted is None else converted
+    def _pause(self, seconds: object) -> None:
+        """It ends no line and counts as no output, so that it changes nothing but when the rest is seen."""
+        if self._aside or not isinstance(seconds, int | float) or not seconds > 0:
+            return
+        seconds = min(seconds, MAX_PAUSE_SECONDS - self._paused)
+        if seconds > 0:
+            self._paused += seconds
+            if self._output and self._output[-1]["type"] == "pause":
+                seconds += self._output.pop()["seconds"]  # type: ignore[operator]
+            else:
+                self._pauses += 1
+            self._output.append({"type": "pause", "seconds": round(seconds, 3)})
 
     @contextmanager
     def _setting_aside(self, purpose: str) -> Iterator[None]:
@@ -129,7 +155,7 @@ class Dealer(io.TextIOBase):
     def _end_line(self) -> None:
         if self._printed:
             line, self._printed = self._printed.removesuffix("\n"), ""
-            self.put_out({"type": "say", "text": text(line)})
+            self.put_out(outputs.say(Texts(self.version), line))
 
     def _looping(self, line: int) -> None:
         self._loops += 1
@@ -138,11 +164,16 @@ class Dealer(io.TextIOBase):
             self._next_report += min(self._next_report, 4096)
             self._report_line(line)
 
+    def _report(self, **progress: object) -> None:
+        hints = {"hints": list(self._hints)} if self._hints else {}
+        self._reply["progress"] = {"output": self._output, **progress, **hints}
+
     def _send(self) -> Any:
         reply = _encode(self._reply).encode(errors="replace")
         if len(reply) > MAX_OUTPUT_BYTES:
             self._fail_as_flood()
         self._reply, self._output = {}, []
+        self._pauses, self._paused = 0, 0.0
         self._loops, self._next_report = 0, _FIRST_REPORT
         return json.loads(self._exchange(reply.decode()))
 
@@ -152,24 +183,14 @@ class Dealer(io.TextIOBase):
 
     def _fail(self, error: BaseException) -> NoReturn:
         self._spare_memory.clear()
-        self._finish(error=_describe(error, self._start["file"])[:MAX_ANSWER])
+        file = self._start["file"]
+        calls = failures.full_traceback(error, file, self._start["source"])
+        self._finish(error=failures.summary(error, file)[:MAX_ANSWER], traceback=calls and calls[:MAX_TEXT])
 
     def _finish(self, **outcome: object) -> NoReturn:
-        self._reply["progress"] = {"output": self._output, **outcome}
+        self._report(**outcome)
         self._send()
         raise AssertionError("a match that is over gets no more requests")
-
-
-def _candidates(question: Question) -> Iterator[Value]:
-    if question.bot:
-        for _ in range(BOT_TRIES):
-            yield question.value_of(question.bot(question.player))
-    elif question.options:
-        untried = list(question.options)
-        while untried:
-            yield untried.pop(random.randrange(len(untried)))
-    else:
-        raise RuntimeError(NO_BOT)
 
 
 def _winners(result: object, players: list[str]) -> list[object]:
@@ -179,20 +200,3 @@ def _winners(result: object, players: list[str]) -> list[object]:
     if any(winner not in players for winner in winners):
         raise ValueError(f"play must return a player, a list of players or None, and not {result!r}.")
     return [player for player in players if player in winners]
-
-
-def _describe(error: BaseException, file: str) -> str:
-    # Innermost first: where it was raised, and then the calls that led to us.
-    frames = [*reversed(list(traceback.walk_tb(error.__traceback__))), *traceback.walk_stack(sys._getframe())]
-    line = next((line for frame, line in frames if frame.f_code.co_filename == file), None)
-    kind = type(error).__name__
-    if isinstance(error, SyntaxError) and error.filename == file:
-        line, cause = error.lineno or line, f"{kind}: {error.msg}"
-    elif isinstance(error, MemoryError):
-        cause = f"{kind}: The game ran out of memory."
-    elif isinstance(error, SystemExit):
-        cause = f"{kind}: To end the match, return the winner from play."
-    else:
-        # This adds Python's own "Did you mean" to a misspelt name.
-        cause = "".join(traceback.TracebackException.from_exception(error, limit=0).format_exception_only())
-    return f"{file}, line {line}: {cause.strip()}" if line else f"{file}: {cause.strip()}"

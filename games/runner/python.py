@@ -52,7 +52,7 @@ def prepare() -> None:
         importlib.import_module(name)
 
 
-def new_module(looping: Callable[[int], None]) -> ModuleType:
+def new_module(looping: Callable[[int], None], pause: Callable[[object], None]) -> ModuleType:
     """Close the ways out, and make the module that the game will run in."""
     sys.addaudithook(_refuse_files)
     sys.meta_path[:] = [BuiltinImporter, FrozenImporter]
@@ -60,7 +60,7 @@ def new_module(looping: Callable[[int], None]) -> ModuleType:
     sys.stdin, sys.stderr = SimpleNamespace(read=no_input, readline=no_input), io.StringIO()
     warnings.simplefilter("ignore")
     vars(random)["_urandom"] = _refusal(_NO_ENTROPY)
-    _stop_clocks()
+    _stop_clocks(pause)
 
     module = sys.modules["game"] = ModuleType("game")
     vars(module)["__builtins__"] = vars(builtins) | {
@@ -77,12 +77,12 @@ def new_module(looping: Callable[[int], None]) -> ModuleType:
     return module
 
 
-def _stop_clocks() -> None:
+def _stop_clocks(pause: Callable[[object], None]) -> None:
     no_clock, strftime = _refusal(_NO_CLOCK), time.strftime
     clocks = (*_CLOCKS, *(f"{name}_ns" for name in _CLOCKS), "asctime", "ctime", "gmtime", "localtime")
     vars(time).update(
         dict.fromkeys(clocks, no_clock),
-        sleep=lambda _seconds: None,
+        sleep=pause,
         strftime=lambda pattern, moment=None: strftime(pattern, moment or no_clock()),
     )
 

@@ -1,76 +1,91 @@
-"""One question to one player, and the game's own objects behind it."""
+"""A round of questions, and the game's own objects behind each."""
 
-import re
 from collections.abc import Callable, Iterable
-from enum import Enum
+from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from games.runner.limits import MAX_ANSWER, MAX_CHOICES, MAX_GRID_SIDE, MAX_TEXT
+from games.runner.bounds import MAX_CLOCK_SECONDS, MIN_CLOCK_SECONDS
+from games.runner.limits import MAX_ANSWER, MAX_CHOICES, MAX_GRID_SIDE
+from games.runner.texts import Message, Texts
 
 Cell = tuple[int, int]
 Value = str | Cell
 Check = Callable[[Any], object]
 Bot = Callable[[str], object]
 
-_ADDRESS = re.compile(r" at 0x[0-9a-f]+(?=>)")
 
+@dataclass
+class Terms:
+    """What the questions of one round share."""
 
-def text(thing: object, limit: int = MAX_TEXT) -> str:
-    written = str(thing)
-    if len(written) > limit:
-        raise ValueError(f"This text has {len(written):,} characters, and the limit is {limit:,}.")
-    return written
+    check: Check | None
+    bot: Bot | None
+    seconds: float | None
+    default: object
+    secret: bool
+    race: bool = False
 
+    def message(self) -> Message:
+        terms = {"seconds": self._clock(), "secret": bool(self.secret), "race": self.race}
+        return {name: value for name, value in terms.items() if value}
 
-def label(choice: object) -> str:
-    if isinstance(choice, Enum) and type(choice).__str__ is Enum.__str__:
-        return str(choice.name)
-    written = text(choice, MAX_ANSWER)
-    # A label is logged, and an object's address would differ in a replay.
-    return _ADDRESS.sub("", written) if " at 0x" in written and not isinstance(choice, str) else written
+    @property
+    def may_go_unanswered(self) -> bool:
+        return self.race or self.seconds is not None
+
+    def _clock(self) -> float | None:
+        if self.seconds is None:
+            return None
+        if not isinstance(self.seconds, int | float) or not 0 <= self.seconds <= MAX_CLOCK_SECONDS:
+            raise ValueError(
+                f"seconds is a number from 0 to {MAX_CLOCK_SECONDS:,}, and not {self.seconds!r}."
+            )
+        return max(float(self.seconds), MIN_CLOCK_SECONDS)
 
 
 class Question:
     def __init__(
         self,
+        texts: Texts,
         player: str,
         prompt: object,
         choices: Iterable[object] | None,
         cells: Iterable[Cell] | None,
-        check: Check | None,
-        bot: Bot | None,
     ) -> None:
-        if choices is not None and cells is not None:
-            raise TypeError("Ask with choices or with cells, not both.")
-        self.player, self.check, self.bot = player, check, bot
-        self.message: dict[str, object] = {"player": player, "prompt": text(prompt)}
-        self.options: dict[Value, object] = {}
+        self.player, self._texts = player, texts
+        message: Message = {"player": player, "prompt": texts.text(prompt, "prompt")}
+        labelled: dict[Value, object] = {}
+        for choice in _listed(choices, "choices"):
+            if (label := texts.label(choice)) not in labelled:
+                texts.label(choice, f"choices/{len(labelled)}")
+                labelled[label] = choice
+        placed: dict[Value, object] = {cell: cell for cell in map(_cell, _listed(cells, "cells"))}
+        self.offers = labelled | placed
         """What the game gets for each answer that may be given; empty when any text may be."""
-        if choices is not None:
-            for choice in _listed(choices, "choices"):
-                self.options.setdefault(label(choice), choice)
-            self.message["choices"] = list(self.options)
-        elif cells is not None:
-            self.options = {cell: cell for cell in map(_cell, _listed(cells, "cells"))}
-            self.message["cells"] = list(self.options)
+        if not self.offers and (choices is not None or cells is not None):
+            raise ValueError(
+                f"There are no {'choices' if cells is None else 'cells'}, so nobody could answer."
+            )
+        message |= {kind: list(each) for kind, each in (("choices", labelled), ("cells", placed)) if each}
+        self.message = texts.styled(message)
 
     def value_of(self, answer: object) -> Value:
         """Spell what a `bot` returned as a player's answer would be spelled."""
-        if not self.options:
+        if not self.offers:
             if answer is None:
                 raise ValueError("bot returned None, and not an answer.")
-            return text(answer, MAX_ANSWER)
-        value = _cell(answer) if "cells" in self.message else label(answer)
-        if value not in self.options:
+            return self._texts.text(answer, limit=MAX_ANSWER)
+        value: Value = self._texts.label(answer)
+        if value not in self.offers and "cells" in self.message and not isinstance(answer, str):
+            value = _cell(answer)
+        if value not in self.offers:
             raise ValueError(f"bot returned {answer!r}, which was not on offer.")
         return value
 
 
-def _listed(options: Iterable[Any], kind: str) -> list[Any]:
-    listed = list(islice(options, MAX_CHOICES + 1))
-    if not listed:
-        raise ValueError(f"There are no {kind}, so nobody could answer.")
+def _listed(offers: Iterable[Any] | None, kind: str) -> list[Any]:
+    listed = [] if offers is None else list(islice(offers, MAX_CHOICES + 1))
     if len(listed) > MAX_CHOICES:
         raise ValueError(f"There are over {MAX_CHOICES:,} {kind}: ask for text, with a check.")
     return listed

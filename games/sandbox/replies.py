@@ -1,16 +1,18 @@
 """Reads what comes out of the sandbox. A game can forge any of it, so nothing is taken on trust."""
 
-import hashlib
-import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from itertools import chain
 
 import msgspec
 from msgspec import Struct
 
-from games.match import Progress, Question, Say, Show, Value
+from games.match import ChatGroups, Output, Pause, Progress, Question, Say, Score, Show, Span, Styles, Value
+from games.runner import bounds
 from games.runner.limits import MAX_ANSWER, MAX_CHOICES, MAX_GRID_SIDE, MAX_OUTPUTS, MAX_TEXT
+from games.runner.styles import COLORS, HEX_COLOR
 
-_ADDRESS = re.compile(rb" at 0x[0-9a-f]+>")
+# Each pause is rounded to a thousandth of a second.
+_MOST_PAUSED = bounds.MAX_PAUSE_SECONDS + 1
 
 
 class BadReply(Exception):
@@ -19,6 +21,7 @@ class BadReply(Exception):
 
 class Reply(Struct, frozen=True):
     value: Value | None = None
+    defaulted: bool = False
     refused: str | None = None
     progress: Progress | None = None
     stopped: str | None = None
@@ -39,23 +42,66 @@ def read_reply(line: bytes, players: Collection[str]) -> Reply:
     return reply
 
 
-def with_digest(progress: Progress) -> Progress:
-    # How a failure is worded, and the address in an object's repr, may differ without the match differing.
-    played = None if progress.error else (progress.output, progress.questions, progress.winners)
-    digest = hashlib.sha256(_ADDRESS.sub(b">", msgspec.json.encode(played))).hexdigest()[:16]
-    return Progress(progress.output, progress.questions, progress.winners, progress.error, digest)
-
-
 def _is_sound(progress: Progress, players: Collection[str]) -> bool:
     asked = [question.player for question in progress.questions]
-    audiences = [output.to for output in progress.output if output.to]
+    pauses = [output.seconds for output in progress.output if isinstance(output, Pause)]
+    seconds = progress.seconds
     return (
         bool(asked) + bool(progress.winners) + (progress.error is not None) <= 1
         and (progress.error is None or 0 < len(progress.error) <= MAX_ANSWER)
-        and len(progress.output) <= MAX_OUTPUTS
-        and all(_are_players(names, players) for names in (asked, progress.winners, *audiences))
-        and all(map(_fits, progress.output))
+        and (progress.traceback is None or (bool(progress.error) and len(progress.traceback) <= MAX_TEXT))
+        and (bool(asked) or not (seconds or progress.secret or progress.race))
+        and (seconds is None or bounds.MIN_CLOCK_SECONDS <= seconds <= bounds.MAX_CLOCK_SECONDS)
+        and len(progress.output) - len(pauses) <= MAX_OUTPUTS
+        and len(pauses) <= MAX_OUTPUTS + 1
+        and sum(pauses) <= _MOST_PAUSED
+        and len(progress.hints) <= bounds.MAX_HINTS
+        and _are_within(progress.hints, MAX_ANSWER)
+        and _are_players(asked, players)
+        and _are_players(progress.winners, players)
+        and all(_fits(output, players) for output in progress.output)
         and all(map(_can_be_answered, progress.questions))
+    )
+
+
+def _fits(output: Output, players: Collection[str]) -> bool:
+    match output:
+        case Say(text, to, styles):
+            return _are_players(to or (), players) and _are_texts({"text": text}, styles)
+        case Show():
+            return _are_players(output.to or (), players) and _is_board(output)
+        case Score(points):
+            return _are_players(points, players) and all(abs(n) <= bounds.MAX_POINTS for n in points.values())
+        case ChatGroups(groups):
+            return all(groups) and _are_players([*chain(*groups)], players)
+        case Pause(seconds):
+            return seconds >= 0
+
+
+def _is_board(show: Show) -> bool:
+    if isinstance(show.view, str):
+        texts, height, width = {"text": show.view}, None, None
+    else:
+        texts = {f"grid/{r}/{c}": text for r, row in enumerate(show.view) for c, text in enumerate(row)}
+        height, width = len(show.view), max(map(len, show.view), default=0)
+    return (
+        max(height or 0, width or 0) <= MAX_GRID_SIDE
+        and show.name != ""
+        and (show.rows is None or len(show.rows) == height)
+        and (show.columns is None or len(show.columns) == width)
+        and _are_within([show.name or "", *(show.rows or ()), *(show.columns or ())], bounds.MAX_LABEL)
+        and _are_texts(texts | {"caption": show.caption}, show.styles)
+    )
+
+
+def _can_be_answered(question: Question) -> bool:
+    choices, cells = question.choices, question.cells
+    texts = {f"choices/{index}": choice for index, choice in enumerate(choices or ())}
+    return (
+        all(offers is None or 0 < len(offers) <= MAX_CHOICES for offers in (choices, cells))
+        and _are_within(choices or (), MAX_ANSWER)
+        and all(0 <= n < MAX_GRID_SIDE for cell in cells or () for n in cell)
+        and _are_texts(texts | {"prompt": question.prompt}, question.styles)
     )
 
 
@@ -63,23 +109,22 @@ def _are_players(names: Collection[str], players: Collection[str]) -> bool:
     return len(set(names).intersection(players)) == len(names)
 
 
-def _fits(output: Say | Show) -> bool:
-    if isinstance(output, Say):
-        return len(output.text) <= MAX_TEXT
-    rows = ((output.view,),) if isinstance(output.view, str) else output.view
-    return (
-        len(output.caption) <= MAX_TEXT
-        and len(rows) <= MAX_GRID_SIDE
-        and all(len(row) <= MAX_GRID_SIDE and max(map(len, row), default=0) <= MAX_TEXT for row in rows)
+def _are_within(texts: Iterable[str], limit: int) -> bool:
+    return max(map(len, texts), default=0) <= limit
+
+
+def _are_texts(texts: dict[str, str], styles: Styles) -> bool:
+    """Both are by the place in the message."""
+    return _are_within(texts.values(), MAX_TEXT) and all(
+        place in texts and _are_spans(spans, len(texts[place])) for place, spans in styles.items()
     )
 
 
-def _can_be_answered(question: Question) -> bool:
-    choices, cells = question.choices, question.cells
-    if len(question.prompt) > MAX_TEXT:
-        return False
-    if choices is not None:
-        return cells is None and 0 < len(choices) <= MAX_CHOICES and max(map(len, choices)) <= MAX_ANSWER
-    if cells is not None:
-        return 0 < len(cells) <= MAX_CHOICES and all(0 <= n < MAX_GRID_SIDE for cell in cells for n in cell)
-    return True
+def _are_spans(spans: tuple[Span, ...], length: int) -> bool:
+    edges = [0, *(edge for span in spans for edge in (span.start, span.end)), length]
+    colors = {color for span in spans for color in (span.color, span.background) if color is not None}
+    return (
+        edges == sorted(edges)
+        and all(span.start < span.end for span in spans)
+        and all(color in COLORS or HEX_COLOR.fullmatch(color) for color in colors)
+    )

@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from games.answers import cell_name, interpret
+from games.answers import interpret
+from games.labels import Labels
 from games.match import Question, Refused
 
 CHOICES = Question("ann", "?", choices=("5", "Q hearts", "a", "A", "True", "1.5", "Café", "(0, 1)", ""))
@@ -47,4 +48,4 @@ def test_a_refusal_shortens_a_long_list():
 
 @given(st.tuples(st.integers(0, 99), st.integers(0, 99)))
 def test_every_cell_can_be_typed(cell):
-    assert interpret(Question("ann", "?", cells=(cell,)), cell_name(cell)) == cell
+    assert interpret(Question("ann", "?", cells=(cell,)), Labels().name(cell)) == cell

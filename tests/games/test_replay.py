@@ -1,5 +1,3 @@
-import asyncio
-from contextlib import closing
 from pathlib import Path
 
 import msgspec
@@ -7,7 +5,6 @@ import pytest
 from msgspec.structs import replace
 
 from games.match import Log, Refused, Step
-from games.sandbox import Sandbox, build, is_built
 from games.script import GameError
 from tests.games.arena import game, play_out, said, shares_arena
 
@@ -47,29 +44,6 @@ CHANCY = """
         table.ask_all("?", check=check, bot=lambda me: print("thinking") or randint(1, 99) + own.random())
         print(randint(0, 10**9), own.gauss(0, 1))
 """
-
-
-async def test_a_match_moves_to_a_sandbox_that_was_built_apart(arena, tmp_path):
-    messages = asyncio.Queue()
-    abandoned = asyncio.create_task(build(tmp_path, messages.put_nowait))
-    await messages.get()
-    abandoned.cancel()
-    await asyncio.wait([abandoned])
-    assert not is_built(tmp_path)
-
-    progress = []
-    await asyncio.gather(build(tmp_path, progress.append), build(tmp_path, progress.append))
-    assert sum("Compiling" in message for message in progress) == 1
-    assert not (tmp_path / "build").exists()
-
-    with closing(Sandbox(tmp_path, game("print(hash('ann'))"))) as other:
-        assert said(await other.start("", ["ann"])) != await arena.prints("print(hash('ann'))")
-        arena.script = other.script = game(UNORDERLY)
-        log, history = await play_out(arena, "seed", ["ann", "bob"])
-        assert history[-1].error is None
-        replayed = await other.replay(replace(log, steps=log.steps[:-1]))
-        assert replayed[-1].questions == history[-2].questions
-        assert (await other.answer("ann", log.steps[-1].answers["ann"])).progress == history[-1]
 
 
 async def test_a_match_logged_by_the_first_version_replays(arena):

@@ -62,7 +62,7 @@ def test_any_reply_is_refused_or_safe_to_act_on(line):
         {"questions": [ASK, ASK]},
         {"questions": [ASK | {"choices": []}]},
         {"questions": [ASK | {"choices": ["x" * 1001]}]},
-        {"questions": [ASK | {"choices": ["a"], "cells": [[0, 0]]}]},
+        {"questions": [ASK | {"choices": ["a"], "cells": []}]},
         {"questions": [ASK | {"cells": [[0, 100]]}]},
         {"questions": [ASK | {"prompt": "x" * 10_001}]},
         {"output": [{"type": "say", "text": "x", "to": ["eve"]}]},

@@ -147,7 +147,6 @@ async def test_without_a_bot_a_computer_player_picks_at_random(arena):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("", "cannot make up text"),
         ("bot=lambda me: None", "bot returned None"),
         ("'ab', bot=lambda me: 'c'", "bot returned 'c', which was not on offer"),
         ("'ab', bot=lambda me: 1 / 0", "ZeroDivisionError"),
@@ -175,7 +174,6 @@ async def test_a_failing_computer_player_ends_the_match_at_its_line(arena, argum
         ("table.ask('ann', '?', cells=[])", "There are no cells"),
         ("table.ask('ann', '?', cells=[(-1, 0)])", "A cell is (row, column)"),
         ("table.ask('ann', '?', cells=[3])", "A cell is (row, column)"),
-        ("table.ask('ann', '?', 'a', cells=[(0, 0)])", "not both"),
         ("table.show([1, 2])", "A grid is a list of rows"),
         ("exit()", "return the winner from play"),
         ("break", "SyntaxError: 'break' outside loop"),
