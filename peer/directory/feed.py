@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from matchmaker.contract import MAX_WAIT_SECONDS, Chat, Invitation
-from peer.directory.patience import is_passing, pauses
+from peer.directory.patience import Backoff, is_passing
 from peer.errors import Failure
 
 SHORTEST_EMPTY_POLL_SECONDS = 0.5
@@ -57,7 +57,7 @@ async def follow(poll: Poll, kinds: UnionType, outage: Outage) -> AsyncIterator[
 
 
 async def _next_page(poll: Poll, cursor: str | None, outage: Outage) -> RawPage:
-    delays = pauses()
+    backoff = Backoff()
     interrupted = False
     while True:
         try:
@@ -69,7 +69,7 @@ async def _next_page(poll: Poll, cursor: str | None, outage: Outage) -> RawPage:
             if not interrupted:
                 outage(failure)
                 interrupted = True
-            await asyncio.sleep(next(delays))
+            await asyncio.sleep(backoff.after(failure))
         else:
             if interrupted:
                 outage(None)

@@ -3,7 +3,7 @@
 import asyncio
 import random
 import time
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from peer.errors import Failure
@@ -13,6 +13,7 @@ T = TypeVar("T")
 PATIENCE_SECONDS = 90.0
 """A free tier takes about a minute to wake."""
 LONGEST_PAUSE_SECONDS = 3.0
+UNREACHABLE_PAUSE_SECONDS = 0.8
 
 
 def is_passing(failure: Failure) -> bool:
@@ -20,12 +21,19 @@ def is_passing(failure: Failure) -> bool:
     return failure.code in {"directory_unreachable", "directory_waking"}
 
 
-def pauses() -> Iterator[float]:
-    """Growing, and uneven, so that a restarted directory is not met by all its peers at once."""
-    pause = 0.2
-    while True:
-        yield pause * random.uniform(0.5, 1)
-        pause = min(pause * 2, LONGEST_PAUSE_SECONDS)
+class Backoff:
+    """Growing pauses, and uneven, so that a restarted directory is not met by all its peers at once."""
+
+    def __init__(self) -> None:
+        self._pause = 0.1
+
+    def after(self, failure: Failure) -> float:
+        # A request that reaches nobody burdens nobody, and a link that comes back should be noticed soon.
+        unreachable = failure.code == "directory_unreachable"
+        self._pause = min(
+            self._pause * 2, UNREACHABLE_PAUSE_SECONDS if unreachable else LONGEST_PAUSE_SECONDS
+        )
+        return self._pause * random.uniform(0.5, 1)
 
 
 async def patiently(
@@ -39,7 +47,7 @@ async def patiently(
     `unreachable_seconds` gives up sooner when nothing answers at all, which a wrong URL looks like too.
     """
     began = time.monotonic()
-    delays = pauses()
+    backoff = Backoff()
     told = False
     while True:
         try:
@@ -52,4 +60,4 @@ async def patiently(
             if not told:
                 waiting(failure)
                 told = True
-        await asyncio.sleep(next(delays))
+            await asyncio.sleep(backoff.after(failure))

@@ -1,6 +1,8 @@
 """This machine's addresses, and how near another address is."""
 
+from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv4Interface, IPv6Address, IPv6Interface, ip_address, ip_interface
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import ifaddr
@@ -69,6 +71,16 @@ def subscriber(address: str) -> str:
     parsed = parse(address)
     return str(
         ip_interface((int(parsed), 64)).network if parsed.version == 6 and parsed.is_global else parsed
+    )
+
+
+def nearby(hosts: Iterable[str], port: int) -> tuple[Endpoint, ...]:
+    """Those of another peer's addresses that we may dial on its word: it may not send us to the internet."""
+    addresses = [host for host in islice(hosts, MAX_ADDRESSES) if is_address(host)]
+    return tuple(
+        Endpoint(host, port)
+        for host in addresses
+        if path_to(host) == "lan" and not (parse(host).is_multicast or parse(host).is_unspecified)
     )
 
 

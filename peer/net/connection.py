@@ -1,75 +1,83 @@
-"""Lines over one encrypted socket, with pings to tell a quiet peer from a dead one."""
+"""Lines over a secure stream of any kind, for the event loop."""
 
 import asyncio
+import logging
 from collections import deque
 from collections.abc import Callable, Iterable
-from typing import Protocol, cast
+from typing import NamedTuple
 
 from peer.errors import Failure
 from peer.net.addresses import Path
+from peer.net.lines import MAX_GUEST_LINE, MAX_HOST_LINE, MAX_PING, PING, PONG, Heartbeat, LineReader
+from peer.net.stream import SecureStream
 
-MAX_HANDSHAKE_LINE = 2 * 1024
-MAX_GUEST_LINE = 16 * 1024
-MAX_HOST_LINE = 4 * 1024 * 1024
-MAX_BACKLOG = 6 * 1024 * 1024
-"""The most that may wait for a slow reader."""
-READ_BYTES = 32 * 1024
-MAX_EARLY_LINES = 1000
-PING_SECONDS = 2.0
-SILENCE_SECONDS = 8.0
+__all__ = ["MAX_GUEST_LINE", "MAX_HOST_LINE", "Connection"]
 
-PING = b'{"ping":'
-PONG = b'{"pong":'
-MAX_PING = 32
+MAX_HELD_LINES = 1000
+
+log = logging.getLogger(__name__)
 
 
-class Carrier(Protocol):
-    """What a connection rests on besides its socket: a relay, or a port opened at the router."""
-
-    @property
-    def failure(self) -> Failure | None:
-        """Why it ended the connection, if it did."""
-
-    def release(self) -> asyncio.Task[None]:
-        """Wind up, for the connection is over. The task ends when that is done."""
+class Callbacks(NamedTuple):
+    on_line: Callable[[bytes], None]
+    on_close: Callable[[], None]
+    on_warning: Callable[[Failure], None]
 
 
-class Connection(asyncio.BufferedProtocol):
-    def __init__(self, path: Path, carrier: Carrier | None = None) -> None:
-        self.path: Path = path
-        self.fingerprint = ""
-        """Of the host's certificate, on both sides."""
-        self.round_trip_ms: float | None = None
+class Connection:
+    """Holds what arrives until it is started."""
+
+    def __init__(self, stream: SecureStream) -> None:
+        self.stream = stream
+        self.path: Path = stream.path
         self.closed_because: Failure | None = None
+        stream.receiver = self
 
         self._loop = asyncio.get_running_loop()
-        self._transport: asyncio.Transport
-        self._carrier = carrier
-        self._closing = False
-        self._lost = asyncio.Event()
-
-        self._trusted = False
-        self._max_line = MAX_HANDSHAKE_LINE
-        self._buffer = memoryview(bytearray(READ_BYTES))
-        self._partial = bytearray()
-        self._early: deque[bytes] = deque()
-        self._early_size = 0
-        self._stirred = asyncio.Event()
-        self._on_line: Callable[[bytes], None] = self._hold
-        self._on_close: Callable[[], None] = self._stirred.set
+        self._reader = LineReader()
+        self._heartbeat = Heartbeat(is_host=False)
+        self._timer: asyncio.TimerHandle | None = None
+        self._trusted = self._closing = False
+        self._ended = asyncio.Event()
         self._outbox: list[bytes] = []
 
-        self._heard_at = 0.0
-        self._pinged_at = 0.0
-        self._pings = 0
-        self._timer: asyncio.TimerHandle | None = None
+        self._wanted: Callbacks | None = None
+        self._owner: Callbacks | None = None
+        """The `_wanted` callbacks, once they have been given all that was held."""
+        self._held: deque[bytes] = deque()
+        self._held_bytes = 0
+        self._held_warning: Failure | None = None
+        self._arrived = asyncio.Event()
 
-    def start(self, on_line: Callable[[bytes], None], on_close: Callable[[], None]) -> None:
+    @property
+    def fingerprint(self) -> str:
+        return self.stream.fingerprint
+
+    @property
+    def round_trip_ms(self) -> float | None:
+        return self._heartbeat.round_trip_ms
+
+    def start(
+        self,
+        on_line: Callable[[bytes], None],
+        on_close: Callable[[], None],
+        on_warning: Callable[[Failure], None] = lambda warning: None,
+    ) -> None:
         """Hand over each line, without its newline, then call `on_close` once, whichever side closed.
 
-        Neither is ever called from inside `start`, `send` or `close`.
+        None of them is called from inside `start`, `send` or `close`. Called again, even from `on_line`,
+        it gives the very next line to the new callbacks.
         """
-        self._loop.call_soon(self._hand_over, on_line, on_close)
+        self._owner, self._wanted = None, Callbacks(on_line, on_close, on_warning)
+        self._loop.call_soon(self._hand_over, self._wanted)
+
+    def pause(self) -> None:
+        """Call nobody, and hold what arrives for the next `start`."""
+        self._owner = self._wanted = None
+
+    def swap_roles(self) -> None:
+        """The host's end becomes a guest's, or the reverse. The new guest must swap first."""
+        self.trust(MAX_HOST_LINE if self._heartbeat.is_host else MAX_GUEST_LINE)
 
     def send(self, line: bytes) -> None:
         """Queue one line, newline included. All that is sent in one turn of the loop goes in one write."""
@@ -88,101 +96,102 @@ class Connection(asyncio.BufferedProtocol):
 
     def close(self) -> None:
         """Send what is queued, and deliver nothing more."""
-        self._early.clear()
+        self._held.clear()
         self._flush()
         if not self._closing:
             self._closing = True
-            self._transport.close()
+            self.stream.close()
 
     async def wait_closed(self) -> None:
         """Wait until the last line has left and the path is cleared away. Bound it: peers may not answer."""
-        await self._lost.wait()
-        if self._carrier:
-            await asyncio.wait([self._carrier.release()])
+        await self._ended.wait()
+        await self.stream.wait_released()
 
-    # For the handshake
+    # For a handshake
 
     async def receive(self) -> bytes:
-        while not self._early:
-            if self._lost.is_set():
+        while not self._held:
+            if self._ended.is_set():
                 raise self.closed_because or ConnectionResetError()
-            self._stirred.clear()
-            await self._stirred.wait()
-        self._early_size -= len(self._early[0])
-        return self._early.popleft()
+            self._arrived.clear()
+            await self._arrived.wait()
+        return self._take_held()
 
     def trust(self, max_line: int) -> None:
-        """From now on, take long lines and answer pings."""
+        """From now on, answer pings and take lines this long: `MAX_GUEST_LINE` at the host's end."""
         self._trusted = True
-        self._max_line = max_line
+        self._reader.max_line = max_line
+        self._heartbeat.is_host = max_line == MAX_GUEST_LINE
 
     def keep_alive(self) -> None:
-        self._heard_at = self._loop.time()
+        self._heartbeat.heard_at = self._loop.time()
         self._tick()
 
-    # For asyncio
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
-        self._transport.set_write_buffer_limits(MAX_BACKLOG)
-
-    def pause_writing(self) -> None:
-        self._drop("too_slow", "The other side fell too far behind in reading.")
-
-    def get_buffer(self, sizehint: int) -> memoryview:
-        # Without a buffer of ours, asyncio allocates 256 KiB for every read.
-        return self._buffer
-
-    def buffer_updated(self, nbytes: int) -> None:
-        self.data_received(self._buffer[:nbytes].tobytes())
+    # For the stream
 
     def data_received(self, data: bytes) -> None:
-        self._heard_at = self._loop.time()
-        *lines, rest = data.split(b"\n")
-        if lines and self._partial:
-            lines[0] = bytes(self._partial + lines[0])
-            self._partial.clear()
-        self._partial += rest
-        for line in lines:
-            if self._closing:
-                return
-            if len(line) > self._max_line:
-                self._drop_for_long_line()
-            elif len(line) <= MAX_PING and line.startswith((PING, PONG)) and self._trusted:
-                self._on_ping_or_pong(line)
-            else:
-                self._on_line(line)
-        if len(self._partial) > self._max_line:
-            self._drop_for_long_line()
+        now = self._heartbeat.heard_at = self._loop.time()
+        try:
+            for line in self._reader.feed(data):
+                if self._closing:
+                    return
+                if len(line) <= MAX_PING and line.startswith((PING, PONG)) and self._trusted:
+                    if answer := self._heartbeat.receive(line, now):
+                        self.send(answer)
+                elif self._owner:
+                    self._owner.on_line(line)
+                else:
+                    self._hold(line)
+        except Failure as failure:
+            self._drop(failure)
 
-    def connection_lost(self, exc: Exception | None) -> None:
+    def stream_warned(self, warning: Failure) -> None:
+        if self._owner:
+            self._owner.on_warning(warning)
+        else:
+            self._held_warning = warning
+
+    def stream_backlogged(self) -> None:
+        self._drop(Failure("too_slow", "The other side fell too far behind in reading."))
+
+    def stream_ended(self, cause: Failure | None) -> None:
+        self.closed_because = self.closed_because or cause
+        log.debug("A %s connection ended: %s", self.path, getattr(self.closed_because, "code", "closed"))
         self._closing = True
-        self._lost.set()
+        self._ended.set()
+        self._arrived.set()
         if self._timer:
             self._timer.cancel()
-        if self._carrier:
-            self.closed_because = self.closed_because or self._carrier.failure
-            self._carrier.release()
-        self._on_close()
+        if self._owner:
+            self._owner.on_close()
 
     def _hold(self, line: bytes) -> None:
-        self._early.append(line)
-        self._early_size += len(line)
-        self._stirred.set()
-        if len(self._early) > MAX_EARLY_LINES or self._early_size > 2 * self._max_line:
-            self._drop("bad_message", "The other side sent too much, too early.")
+        self._held.append(line)
+        self._held_bytes += len(line)
+        self._arrived.set()
+        if len(self._held) > MAX_HELD_LINES or self._held_bytes > 2 * self._reader.max_line:
+            raise Failure("bad_message", "The other side sent too much, too early.")
 
-    def _hand_over(self, on_line: Callable[[bytes], None], on_close: Callable[[], None]) -> None:
-        self._on_line, self._on_close = on_line, on_close
-        while self._early:
-            on_line(self._early.popleft())
-        if self._lost.is_set():
-            on_close()
+    def _take_held(self) -> bytes:
+        self._held_bytes -= len(self._held[0])
+        return self._held.popleft()
+
+    def _hand_over(self, callbacks: Callbacks) -> None:
+        while self._held and self._wanted is callbacks:
+            callbacks.on_line(self._take_held())
+        if self._wanted is not callbacks:
+            return
+        self._owner = callbacks
+        if warning := self._held_warning:
+            self._held_warning = None
+            callbacks.on_warning(warning)
+        if self._ended.is_set():
+            callbacks.on_close()
 
     def _flush(self) -> None:
         lines, self._outbox = self._outbox, []
         if lines and not self._closing:
-            self._transport.write(b"".join(lines))
+            self.stream.write(b"".join(lines))
 
     @staticmethod
     def _flush_each(connections: list["Connection"]) -> None:
@@ -190,26 +199,17 @@ class Connection(asyncio.BufferedProtocol):
             connection._flush()
 
     def _tick(self) -> None:
-        now = self._loop.time()
-        patience = self._heard_at + SILENCE_SECONDS - now
-        if patience <= 0:
-            self._drop("connection_lost", f"Nothing came from the other side for {SILENCE_SECONDS:g} s.")
-        elif not self._closing:
-            self._pings += 1
-            self._pinged_at = now
-            self.send(b"%s%d}\n" % (PING, self._pings))
-            self._timer = self._loop.call_later(min(PING_SECONDS, patience), self._tick)
+        if self._ended.is_set():
+            return
+        try:
+            if ping := self._heartbeat.tick(self._loop.time()):
+                self.send(ping)
+        except Failure as silence:
+            self._drop(silence)
+        else:
+            self._timer = self._loop.call_at(self._heartbeat.due_at, self._tick)
 
-    def _on_ping_or_pong(self, line: bytes) -> None:
-        if line.startswith(PING):
-            self.send(PONG + line.removeprefix(PING) + b"\n")
-        elif line == b"%s%d}" % (PONG, self._pings):
-            self.round_trip_ms = round((self._loop.time() - self._pinged_at) * 1000, 2)
-
-    def _drop_for_long_line(self) -> None:
-        self._drop("bad_message", f"The other side sent a line of more than {self._max_line} bytes.")
-
-    def _drop(self, code: str, message: str) -> None:
-        self.closed_because = self.closed_because or Failure(code, message)
+    def _drop(self, cause: Failure) -> None:
+        self.closed_because = self.closed_because or cause
         self._closing = True
-        self._transport.abort()
+        self.stream.abort()

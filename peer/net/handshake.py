@@ -12,7 +12,8 @@ from msgspec import Meta, Struct, field
 from spake2 import SPAKE2_A, SPAKE2_B
 
 from peer.errors import Failure
-from peer.net.connection import MAX_GUEST_LINE, MAX_HOST_LINE, Connection
+from peer.net.connection import Connection
+from peer.net.lines import MAX_GUEST_LINE, MAX_HOST_LINE
 
 PROTOCOL = 1
 HANDSHAKE_SECONDS = 10.0

@@ -25,7 +25,7 @@ from zeroconf import (  # type: ignore[attr-defined]
 from zeroconf import Error as ZeroconfError
 from zeroconf.asyncio import AsyncZeroconf
 
-from peer.net.addresses import MAX_ADDRESSES, Endpoint, own_addresses, path_to
+from peer.net.addresses import Endpoint, nearby, own_addresses
 from peer.tasks import Tasks
 
 LIFETIME_SECONDS = 60
@@ -70,10 +70,8 @@ def read_record(kind: Kind, text: bytes) -> tuple[int, Record]:
         raise ValueError("too long")
     pairs = ServiceInfo(service(kind), service(kind), properties=text).decoded_properties
     header = msgspec.convert(pairs, Header, strict=False)
-    # A neighbour may not send us to the internet.
-    near = [each for each in header.addresses.split(",")[:MAX_ADDRESSES] if path_to(each) == "lan"]
     properties = {key: value or "" for key, value in pairs.items() if key not in Header.__struct_fields__}
-    endpoints = tuple(Endpoint(address, header.port) for address in near)
+    endpoints = nearby(header.addresses.split(","), header.port)
     return header.revision, Record(header.name, header.fingerprint, endpoints, properties)
 
 

@@ -1,16 +1,24 @@
-"""The host's side of every path: takes callers through the handshake, and to the door."""
+"""The host's side of every path: takes callers through a handshake, and to the door."""
 
 import asyncio
+import logging
+import socket
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Coroutine
+from typing import Any
 
 from peer.errors import Failure
-from peer.net import handshake
+from peer.net import handshake, sockets, tls
 from peer.net.certificate import Certificate
-from peer.net.wire import Wire, accept, bind
+from peer.net.connection import Connection
 from peer.tasks import Tasks
 
 MAX_HANDSHAKES = 128
+
+Opening = Coroutine[Any, Any, tuple[Connection, str | None]]
+"""A handshake. It returns the connection and the caller's seat, or closes what it opened and raises."""
+
+log = logging.getLogger(__name__)
 
 
 class Listener:
@@ -23,23 +31,40 @@ class Listener:
         self._turn = asyncio.Lock()
 
     def listen(self, interface: str | None, port: int = 0) -> int:
-        """Start taking calls, and return the port."""
-        sock = bind(interface, port)
+        """Start taking calls from peers, and return the port."""
+        listening = sockets.bind(interface, port)
+        self.take_calls(listening)
+        return sockets.port_of(listening)
 
-        async def take_calls() -> None:
+    def take_calls(self, listening: socket.socket) -> None:
+        async def accept_each() -> None:
             while True:
-                self.adopt(*await accept(sock))
+                plain, caller = await sockets.accept(listening)
+                self.adopt(self.answer_peer(plain), caller)
 
-        self._tasks.start(take_calls()).add_done_callback(lambda _: sock.close())
-        return int(sock.getsockname()[1])
+        self._tasks.start(accept_each()).add_done_callback(lambda _: listening.close())
 
-    def adopt(self, wire: Wire, caller: str) -> None:
-        """Take a caller who came some other way, too: one that we dialled, or met at a relay."""
+    def adopt(self, opening: Opening, caller: str) -> None:
+        """Run the handshake of a caller who came by any path, within the limits that all callers share."""
         if len(self._callers) >= MAX_HANDSHAKES:
             self._make_room()
-        task = self._tasks.start(self._serve(wire))
+        task = self._tasks.start(self._admit(opening))
         self._callers[task] = caller
-        task.add_done_callback(lambda _: self._callers.pop(task, None))
+
+        def forget(_: object) -> None:
+            self._callers.pop(task, None)
+            opening.close()  # It never ran, if the task was cancelled at once.
+
+        task.add_done_callback(forget)
+
+    async def answer_peer(self, plain: sockets.PlainSocket) -> tuple[Connection, str | None]:
+        """A peer's opening: TLS, and then SPAKE2."""
+        connection = await tls.secure_as_host(plain, self._certificate)
+        try:
+            return connection, await handshake.answer(connection, self._door, self._turn)
+        except BaseException:
+            connection.close()
+            raise
 
     async def close(self) -> None:
         """Connections that were admitted stay open."""
@@ -52,14 +77,12 @@ class Listener:
         del self._callers[oldest]
         oldest.cancel()
 
-    async def _serve(self, wire: Wire) -> None:
-        with suppress(OSError, Failure):
+    async def _admit(self, opening: Opening) -> None:
+        try:
             async with asyncio.timeout(handshake.HANDSHAKE_SECONDS):
-                connection = await wire.secure_as_host(self._certificate.context)
-                connection.fingerprint = self.fingerprint
-                try:
-                    seat = await handshake.answer(connection, self._door, self._turn)
-                except BaseException:
-                    connection.close()
-                    raise
+                connection, seat = await opening
+        except (OSError, Failure) as error:
+            log.debug("A caller was not admitted: %s", getattr(error, "code", type(error).__name__))
+        else:
+            log.debug("Admitted a caller by the %s path", connection.path)
             self._door.admit(connection, seat)

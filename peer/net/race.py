@@ -1,17 +1,18 @@
-"""The guest's side of every path: all race as far as TLS, and each certificate gets one handshake."""
+"""The guest's side of every path: all race as far as a secure stream, and each host gets one handshake."""
 
 import asyncio
+import time
 from collections import defaultdict
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection, Coroutine, Iterable
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from functools import partial
 from typing import Any
 
 from peer.errors import Failure
-from peer.net import handshake
+from peer.net import handshake, tls
 from peer.net.addresses import Endpoint, is_address
 from peer.net.connection import Connection
-from peer.net.wire import Wire, connect, resolve
+from peer.net.sockets import connect, resolve
 from peer.tasks import Tasks
 
 MAX_CERTIFICATES = 3
@@ -20,6 +21,8 @@ MAX_DIALS = 24
 """For one host, which could otherwise list new endpoints for ever and have us scan them."""
 
 Work = Callable[[], Coroutine[Any, Any, None]]
+Opener = Callable[[], Awaitable[Connection]]
+"""Follows one path as far as a secure stream. Raises `Failure` or `OSError`."""
 
 
 class Race:
@@ -38,6 +41,8 @@ class Race:
         self._dialled: defaultdict[str | None, set[Endpoint]] = defaultdict(set)
         self._runners = Tasks()
         self._heading_for: defaultdict[str | None, list[asyncio.Task[None]]] = defaultdict(list)
+        self._tried: set[tuple[object, str]] = set()
+        self._expected_until: dict[str, float] = {}
         self._winners: list[Connection] = []
         self._changed = asyncio.Event()
 
@@ -47,6 +52,12 @@ class Race:
             and fingerprint not in self._reached
             and len(self._reached) < MAX_CERTIFICATES
         )
+
+    def is_new(self, path: object, fingerprint: str) -> bool:
+        """True only the first time that it is asked of this path to this host."""
+        new = (path, fingerprint) not in self._tried
+        self._tried.add((path, fingerprint))
+        return new
 
     def stay_open(self, work: Work) -> asyncio.Task[None]:
         """Do not give up before `work` has ended."""
@@ -59,7 +70,7 @@ class Race:
         if self.wants(fingerprint):
             self._heading_for[fingerprint].append(self.stay_open(work))
 
-    def enter(self, path: Callable[[], Awaitable[Wire]], fingerprint: str | None) -> None:
+    def enter(self, path: Opener, fingerprint: str | None) -> None:
         """Try a path. With a fingerprint, no other certificate is accepted on it."""
         self.pursue(partial(self._run, path, fingerprint), fingerprint)
 
@@ -70,16 +81,22 @@ class Race:
             if endpoint not in dialled and len(dialled) < MAX_DIALS:
                 dialled.add(endpoint)
                 if is_address(endpoint.host):
-                    self.enter(partial(connect, endpoint, self._interface), fingerprint)
+                    self.enter(partial(self._call, endpoint), fingerprint)
                 else:
                     self.pursue(partial(self._dial_by_name, endpoint, fingerprint), fingerprint)
 
+    def expect(self, fingerprint: str, seconds: float) -> None:
+        """A path is likely to reach this host within `seconds`, so `give_way` should last that long."""
+        self._expected_until[fingerprint] = time.monotonic() + seconds
+
     async def give_way(self, fingerprint: str, seconds: float) -> None:
         """Wait while other paths may yet lead to this host, but no longer than `seconds`."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
-                while rivals := self._rivals(fingerprint) + self._rivals(None):
-                    await asyncio.wait(rivals)
+        deadline = time.monotonic() + seconds
+        while others := self._others(fingerprint) + self._others(None):
+            left = max(deadline, self._expected_until.get(fingerprint, 0)) - time.monotonic()
+            if left <= 0:
+                return
+            await asyncio.wait(others, timeout=left)
 
     async def winners(self) -> AsyncGenerator[Connection, None]:
         """Each connection as it passes the handshake, until nothing is left to wait for."""
@@ -95,16 +112,19 @@ class Race:
             for connection in self._winners:
                 connection.close()
 
-    def _rivals(self, fingerprint: str | None) -> list[asyncio.Task[None]]:
+    def _others(self, fingerprint: str | None) -> list[asyncio.Task[None]]:
         runners = self._heading_for[fingerprint]
         return [each for each in runners if not each.done() and each is not asyncio.current_task()]
+
+    async def _call(self, endpoint: Endpoint) -> Connection:
+        return await tls.secure_as_guest(await connect(endpoint, self._interface))
 
     async def _dial_by_name(self, named: Endpoint, fingerprint: str | None) -> None:
         self.dial(await resolve(named), fingerprint)
 
-    async def _run(self, path: Callable[[], Awaitable[Wire]], expected: str | None) -> None:
+    async def _run(self, path: Opener, expected: str | None) -> None:
         try:
-            connection = await (await path()).secure_as_guest()
+            connection = await path()
         except Failure as failure:
             self.obstacles.append(failure)
             return
@@ -123,8 +143,8 @@ class Race:
 
     async def _greet(self, connection: Connection) -> None:
         self._reached.add(connection.fingerprint)
-        for rival in self._rivals(connection.fingerprint):
-            rival.cancel()
+        for other in self._others(connection.fingerprint):
+            other.cancel()
         try:
             async with asyncio.timeout(handshake.HANDSHAKE_SECONDS):
                 await handshake.greet(connection, self._credential)

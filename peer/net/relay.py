@@ -1,8 +1,9 @@
-"""A socket whose bytes travel through a relay's WebSocket. TLS runs inside, so the relay reads nothing."""
+"""Meeting another peer at a relay. What travels there is encrypted inside, so the relay reads nothing."""
 
 import asyncio
 import socket
 import ssl
+from collections.abc import Callable
 from contextlib import suppress
 
 from websockets.asyncio.client import ClientConnection, connect
@@ -10,14 +11,54 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from matchmaker.contract import RELAY_ENDINGS, RELAY_REFUSED, RelayPass
 from peer.errors import Failure
-from peer.net.wire import DIAL_SECONDS, Wire
+from peer.net.sockets import DIAL_SECONDS, PlainSocket
+from peer.tasks import Tasks
 
 CHUNK_BYTES = 16 * 1024
 MAX_FRAME_BYTES = 256 * 1024
 STALL_SECONDS = 30.0
 
 
-async def meet(relay: RelayPass) -> Wire:
+class RelaySocket:
+    """Our end of a meeting. The relay does not keep the boundaries between messages."""
+
+    def __init__(self, websocket: ClientConnection) -> None:
+        self.on_warning: Callable[[Failure], None] = lambda warning: None
+        self._websocket = websocket
+
+    @property
+    def failure(self) -> Failure | None:
+        """Why the relay ended the meeting, if it did."""
+        reason = self._websocket.close_reason
+        if self._websocket.close_code == RELAY_REFUSED and reason in RELAY_ENDINGS:
+            return Failure(reason, RELAY_ENDINGS[reason])
+        return None
+
+    async def receive(self) -> bytes:
+        """The next bytes, or none at the end."""
+        with suppress(ConnectionClosed):
+            while True:
+                message = await self._websocket.recv()
+                if message and isinstance(message, bytes):
+                    return message
+        return b""
+
+    async def send(self, data: bytes) -> None:
+        """Raises `OSError` once the meeting is over, or has stalled."""
+        try:
+            async with asyncio.timeout(STALL_SECONDS):
+                await self._websocket.send(data)
+        except ConnectionClosed:
+            raise ConnectionResetError from None
+
+    async def close(self) -> None:
+        await self._websocket.close()
+
+    def abort(self) -> None:
+        self._websocket.transport.abort()
+
+
+async def open_websocket(relay: RelayPass) -> RelaySocket:
     try:
         websocket = await connect(
             relay.url,
@@ -32,8 +73,14 @@ async def meet(relay: RelayPass) -> Wire:
         )
     except (OSError, ValueError, WebSocketException):
         raise Failure("relay_unreachable", "The relay did not accept a WebSocket.") from None
+    return RelaySocket(websocket)
+
+
+async def meet(relay: RelayPass) -> PlainSocket:
+    """A socket whose bytes travel through the relay, for TLS to run on."""
+    meeting = await open_websocket(relay)
     inner, outer = socket.socketpair()
-    return Wire(inner, "relay", Pump(websocket, outer))
+    return PlainSocket(inner, "relay", Pump(meeting, outer))
 
 
 def _authorities() -> ssl.SSLContext:
@@ -48,40 +95,37 @@ def _authorities() -> ssl.SSLContext:
 class Pump:
     """Copies a chunk at a time each way, so a slow reader backs up into the connection, which has a limit."""
 
-    def __init__(self, websocket: ClientConnection, sock: socket.socket) -> None:
+    def __init__(self, meeting: RelaySocket, sock: socket.socket) -> None:
         sock.setblocking(False)
-        self._websocket = websocket
+        self._meeting = meeting
         self._sock = sock
         self._loop = asyncio.get_running_loop()
-        self._task = asyncio.create_task(self._run())
+        self._tasks = Tasks()
+        self._task = self._tasks.start(self._run())
 
     @property
     def failure(self) -> Failure | None:
-        reason = self._websocket.close_reason
-        if self._websocket.close_code == RELAY_REFUSED and reason in RELAY_ENDINGS:
-            return Failure(reason, RELAY_ENDINGS[reason])
-        return None
+        return self._meeting.failure
+
+    def send_warnings_to(self, on_warning: Callable[[Failure], None]) -> None:
+        self._meeting.on_warning = on_warning
 
     def release(self) -> asyncio.Task[None]:
         return self._task  # It ends by itself, once the closed socket's last bytes are sent.
 
     async def _run(self) -> None:
-        sending = asyncio.create_task(self._send())
+        self._tasks.start(self._send())
         try:
-            with suppress(ConnectionClosed):
-                while True:
-                    chunk = await self._websocket.recv(decode=False)
-                    with suppress(OSError):
-                        await self._loop.sock_sendall(self._sock, chunk)
+            while chunk := await self._meeting.receive():
+                with suppress(OSError):
+                    await self._loop.sock_sendall(self._sock, chunk)
         finally:
-            sending.cancel()
-            self._websocket.transport.abort()
+            self._meeting.abort()
             with self._sock:
-                await asyncio.wait([sending])
+                await self._tasks.close()
 
     async def _send(self) -> None:
-        with suppress(OSError, ConnectionClosed):
+        with suppress(OSError):
             while chunk := await self._loop.sock_recv(self._sock, CHUNK_BYTES):
-                async with asyncio.timeout(STALL_SECONDS):
-                    await self._websocket.send(chunk)
-        await self._websocket.close()
+                await self._meeting.send(chunk)
+        await self._meeting.close()

@@ -9,7 +9,7 @@ from typing import Any
 
 from peer.errors import Failure
 from peer.net.addresses import Endpoint, is_address, is_global, parse
-from peer.net.wire import bind
+from peer.net.sockets import bind
 
 LEASE_SECONDS = 600
 DESCRIPTION = "Peerlobby"

@@ -71,6 +71,9 @@ class Mapping:
             raise outcome
         return outcome
 
+    def send_warnings_to(self, on_warning: Callable[[Failure], None]) -> None:
+        """A router gives none."""
+
     def release(self) -> asyncio.Task[None]:
         if not self._task.cancelling():
             self._task.cancel()

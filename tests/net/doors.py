@@ -10,7 +10,8 @@ from spake2 import SPAKE2_A
 from peer.errors import Failure
 from peer.net.handshake import Credential
 from peer.net.race import dial
-from peer.net.wire import connect
+from peer.net.sockets import connect
+from peer.net.tls import secure_as_guest
 
 SECRET = "4XPD"
 SHARE = base64.b64encode(SPAKE2_A(b"guess").start()).decode()
@@ -30,6 +31,7 @@ class Door:
         self.admitted = asyncio.Queue()
         self.reach = []
         self.taken = 0
+        self.held = []
 
     def password_for(self, seat):
         if seat is None and self.wrong.count(None) >= self.lock_after:
@@ -47,6 +49,9 @@ class Door:
     def locator_taken(self):
         self.taken += 1
 
+    def listing_held(self, slot):
+        self.held.append(slot)
+
     def reach_changed(self, event):
         self.reach.append(event)
 
@@ -62,7 +67,8 @@ class End:
         self.connection = connection
         self.send = connection.send
         self.heard = asyncio.Queue()
-        connection.start(self.heard.put_nowait, lambda: self.heard.put_nowait(None))
+        self.warnings = []
+        connection.start(self.heard.put_nowait, lambda: self.heard.put_nowait(None), self.warnings.append)
 
     async def next(self):
         return await asyncio.wait_for(self.heard.get(), 20)
@@ -76,7 +82,7 @@ async def call(listener, password=SECRET, seat=None):
 
 
 async def call_without_handshake(endpoint, source="127.0.0.1"):
-    return await (await connect(endpoint, source)).secure_as_guest()
+    return await secure_as_guest(await connect(endpoint, source))
 
 
 async def failure_of(attempt):

@@ -19,15 +19,19 @@ LOOPBACK = Settings(interface="127.0.0.1", upnp=False)
 
 
 class Host(Door):
-    def __init__(self, directory=None, *, listing=None, secret=SECRET, **settings):
+    def __init__(
+        self, directory=None, *, listing=None, secret=SECRET, standby=None, preferred=None, **settings
+    ):
         super().__init__(secret, seats={"seat-1": "token"})
         self.listing = listing or Listing(new_locator(), secrets.token_urlsafe())
         self.locator = self.listing.locator
-        self.way_in = Reach(replace(LOOPBACK, **settings), directory, self)
+        self.way_in = Reach(
+            replace(LOOPBACK, **settings), directory, self, standby=standby, preferred=preferred
+        )
 
     async def __aenter__(self):
         self.way_in.open(self.listing)
-        await eventually(lambda: self.reach and not self.way_in.ways.pending())
+        await eventually(lambda: self.reach and not self.way_in.reachability.pending())
         return self
 
     async def __aexit__(self, *_):

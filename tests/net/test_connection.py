@@ -1,12 +1,9 @@
 import asyncio
-from itertools import pairwise
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from peer.net import connection as module
-from peer.net.connection import MAX_BACKLOG, MAX_EARLY_LINES, MAX_GUEST_LINE, MAX_HOST_LINE, Connection
+from peer.net.connection import MAX_GUEST_LINE, MAX_HELD_LINES, MAX_HOST_LINE
+from peer.net.stream import MAX_BACKLOG
 from tests.net.doors import End, call
 from tests.support import eventually
 
@@ -42,7 +39,7 @@ async def test_lines_and_the_close_are_held_until_the_start(listener, door):
     assert guest.heard.empty()
 
 
-@pytest.mark.parametrize(("lines", "code"), [(MAX_EARLY_LINES, None), (MAX_EARLY_LINES + 1, "bad_message")])
+@pytest.mark.parametrize(("lines", "code"), [(MAX_HELD_LINES, None), (MAX_HELD_LINES + 1, "bad_message")])
 async def test_only_so_many_lines_are_held(listener, door, lines, code):
     early = await call(listener)
     host = await door.guest()
@@ -68,13 +65,13 @@ async def test_a_reader_may_fall_behind_but_not_without_bound(ends):
     line = b"x" * (64 * 1024 - 1) + b"\n"
 
     async def send(size):
-        guest.connection._transport.pause_reading()
+        guest.connection.stream.transport.pause_reading()
         for _ in range(size // len(line)):
             host.send(line)
             await asyncio.sleep(0)
 
     await send(MAX_BACKLOG)
-    guest.connection._transport.resume_reading()
+    guest.connection.stream.transport.resume_reading()
     await eventually(lambda: guest.heard.qsize() == MAX_BACKLOG // len(line))
     await send(4 * MAX_BACKLOG)  # The system's own buffers take a few megabytes.
     assert await host.next() is None
@@ -82,10 +79,10 @@ async def test_a_reader_may_fall_behind_but_not_without_bound(ends):
 
 
 async def test_pings_keep_a_quiet_peer_alive_but_our_own_lines_do_not(listener, door, monkeypatch):
-    monkeypatch.setattr(module, "PING_SECONDS", 0.05)
-    monkeypatch.setattr(module, "SILENCE_SECONDS", 1.0)
+    monkeypatch.setattr("peer.net.lines.HOST_PING_SECONDS", 0.05)
+    monkeypatch.setattr("peer.net.lines.SILENCE_SECONDS", 1.0)
     guest, host = End(await call(listener)), await door.guest()
-    await eventually(lambda: host.connection._pings > 25)
+    await eventually(lambda: host.connection._heartbeat._pings > 25)
     assert guest.heard.empty() and host.heard.empty()
     assert guest.connection.round_trip_ms > 0 and host.connection.round_trip_ms > 0
 
@@ -95,15 +92,29 @@ async def test_pings_keep_a_quiet_peer_alive_but_our_own_lines_do_not(listener, 
     assert host.connection.closed_because.code == "connection_lost"
 
 
-@given(st.lists(st.binary(max_size=40).map(lambda line: b"." + line.replace(b"\n", b""))), st.data())
-def test_lines_are_the_same_however_the_bytes_are_cut(lines, data):
-    stream = b"".join(line + b"\n" for line in lines)
-    cuts = sorted(data.draw(st.lists(st.integers(0, len(stream)))))
+async def test_roles_swap_in_the_middle_of_a_packet_with_no_line_lost(listener, door):
+    winner = End(await call(listener))
+    loser, _ = await door.admitted.get()
+    as_host, as_guest = [], []
 
-    async def read():
-        connection = Connection("lan")
-        for start, end in pairwise([0, *cuts, len(stream)]):
-            connection.data_received(stream[start:end])
-        return [await connection.receive() for _ in lines]
+    def step_down(line):
+        as_host.append(line)
+        loser.swap_roles()
+        loser.start(as_guest.append, lambda: as_guest.append(None))
+        loser.send(b"you win\n")
 
-    assert asyncio.run(read()) == lines
+    loser.start(step_down, lambda: as_host.append(None))
+    winner.send(b"challenge\none\ntwo\n")
+    assert await winner.next() == b"you win"
+    winner.connection.swap_roles()
+    long = b"x" * (MAX_GUEST_LINE + 1)
+    winner.send(long + b"\n")
+    await eventually(lambda: long in as_guest)
+    loser.pause()
+    winner.send(b"held\n")
+    assert await loser.receive() == b"held"
+    loser.start(as_guest.append, lambda: as_guest.append(None))
+    loser.send(long + b"\n")
+    await eventually(lambda: None in as_guest)
+    assert (as_host, as_guest) == ([b"challenge"], [b"one", b"two", long, None])
+    assert winner.connection.closed_because.code == "bad_message"

@@ -14,11 +14,12 @@ from peer.errors import Failure
 from peer.net import handshake
 from peer.net.addresses import Endpoint
 from peer.net.certificate import Certificate
-from peer.net.connection import MAX_HANDSHAKE_LINE
 from peer.net.handshake import Credential
+from peer.net.lines import MAX_HANDSHAKE_LINE
 from peer.net.listener import MAX_HANDSHAKES, Listener
 from peer.net.race import MAX_CERTIFICATES, MAX_DIALS, Race, dial
-from peer.net.wire import accept, bind
+from peer.net.sockets import accept, bind
+from peer.net.tls import secure_as_host
 from tests.net.doors import HELLO, SECRET, SHARE, Door, End, call, call_without_handshake, failure_of
 from tests.support import eventually
 
@@ -104,8 +105,8 @@ async def test_another_protocol_is_told_who_must_upgrade(listener, protocol, wor
 
 async def test_someone_in_the_middle_cannot_pass_the_handshake_on(listener, door):
     async def forward(listening):
-        wire, _ = await accept(listening)
-        near = await wire.secure_as_host(Certificate().context)
+        plain, _ = await accept(listening)
+        near = await secure_as_host(plain, Certificate())
         far = await call_without_handshake(listener.endpoint)
         near.start(lambda said: far.send(said + b"\n"), far.close)
         far.start(lambda said: near.send(said + b"\n"), near.close)
@@ -175,12 +176,12 @@ async def test_no_malformed_hello_or_proof_gets_in_or_breaks_the_listener(listen
 
 
 async def test_no_malformed_reply_passes_for_a_host():
-    context = Certificate().context
+    certificate = Certificate()
     challenge = {"share": base64.b64encode(b"B" + base64.b64decode(SHARE)[1:]).decode()}
 
     async def pose(listening, replies):
-        wire, _ = await accept(listening)
-        connection = await wire.secure_as_host(context)
+        plain, _ = await accept(listening)
+        connection = await secure_as_host(plain, certificate)
         connection.send(replies)
 
     with bind("127.0.0.1", 0) as listening:

@@ -9,6 +9,7 @@ from websockets.asyncio.server import serve
 
 from matchmaker.contract import RELAY_REFUSED, RelayPass
 from peer.net.relay import MAX_FRAME_BYTES, meet
+from peer.net.tls import secure_as_guest
 from tests.net.doors import failure_of
 from tests.support import require_program
 
@@ -17,11 +18,11 @@ def pass_to(server, scheme="ws"):
     return RelayPass(f"{scheme}://127.0.0.1:{server.sockets[0].getsockname()[1]}", "token")
 
 
-async def read_all(wire):
-    reader, writer = await asyncio.open_connection(sock=wire.sock)
+async def read_all(plain):
+    reader, writer = await asyncio.open_connection(sock=plain.sock)
     received = await reader.read()
     writer.close()
-    await wire.carrier.release()
+    await plain.carrier.release()
     return received
 
 
@@ -35,7 +36,7 @@ async def test_a_relay_behind_tls_is_used_only_if_its_certificate_is_trusted(tmp
     context.load_cert_chain(certificate, key)
 
     async def repeat_pass(websocket):
-        await websocket.send(websocket.request.headers["Authorization"])
+        await websocket.send(websocket.request.headers["Authorization"].encode())
 
     async with serve(repeat_pass, "127.0.0.1", 0, ssl=context) as server:
         assert (await failure_of(meet(pass_to(server, "wss")))).code == "relay_unreachable"
@@ -55,8 +56,8 @@ async def test_a_refusal_during_tls_is_told_in_our_own_words():
     async with serve(
         lambda websocket: websocket.close(RELAY_REFUSED, "relay_busy"), "127.0.0.1", 0
     ) as server:
-        wire = await meet(pass_to(server))
-        assert (await failure_of(wire.secure_as_guest())).code == "relay_busy"
+        plain = await meet(pass_to(server))
+        assert (await failure_of(secure_as_guest(plain))).code == "relay_busy"
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ import os
 import secrets
 import signal
 import socket
+from contextlib import closing
 
 import pytest
 
@@ -13,9 +14,11 @@ from peer.net import upnp
 from peer.net.addresses import Endpoint
 from peer.protocol import events
 from peer.session.lobby.nearby import NearbyRooms
-from peer.session.paths import reach
-from peer.session.paths.audience import Ways
-from peer.session.paths.reach import MAX_DIALS_A_MINUTE, MAX_OPEN_KNOCKS, Listing
+from peer.session.paths import call_back
+from peer.session.paths.audience import Reachability
+from peer.session.paths.call_back import MAX_DIALS_A_MINUTE
+from peer.session.paths.reach import MAX_OPEN_KNOCKS, Listing
+from peer.session.paths.standby import Standby
 from peer.settings import Settings
 from tests.directories import DirectoryProcess
 from tests.net.doors import End, failure_of, new_locator
@@ -51,8 +54,8 @@ async def test_a_room_is_listed_while_it_is_open_and_not_a_moment_longer(directo
 
 
 async def test_a_taken_port_is_refused_at_once():
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        assert (await failure_of(Host(port=taken.getsockname()[1]).__aenter__())).code == "port_taken"
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(Failure, match="is in use"):
+        Host(port=taken.getsockname()[1])
 
 
 async def test_a_taken_locator_is_reported_and_the_live_room_is_untouched(directory):
@@ -91,6 +94,43 @@ async def test_an_heir_named_at_the_last_moment_still_gets_the_listing(directory
         await eventually(lambda: heir.reach[-1].directory)
         [slot] = (await directory.look_up(host.locator)).slots
         assert slot.fingerprint == heir.way_in.fingerprint
+
+
+async def test_a_host_whose_link_has_only_just_come_back_still_hands_the_listing_over(directory, monkeypatch):
+    monkeypatch.setattr("peer.session.paths.reach.CLOSE_SECONDS", 0.1)
+    key, own = secrets.token_urlsafe(), Directory(directory.url)
+
+    async def unreachable(*request):
+        raise Failure("directory_unreachable", "The link is down.")
+
+    async with Host(own) as loser, Host(directory, listing=Listing(loser.locator, key)) as winner:
+        assert (loser.held, winner.held, winner.taken) == (["host"], [], 1)
+        winner.way_in.announce_again()
+        await eventually(lambda: winner.taken == 2)
+        with monkeypatch.context() as outage:
+            outage.setattr(own, "announce", unreachable)
+            loser.change(heir=contract.key_hash(key))
+            await loser.way_in.close(last=False)
+        await eventually(lambda: winner.held == ["host"])
+
+
+async def test_a_resumed_room_has_its_old_ports_where_they_are_free():
+    async with Host() as host:
+        ports = host.way_in.ports
+        guest = await join(None, host.locator)
+        (await host.guest()).connection.close()
+        await guest.wait_closed()
+    async with Host(preferred=ports) as resumed, Host(preferred=ports) as second:
+        assert resumed.way_in.ports == ports and second.way_in.ports.room != ports.room
+        assert resumed.way_in.page == ("127.0.0.1", ports.page)
+
+
+def test_an_heir_reserves_only_what_it_would_use_and_gives_way_on_a_taken_port():
+    assert Standby(Settings(relay_only=True)).address is None
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        with closing(Standby(Settings(interface="127.0.0.1", port=port, browsers=False))) as standby:
+            assert standby.address.port not in (None, port) and standby.address.page_port is None
 
 
 async def test_a_room_outlives_a_directory_that_is_down_and_then_empty(tmp_path):
@@ -160,7 +200,7 @@ async def test_a_host_dials_only_public_addresses_and_only_so_often(monkeypatch,
         dialled.append(endpoint.host)
         raise ConnectionRefusedError
 
-    monkeypatch.setattr(reach, "connect", note)
+    monkeypatch.setattr(call_back, "connect", note)
     near = [
         "127.0.0.1",
         "10.0.0.1",
@@ -198,7 +238,7 @@ async def test_a_relayed_guest_who_stops_reading_is_dropped_and_slows_nobody(dir
     async with Host(directory) as host:
         stalled, to_stalled = await join(directory, host.locator, settings=RELAYED), await host.guest()
         lively, to_lively = End(await join(directory, host.locator, settings=RELAYED)), await host.guest()
-        stalled._transport.pause_reading()
+        stalled.stream.transport.pause_reading()
         for _ in range(400):
             to_stalled.send(b"x" * 100_000 + b"\n")
             to_lively.send(b"still here\n")
@@ -229,7 +269,7 @@ def lease(relay):
     ids=str,
 )
 def test_the_host_is_told_who_can_join_and_why_not(router, directory, words):
-    ways = Ways(
+    reachability = Reachability(
         settings=Settings(directory="https://example.org"), local=LOCAL, router=router, directory=directory
     )
-    assert words in ways.as_event().message
+    assert words in reachability.as_event().message

@@ -9,12 +9,16 @@ from matchmaker import contract
 from peer.directory import Directory
 from peer.errors import Failure
 from peer.net.lan import Announcer
+from peer.net.sockets import bind
 from peer.protocol import events
+from peer.protocol.messages import HeirAddress
 from peer.session.paths import search
+from peer.session.paths.port import REDIAL_SECONDS
 from peer.session.paths.reach import Listing
+from peer.session.paths.standby import Standby
 from tests.directories import DirectoryProcess
 from tests.net.doors import End, failure_of, new_locator
-from tests.net.rooms import Host, join, searching, shared_directory  # noqa: F401
+from tests.net.rooms import LOOPBACK, Host, join, searching, shared_directory  # noqa: F401
 from tests.support import eventually, free_port
 
 RELAYED = {"relay_only": True}
@@ -52,8 +56,8 @@ async def test_a_direct_path_is_preferred_and_the_relay_is_never_asked(directory
 
 
 async def test_the_relay_waits_for_a_dial_that_the_lan_began(directory, monkeypatch):
-    monkeypatch.setattr("peer.session.paths.detours.RELAY_AFTER_SECONDS", 100)
-    monkeypatch.setattr("peer.net.wire.TLS_SECONDS", 100)
+    monkeypatch.setattr("peer.session.paths.relay.HEAD_START_SECONDS", 100)
+    monkeypatch.setattr("peer.net.tls.TLS_SECONDS", 100)
     locator, asked, looks, look_up = new_locator(), [], [], directory.look_up
 
     async def look_up_and_count(locator):
@@ -171,7 +175,7 @@ async def test_a_host_looking_for_rivals_skips_itself_and_finds_each_of_them():
 async def test_an_heir_is_found_while_the_dead_host_is_still_being_tried(
     directory, monkeypatch, heir_is_nearby
 ):
-    monkeypatch.setattr("peer.net.wire.TLS_SECONDS", 100)
+    monkeypatch.setattr("peer.net.tls.TLS_SECONDS", 100)
     locator, heir_key = new_locator(), secrets.token_urlsafe()
     with socket.create_server(("127.0.0.1", 0)) as frozen:
         port = frozen.getsockname()[1]
@@ -203,6 +207,47 @@ async def test_only_so_many_of_the_hosts_that_the_lan_names_are_dialled():
         assert (await failure_of(join(None, locator))).code == "host_unreachable"
         await asyncio.gather(*(ghost.close() for ghost in ghosts))
     assert len(calls) == search.MAX_HOSTS
+
+
+async def test_a_guest_with_only_an_address_follows_the_heir_to_the_port_that_it_reserved():
+    standby = Standby(LOOPBACK)
+    for port in standby.numbers:
+        with pytest.raises(ConnectionRefusedError):
+            socket.create_connection(("127.0.0.1", port))
+        with pytest.raises(Failure, match="is in use"):
+            bind("127.0.0.1", port)
+    with frozen_port() as port:
+        # The heir lists another locator, so mDNS cannot be what finds it.
+        following = join(None, new_locator(), at=("127.0.0.1", port), heir=standby.address, patient=False)
+        following = asyncio.create_task(following)
+        await asyncio.wait([following], timeout=2 * REDIAL_SECONDS)
+        async with Host(standby=standby) as heir:
+            assert (await following).fingerprint == heir.way_in.fingerprint
+            assert heir.way_in.ports == (standby.address.port, standby.address.page_port)
+
+
+@pytest.mark.parametrize("settings", [{}, RELAYED])
+async def test_a_host_cannot_use_the_heirs_address_to_send_its_guests_far_or_wide(monkeypatch, settings):
+    dialled = set()
+
+    async def note(endpoint, interface):
+        dialled.add(endpoint.host)
+        raise ConnectionRefusedError
+
+    monkeypatch.setattr("peer.net.sockets.connect", note)
+    monkeypatch.setattr(search, "LISTEN_SECONDS", 0.1)
+    hosts = "11.0.0.9", "example.org", "224.0.0.1", "0.0.0.0", "", "127.0.0.5", "127.0.0.6"
+    await failure_of(join(None, new_locator(), heir=HeirAddress(hosts, 4000), settings=settings))
+    assert dialled == (set() if settings else {"127.0.0.5"})
+
+
+async def test_a_link_that_is_used_before_its_room_is_listed_waits_for_it(directory, monkeypatch):
+    monkeypatch.setattr(search, "LISTEN_SECONDS", 0.5)
+    host, statuses = Host(directory, relay_only=True), []
+    joining = asyncio.create_task(join(directory, host.locator, linked=True, on_status=statuses.append))
+    await eventually(lambda: statuses)
+    async with host:
+        assert (await joining).path == "relay"
 
 
 async def test_closing_the_search_calls_off_all_of_it(directory):

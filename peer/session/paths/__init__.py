@@ -1,1 +1,1 @@
-"""Being found, finding a host, and saying why when neither works."""
+"""Being found, finding a host, and saying why when neither works. `registry.py` lists the paths."""

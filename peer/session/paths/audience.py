@@ -14,7 +14,7 @@ FIREWALL_HINT = (
 )
 
 
-class Ways(Struct, kw_only=True):
+class Reachability(Struct, kw_only=True):
     """What is known of the ways in. None stands for an answer that has not come, or was not asked for."""
 
     settings: Settings

@@ -30,14 +30,16 @@ async def examine(
     try:
         room.open()
         lan = None if settings.relay_only else await room.try_joining(settings, None)
-        await room.settle(on_wait)
-        ways = replace(room.reach.ways)
+        await room.wait_for_answers(on_wait)
+        reachability = replace(room.reach.reachability)
         relay = (
-            await room.try_joining(replace(settings, relay_only=True), directory) if ways.relayed else None
+            await room.try_joining(replace(settings, relay_only=True), directory)
+            if reachability.relayed
+            else None
         )
     finally:
         await room.reach.close(last=True)
-    return diagnose(Symptoms(ways, lan, relay, is_built(cache)))
+    return diagnose(Symptoms(reachability, lan, relay, is_built(cache)))
 
 
 class TrialRoom:
@@ -49,17 +51,20 @@ class TrialRoom:
     def open(self) -> None:
         self.reach.open(self._listing)
 
-    async def settle(self, on_wait: Callable[[str], None]) -> None:
+    async def wait_for_answers(self, on_wait: Callable[[str], None]) -> None:
         """Wait for the router's answer and the directory's."""
-        ways = self.reach.ways
+        reachability = self.reach.reachability
 
         def waking() -> bool:
-            return isinstance(ways.directory, Failure) and ways.directory.code == "directory_waking"
+            return (
+                isinstance(reachability.directory, Failure)
+                and reachability.directory.code == "directory_waking"
+            )
 
         with suppress(TimeoutError):
             async with asyncio.timeout(PATIENCE_SECONDS):
-                while ways.pending() or waking():
-                    on_wait(f"Waiting for {' and '.join(ways.pending()) or 'the directory to wake'}.")
+                while reachability.pending() or waking():
+                    on_wait(f"Waiting for {' and '.join(reachability.pending()) or 'the directory to wake'}.")
                     await asyncio.sleep(0.05)
 
     async def try_joining(self, settings: Settings, directory: Directory | None) -> float | Failure:

@@ -8,16 +8,16 @@ from msgspec.structs import replace
 from matchmaker import contract
 from peer.errors import Failure
 from peer.net.addresses import Endpoint, is_global, parse
-from peer.session.paths.audience import FIREWALL_HINT, Ways
+from peer.session.paths.audience import FIREWALL_HINT, Reachability
 
-Verdict = Literal["ok", "note", "problem", "skipped"]
-Finding = tuple[Verdict, str]
+Grade = Literal["ok", "note", "problem", "skipped"]
+Finding = tuple[Grade, str]
 
 BEHIND_NAT = {"carrier_nat", "double_nat"}
 
 
 class Symptoms(Struct, frozen=True):
-    ways: Ways
+    reachability: Reachability
     lan: float | Failure | None
     """The round trip of a trial join in milliseconds, or why it failed; None if it was not tried."""
     relay: float | Failure | None
@@ -26,7 +26,7 @@ class Symptoms(Struct, frozen=True):
 
 class Check(Struct, frozen=True):
     name: str
-    verdict: Verdict
+    verdict: Grade
     message: str
 
 
@@ -36,30 +36,30 @@ class Report(Struct, frozen=True):
 
 
 def diagnose(symptoms: Symptoms) -> Report:
-    ways = symptoms.ways
+    reachability = symptoms.reachability
     findings: dict[str, Finding] = {
-        "interfaces": _interfaces(ways),
+        "interfaces": _interfaces(reachability),
         "mdns": _mdns(symptoms.lan),
-        "router": _router(ways),
-        "outside_address": _outside_address(ways),
-        "nat": _nat(ways),
-        "directory": _directory(ways),
-        "relay": _relay(ways, symptoms.relay),
+        "router": _router(reachability),
+        "outside_address": _outside_address(reachability),
+        "nat": _nat(reachability),
+        "directory": _directory(reachability),
+        "relay": _relay(reachability, symptoms.relay),
         "sandbox": _sandbox(symptoms.sandbox_is_built),
         "firewall": ("note", f"It cannot be tested from this side. {FIREWALL_HINT}"),
     }
     if isinstance(symptoms.relay, Failure):
-        ways = replace(ways, settings=replace(ways.settings, relay=False))
-    return Report([Check(name, *finding) for name, finding in findings.items()], ways.audience())
+        reachability = replace(reachability, settings=replace(reachability.settings, relay=False))
+    return Report([Check(name, *finding) for name, finding in findings.items()], reachability.audience())
 
 
-def _interfaces(ways: Ways) -> Finding:
-    addresses = [each.host for each in ways.local]
+def _interfaces(reachability: Reachability) -> Finding:
+    addresses = [each.host for each in reachability.local]
     if not addresses:
         return "skipped", "--relay-only listens nowhere."
     if not parse(addresses[0]).is_loopback:
         return "ok", f"Listening on {', '.join(addresses)}."
-    cure = "Unset PEER_INTERFACE." if ways.settings.interface else "Connect to a network."
+    cure = "Unset PEER_INTERFACE." if reachability.settings.interface else "Connect to a network."
     return "problem", f"Only this machine's own {addresses[0]} is in use. {cure}"
 
 
@@ -71,51 +71,51 @@ def _mdns(trial: float | Failure | None) -> Finding:
     return "ok", "A trial room was found and joined. Guest Wi-Fi may still keep machines apart."
 
 
-def _router(ways: Ways) -> Finding:
-    if isinstance(ways.router, Endpoint):
-        return "ok", f"It opened port {ways.router.port} by UPnP, and was asked to close it again."
-    if ways.router is None:
+def _router(reachability: Reachability) -> Finding:
+    if isinstance(reachability.router, Endpoint):
+        return "ok", f"It opened port {reachability.router.port} by UPnP, and was asked to close it again."
+    if reachability.router is None:
         return "skipped", "UPnP is turned off."
-    if ways.router.code in BEHIND_NAT:
+    if reachability.router.code in BEHIND_NAT:
         return "note", "It answers UPnP, but no port on it can be reached from the internet."
-    return "problem", ways.router.message
+    return "problem", reachability.router.message
 
 
-def _outside_address(ways: Ways) -> Finding:
-    if ways.outside:
-        return "ok", f"It is {ways.outside.host}."
-    if isinstance(ways.directory, contract.Lease):
-        return "note", f"The directory sees {ways.directory.address}, where no port is open."
+def _outside_address(reachability: Reachability) -> Finding:
+    if reachability.outside:
+        return "ok", f"It is {reachability.outside.host}."
+    if isinstance(reachability.directory, contract.Lease):
+        return "note", f"The directory sees {reachability.directory.address}, where no port is open."
     return "skipped", "Neither a router nor a directory gave one."
 
 
-def _nat(ways: Ways) -> Finding:
-    if isinstance(ways.router, Failure) and ways.router.code in BEHIND_NAT:
-        return "problem", ways.router.message
-    if not ways.outside:
+def _nat(reachability: Reachability) -> Finding:
+    if isinstance(reachability.router, Failure) and reachability.router.code in BEHIND_NAT:
+        return "problem", reachability.router.message
+    if not reachability.outside:
         return "skipped", "Only a router that answers UPnP can tell."
-    seen = ways.directory.address if isinstance(ways.directory, contract.Lease) else ""
-    if is_global(seen) and parse(seen).version == 4 and seen != ways.outside.host:
+    seen = reachability.directory.address if isinstance(reachability.directory, contract.Lease) else ""
+    if is_global(seen) and parse(seen).version == 4 and seen != reachability.outside.host:
         return "note", f"The directory sees {seen} instead, so a VPN, a proxy or carrier NAT is on the way."
     return "ok", "There is no sign of double NAT or carrier NAT."
 
 
-def _directory(ways: Ways) -> Finding:
-    if isinstance(ways.directory, Failure):
-        return "problem", ways.directory.message
-    if ways.listed:
-        return "ok", f"{ways.settings.directory} listed a trial room."
+def _directory(reachability: Reachability) -> Finding:
+    if isinstance(reachability.directory, Failure):
+        return "problem", reachability.directory.message
+    if reachability.listed:
+        return "ok", f"{reachability.settings.directory} listed a trial room."
     return "note", "None is in use. For codes that work online, run `peer config directory URL`."
 
 
-def _relay(ways: Ways, trial: float | Failure | None) -> Finding:
+def _relay(reachability: Reachability, trial: float | Failure | None) -> Finding:
     if isinstance(trial, Failure):
         return "problem", trial.message
     if trial is not None:
         return "ok", f"A trial room was joined through it, with a round trip of {trial:.0f} ms."
-    if not ways.settings.relay:
+    if not reachability.settings.relay:
         return "skipped", "It is turned off."
-    if ways.listed:
+    if reachability.listed:
         return "note", "This directory has none, so the host or the guest needs an open port."
     return "skipped", "It needs a directory."
 

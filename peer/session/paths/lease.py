@@ -1,15 +1,23 @@
 """Keeping a room's slot at the directory, through its sleeps, restarts and lost disks."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from matchmaker import contract
-from peer.directory import Directory
-from peer.directory.patience import pauses
+from peer.directory import Directory, patiently
+from peer.directory.patience import Backoff
 from peer.errors import Failure
 from peer.tasks import Tasks
+
+PARTING_SECONDS = 15.0
+"""How long a host that has ended goes on trying to tell the directory."""
+FORGOTTEN_PAUSE_SECONDS = 0.2
+
+log = logging.getLogger(__name__)
 
 
 class Claim(NamedTuple):
@@ -17,7 +25,7 @@ class Claim(NamedTuple):
     key: str
 
 
-class Lease:
+class LeaseKeeper:
     """Tells `on_change` of each grant, or of why there is none, and `on_knock` of each guest."""
 
     def __init__(
@@ -44,26 +52,33 @@ class Lease:
             self._wanted = claim, announcement
             self._stale.set()
 
+    def announce_again(self) -> None:
+        self._stale.set()
+
     async def close(self, last: bool) -> None:
-        """Bound this: it waits for the directory."""
+        """This waits for the directory, for up to `PARTING_SECONDS`."""
         try:
             # An announcement still on its way would bring the listing back.
             await self._announcing.acquire()
         finally:
             await self._tasks.close()
-        if not self._held or not self._wanted:
+        if self._held and self._wanted:
+            with suppress(Failure):
+                await patiently(
+                    partial(self._part, self._held, self._wanted[1], last), seconds=PARTING_SECONDS
+                )
+
+    async def _part(self, claim: Claim, announcement: contract.Announcement, last: bool) -> None:
+        if last:
+            await self._directory.close_room(*claim)
             return
-        with suppress(Failure):
-            if last:
-                await self._directory.close_room(*self._held)
-                return
-            announcement = self._wanted[1]
-            if announcement.heir != self._known_heir:  # Named a moment ago, and about to need the listing.
-                await self._directory.announce(*self._held, announcement)
-            await self._directory.vacate(*self._held)
+        if announcement.heir != self._known_heir:  # Named a moment ago, and about to need the listing.
+            await self._directory.announce(*claim, announcement)
+            self._known_heir = announcement.heir
+        await self._directory.vacate(*claim)
 
     async def _keep(self) -> None:
-        delays = pauses()
+        backoff = Backoff()
         while self._wanted:
             self._stale.clear()
             claim, announcement = self._wanted
@@ -72,14 +87,17 @@ class Lease:
                 async with self._announcing:
                     granted = await self._directory.announce(*claim, announcement)
             except Failure as failure:
-                retry = next(delays)
+                log.debug("The room is not listed: %s", failure.code)
+                retry = backoff.after(failure)
                 if claim == self._wanted[0]:
                     self._on_change(failure)
             else:
-                delays = pauses()
+                log.debug("The room is listed, in the %s's slot", granted.slot)
+                backoff = Backoff()
                 self._known_heir = announcement.heir
                 self._hold(claim)
-                self._on_change(granted)
+                if claim == self._wanted[0]:
+                    self._on_change(granted)
             with suppress(TimeoutError):
                 async with asyncio.timeout(retry):
                     await self._stale.wait()
@@ -108,5 +126,5 @@ class Lease:
             async for knock in self._directory.knocks(*claim, on_outage):
                 self._on_knock(knock)
         # The directory has forgotten us. The pause is for one that forgets every time.
-        await asyncio.sleep(next(pauses()))
+        await asyncio.sleep(FORGOTTEN_PAUSE_SECONDS)
         self._stale.set()

@@ -1,6 +1,7 @@
 """Finding whoever hosts a locator, by every path at once, and saying why when nobody can be reached."""
 
 import asyncio
+import time
 from collections.abc import AsyncGenerator, Callable, Collection
 from contextlib import aclosing
 from functools import partial
@@ -11,25 +12,29 @@ from matchmaker import contract
 from peer.directory import Directory
 from peer.directory.patience import PATIENCE_SECONDS
 from peer.errors import Failure
-from peer.net.addresses import Endpoint
+from peer.net.addresses import Endpoint, nearby
 from peer.net.connection import Connection
 from peer.net.handshake import Credential
 from peer.net.race import Race
-from peer.protocol import events
-from peer.session.paths.detours import Detours
+from peer.protocol import events, messages
+from peer.session.paths.base import MAX_HOSTS, GuestSide
+from peer.session.paths.registry import PATHS
 from peer.session.paths.verdict import Findings
 from peer.settings import Settings
 from peer.tasks import Tasks
 
 LISTEN_SECONDS = 2.0
 """How long the LAN and the directory get to name a host."""
-RELIST_SECONDS = 5.0
-"""How long a host gets to list its room again at a directory that woke up empty."""
+SLOW_ANSWER_SECONDS = 5.0
+"""How long even a hurried search waits for the directory's first answer."""
+RELIST_SECONDS = 8.0
+"""How long a host gets to list its room, when there is reason to think that it is about to."""
+SLOW_DIRECTORY_SECONDS = 1.0
 EAGER_POLL_SECONDS = 0.4
 """While a listed host stays silent, or a listing has none, its heir may appear at any moment."""
 POLL_SECONDS = 1.2
-MAX_HOSTS = 8
-"""Heard of on the LAN, and again at the directory."""
+
+OnStatus = Callable[[events.Status], None]
 
 
 async def search(
@@ -39,118 +44,113 @@ async def search(
     credential: Credential,
     *,
     at: tuple[str, int] | None = None,
+    heir: messages.HeirAddress | None = None,
     skip: Collection[str] = (),
     patient: bool = True,
-    on_status: Callable[[events.Status], None] = lambda status: None,
+    linked: bool = False,
+    on_status: OnStatus = lambda status: None,
 ) -> AsyncGenerator[Connection, None]:
     """Yield one connection to each host that knows the credential, then raise the most telling `Failure`.
 
-    Close the generator to call off what is left.
+    A `patient` search waits for a directory to wake, and spares the relay. A `linked` one has its locator
+    from a link, so it was not mistyped. Close the generator to call off what is left.
     """
     race = Race(credential, settings.interface, skip)
     settings = replace(settings, directory=directory.url if directory else None)
-    seeker = Seeker(settings, locator, race, has_password=bool(credential.password))
+    findings = Findings(settings, locator, at=Endpoint(*at) if at and not settings.relay_only else None)
+    heirs = nearby(heir.hosts, heir.port) if heir and heir.port else ()
+    guest = GuestSide(settings, directory, locator, race, findings, bool(credential.password), patient, heirs)
     sources = Tasks()
     try:
         if directory:
-            sources.start(seeker.follow_directory(directory))
-            race.stay_open(partial(seeker.wait_for_directory, patient, on_status))
-        if not settings.relay_only:
-            if at:
-                seeker.findings.at = Endpoint(*at)
-                race.dial([seeker.findings.at], None)
-            sources.start(seeker.follow_lan(directory is not None))
+            lookout = DirectoryLookout(guest, directory)
+            sources.start(lookout.follow())
+            race.stay_open(partial(lookout.wait, linked, on_status))
+        for path in PATHS:
+            if path.seek:
+                sources.start(path.seek(guest))
         race.stay_open(partial(_any_of, race.refused, seconds=LISTEN_SECONDS))
         async with aclosing(race.winners()) as winners:
             async for connection in winners:
                 yield connection
     finally:
         await sources.close()
-    raise seeker.findings.verdict(race.refusals, race.obstacles)
+    raise findings.verdict(race.refusals, race.obstacles)
 
 
-class Seeker:
-    """Enters hosts in the race as it hears of them, so a new one never waits behind a dead one."""
+class DirectoryLookout:
+    """Has each path try a host as soon as it is listed, so a new one never waits behind a dead one."""
 
-    def __init__(self, settings: Settings, locator: str, race: Race, has_password: bool) -> None:
-        self.findings = Findings(settings, locator)
-        self._settings = settings
-        self._locator = locator
-        self._race = race
-        self._has_password = has_password
-        self._settled = asyncio.Event()
+    def __init__(self, guest: GuestSide, directory: Directory) -> None:
+        self._guest = guest
+        self._directory = directory
+        self._heard = asyncio.Event()
+        """Even that it is still waking."""
         self._listed = asyncio.Event()
 
-    async def follow_lan(self, with_directory: bool) -> None:
-        if with_directory and not self._has_password:
-            await _any_of(self._settled, seconds=LISTEN_SECONDS / 2)
-        from peer.net.lan import Browser  # Slow to import, so the other paths set out first.
-
-        def on_change() -> None:
-            for record in browser.records:
-                if record.name == self._locator and self._believes(record.fingerprint):
-                    self.findings.nearby.setdefault(record.fingerprint, record.endpoints)
-                    self._race.dial(self.findings.nearby[record.fingerprint], record.fingerprint)
-
-        browser = Browser("room", self._settings.interface, on_change)
-        try:
-            await asyncio.Future()
-        finally:
-            await browser.close()
-
-    def _believes(self, fingerprint: str) -> bool:
-        # With no password, only the directory's word tells a public room's host from a neighbour who poses.
-        disowned = not self._has_password and self.findings.slots and fingerprint not in self.findings.slots
-        return not disowned and self._race.wants(fingerprint) and len(self.findings.nearby) < MAX_HOSTS
-
-    async def follow_directory(self, directory: Directory) -> None:
+    async def follow(self) -> None:
+        guest = self._guest
         while True:
             try:
-                listing = await directory.look_up(self._locator)
+                listing = await self._directory.look_up(guest.locator)
             except Failure as failure:
-                self.findings.directory = failure
-                if failure.code != "directory_waking":
-                    self._settled.set()
-                await asyncio.sleep(POLL_SECONDS)
+                guest.findings.directory = failure
+                eager = not guest.patient and failure.code == "room_not_found"
             else:
-                self.findings.directory = listing
+                guest.findings.directory = listing
                 for slot in listing.slots:
-                    self._try(directory, slot)
-                self._settled.set()
+                    self._try(slot)
                 self._listed.set()
-                eager = all(self._race.wants(slot.fingerprint) for slot in listing.slots)
-                await asyncio.sleep(EAGER_POLL_SECONDS if eager else POLL_SECONDS)
+                eager = all(guest.race.wants(slot.fingerprint) for slot in listing.slots)
+            self._heard.set()
+            if guest.findings.directory_code != "directory_waking":
+                guest.directory_answered.set()
+            await asyncio.sleep(EAGER_POLL_SECONDS if eager else POLL_SECONDS)
 
-    def _try(self, directory: Directory, slot: contract.Slot) -> None:
-        slots, race = self.findings.slots, self._race
-        if not race.wants(slot.fingerprint) or len(slots) >= MAX_HOSTS:
+    async def wait(self, linked: bool, on_status: OnStatus) -> None:
+        """Keep the search open for as long as the directory may yet name a host."""
+        guest, began = self._guest, time.monotonic()
+        answered, refused = guest.directory_answered, guest.race.refused
+        if not guest.patient:
+            await _any_of(self._heard, refused, seconds=SLOW_ANSWER_SECONDS)
             return
-        if not self._settings.relay_only:  # A slot that we know may have gained an endpoint from its router.
-            race.dial([Endpoint(each.host, each.port) for each in slot.endpoints], slot.fingerprint)
-        if slot.fingerprint not in slots:
-            detours = Detours(self._settings, directory, self._locator, slot)
-            race.pursue(partial(detours.join, race), slot.fingerprint)
-        slots[slot.fingerprint] = slot
+        await _any_of(answered, refused, seconds=LISTEN_SECONDS)
+        # A host shows its link before it is listed, and a directory that slept has forgotten its rooms.
+        soon_listed = linked or time.monotonic() - began >= min(SLOW_DIRECTORY_SECONDS, LISTEN_SECONDS)
+        await _any_of(self._listed, refused, seconds=began + LISTEN_SECONDS - time.monotonic())
 
-    async def wait_for_directory(self, patient: bool, on_status: Callable[[events.Status], None]) -> None:
-        await _any_of(self._settled, seconds=LISTEN_SECONDS)
-        refused = self._race.refused
-        if self._settled.is_set() or refused.is_set() or not patient:
+        def unlisted() -> bool:
+            return soon_listed and guest.findings.directory_code == "room_not_found"
+
+        if refused.is_set() or (answered.is_set() and not unlisted()):
             return
-        waiting = "Waiting for the directory. One that was asleep takes about a minute to wake."
-        on_status(events.Status("directory", waiting))
+        waking = "Waiting for the directory. One that was asleep takes about a minute to wake."
+        on_status(events.Status("directory", "Waiting for the room to be listed." if unlisted() else waking))
         try:
-            await _any_of(self._settled, refused, seconds=PATIENCE_SECONDS)
-            if self.findings.directory_code == "room_not_found":
+            await _any_of(answered, refused, seconds=PATIENCE_SECONDS)
+            if unlisted():
                 await _any_of(self._listed, refused, seconds=RELIST_SECONDS)
         finally:
             on_status(events.Status("directory", "No longer waiting for the directory.", done=True))
 
+    def _try(self, slot: contract.Slot) -> None:
+        guest, slots = self._guest, self._guest.findings.slots
+        if (
+            guest.race.wants(slot.fingerprint)
+            and slots.get(slot.fingerprint) != slot
+            and len(slots) < MAX_HOSTS
+        ):
+            slots[slot.fingerprint] = slot
+            for path in PATHS:
+                if path.try_slot:
+                    path.try_slot(guest, slot)
+
 
 async def _any_of(*signals: asyncio.Event, seconds: float) -> None:
-    waits = [asyncio.create_task(signal.wait()) for signal in signals]
+    waiting = Tasks()
+    waits = [waiting.start(signal.wait()) for signal in signals]
     try:
-        await asyncio.wait(waits, timeout=seconds, return_when=asyncio.FIRST_COMPLETED)
+        await asyncio.wait(waits, timeout=max(seconds, 0), return_when=asyncio.FIRST_COMPLETED)
     finally:
         for wait in waits:
             wait.cancel()

@@ -1,0 +1,129 @@
+"""TCP sockets: dialling, holding a port, and taking calls on it."""
+
+import asyncio
+import errno
+import os
+import socket
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+from peer.errors import Failure
+from peer.net.addresses import MAX_ADDRESSES, Endpoint, Path, path_to, subscriber
+from peer.threads import in_thread
+
+DIAL_SECONDS = 5.0
+BACKLOG = 256
+
+
+class Carrier(Protocol):
+    """What a socket rests on: a relay, or a port opened at the router."""
+
+    @property
+    def failure(self) -> Failure | None:
+        """Why it ended the connection, if it did."""
+
+    def send_warnings_to(self, on_warning: Callable[[Failure], None]) -> None: ...
+
+    def release(self) -> asyncio.Task[None]:
+        """Wind up, for the connection is over. The task ends when that is done."""
+
+
+class PlainSocket(NamedTuple):
+    """Connected to another peer, by whatever path, and not yet encrypted."""
+
+    sock: socket.socket
+    path: Path
+    carrier: Carrier | None = None
+
+
+async def connect(endpoint: Endpoint, interface: str | None) -> PlainSocket:
+    """Dial an IP address. Raises `OSError`."""
+    six = ":" in endpoint.host
+    sock = socket.socket(socket.AF_INET6 if six else socket.AF_INET)
+    try:
+        sock.setblocking(False)
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        if interface:
+            sock.bind((interface, 0))
+        # On Windows, asyncio tells the family from the length of the tuple.
+        address = (*endpoint, 0, 0) if six else endpoint
+        async with asyncio.timeout(DIAL_SECONDS):
+            await asyncio.get_running_loop().sock_connect(sock, address)
+    except BaseException:
+        sock.close()
+        raise
+    return PlainSocket(sock, path_to(endpoint.host))
+
+
+async def resolve(named: Endpoint) -> list[Endpoint]:
+    """The addresses that a name stands for; none if it is unknown."""
+    try:
+        async with asyncio.timeout(DIAL_SECONDS):
+            found = await in_thread(socket.getaddrinfo, named.host, named.port, type=socket.SOCK_STREAM)
+    except (OSError, ValueError):
+        return []
+    return [Endpoint(str(address[0]), named.port) for *_, address in found[:MAX_ADDRESSES]]
+
+
+def reserve(interface: str | None, port: int) -> socket.socket:
+    """Hold a port on one address, or else on all, IPv4 and IPv6. Until `listen`, calls are refused."""
+    both = interface is None and socket.has_dualstack_ipv6()
+    sock = socket.socket(socket.AF_INET6 if both or ":" in (interface or "") else socket.AF_INET)
+    try:
+        if both:
+            sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, False)
+        if port:  # Only where it is needed, since on Linux it lets others take a port until we listen.
+            _ignore_lingering_connections(sock)
+        sock.bind((interface or "", port))
+    except OSError as error:
+        sock.close()
+        if error.errno == errno.EADDRNOTAVAIL or isinstance(error, socket.gaierror):
+            raise Failure(
+                "bad_interface", f"PEER_INTERFACE is {interface}, which is not an address of this machine."
+            ) from None
+        raise _port_taken(port) from None
+    sock.setblocking(False)
+    return sock
+
+
+def listen(reserved: socket.socket) -> socket.socket:
+    try:
+        _ignore_lingering_connections(reserved)
+        reserved.listen(BACKLOG)
+    except OSError:
+        with reserved:
+            raise _port_taken(port_of(reserved)) from None
+    return reserved
+
+
+def bind(interface: str | None, port: int) -> socket.socket:
+    """Take a port, and listen on it at once."""
+    return listen(reserve(interface, port))
+
+
+def port_of(sock: socket.socket) -> int:
+    return int(sock.getsockname()[1])
+
+
+async def accept(listening: socket.socket) -> tuple[PlainSocket, str]:
+    """The next call, and who makes it."""
+    while True:
+        await asyncio.sleep(0)  # `sock_accept` does not yield to the loop while callers queue.
+        try:
+            sock, (address, *_) = await asyncio.get_running_loop().sock_accept(listening)
+            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        except OSError:  # The caller gave up, or we are out of files: both pass.
+            await asyncio.sleep(0.05)
+        else:
+            return PlainSocket(sock, path_to(address)), subscriber(address)
+
+
+def _ignore_lingering_connections(sock: socket.socket) -> None:
+    if os.name == "posix":  # Windows always does, and there this option would steal a port that is in use.
+        sock.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)
+
+
+def _port_taken(port: int) -> Failure:
+    return Failure(
+        "port_taken", f"Port {port} is in use, or not yours to use. Choose another --port, or leave it out."
+    )

@@ -1,0 +1,70 @@
+"""The host announces its port on the local network, and a guest who hears of it dials."""
+
+import asyncio
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from msgspec.structs import asdict
+
+from peer.session.paths.base import MAX_HOSTS, Entrance, GuestSide, Listing, NetworkPath
+
+if TYPE_CHECKING:
+    from peer.net.lan import Announcer
+
+DIRECTORY_FIRST_SECONDS = 1.0
+"""With no password, only the directory's word tells a public room's host from a neighbour who poses."""
+
+
+class LanEntrance(Entrance):
+    _announcer: "Announcer | None" = None
+
+    def open(self) -> None:
+        if port := self.host.ports.numbers.room:
+            self.host.tasks.start(self._start_announcing(port))
+
+    def publish(self, listing: Listing) -> None:
+        if self._announcer:
+            properties = asdict(summary) if (summary := listing.public_summary) else {}
+            self._announcer.announce(listing.locator, {key: str(value) for key, value in properties.items()})
+
+    async def close(self) -> None:
+        if self._announcer:
+            await self._announcer.close()
+
+    async def _start_announcing(self, port: int) -> None:
+        from peer.net.lan import Announcer  # Slow to import, so it comes after the code is shown.
+
+        self._announcer = Announcer(
+            "room", self.host.settings.interface, port, self.host.listener.fingerprint
+        )
+        self.host.publish()
+
+
+async def listen_for_hosts(guest: GuestSide) -> None:
+    if guest.settings.relay_only:
+        return
+    if guest.directory and not guest.has_password:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(guest.directory_answered.wait(), DIRECTORY_FIRST_SECONDS)
+    from peer.net.lan import Browser  # Slow to import, so the other paths set out first.
+
+    def on_change() -> None:
+        for record in browser.records:
+            if record.name == guest.locator and _believes(guest, record.fingerprint):
+                endpoints = guest.findings.nearby.setdefault(record.fingerprint, record.endpoints)
+                guest.race.dial(endpoints, record.fingerprint)
+
+    browser = Browser("room", guest.settings.interface, on_change)
+    try:
+        await asyncio.Future()
+    finally:
+        await browser.close()
+
+
+def _believes(guest: GuestSide, fingerprint: str) -> bool:
+    slots = guest.findings.slots
+    disowned = not guest.has_password and slots and fingerprint not in slots
+    return not disowned and guest.race.wants(fingerprint) and len(guest.findings.nearby) < MAX_HOSTS
+
+
+PATH = NetworkPath(LanEntrance, seek=listen_for_hosts)
