@@ -1,6 +1,7 @@
 """The directory's API as methods. Each makes one attempt, and raises `Failure` with a stable code."""
 
 import hashlib
+import secrets
 from collections.abc import AsyncIterator, Callable
 from types import NoneType
 from urllib.parse import quote
@@ -18,6 +19,8 @@ class Directory:
         """`url` as `normalise_url` returns it. Nothing is sent yet, and there is nothing to close."""
         self.url = url
         self._call = Http(url).call
+        self._peer = {"peer": secrets.token_urlsafe(9)}
+        """Tells this peer's presence from that of another on the same login."""
 
     async def about(self) -> contract.About:
         return await self._call("GET", "/about", contract.About)
@@ -47,7 +50,7 @@ class Directory:
 
         async for knock in follow(poll, contract.Knock, outage):
             if isinstance(knock, contract.RelayKnock):
-                knock = contract.RelayKnock(self._located(knock.relay))
+                knock = replace(knock, relay=self._located(knock.relay))
             yield knock
 
     # Joining
@@ -104,17 +107,19 @@ class Directory:
         """
 
         async def poll(cursor: str | None, wait: int) -> RawPage:
-            query = {"cursor": cursor, "wait": str(wait), "state": state()}
+            query = {"cursor": cursor, "wait": str(wait), "state": state(), **self._peer}
             return await self._call("GET", "/lobby/feed", RawPage, bearer=token, query=query, wait=wait)
 
         return follow(poll, contract.LobbyEvent, outage)
 
     async def set_presence(self, token: str, state: contract.State) -> None:
-        await self._call("PUT", "/lobby/presence", NoneType, contract.Presence(state), bearer=token)
+        await self._call(
+            "PUT", "/lobby/presence", NoneType, contract.Presence(state), bearer=token, query=self._peer
+        )
 
     async def go_offline(self, token: str) -> None:
         """Stop following the lobby first: its next poll would bring the player back."""
-        await self._call("DELETE", "/lobby/presence", NoneType, bearer=token)
+        await self._call("DELETE", "/lobby/presence", NoneType, bearer=token, query=self._peer)
 
     async def who(self, token: str) -> contract.Who:
         return await self._call("GET", "/lobby/users", contract.Who, bearer=token)

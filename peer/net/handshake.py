@@ -72,11 +72,11 @@ Message = TypeVar("Message", bound=Struct)
 async def greet(connection: Connection, credential: Credential) -> None:
     """The guest's side. Raises `Failure` or `OSError`."""
     spake = SPAKE2_A(credential.password.encode(), **_identities(connection, credential.seat))
-    _send(connection, Hello(PROTOCOL, spake.start(), credential.seat))
+    send(connection, Hello(PROTOCOL, spake.start(), credential.seat))
     key = _finish(spake, (await _reply(connection, Challenge)).share)
     # The host's first ping and long line may come in one packet with its proof.
     connection.trust(MAX_HOST_LINE)
-    _send(connection, Proof(_proof(key, b"guest")))
+    send(connection, Proof(_proof(key, b"guest")))
     if not hmac.compare_digest((await _reply(connection, Proof)).proof, _proof(key, b"host")):
         raise Failure("false_host", "Someone answered for that room without knowing its code.")
     connection.keep_alive()
@@ -88,39 +88,40 @@ async def answer(connection: Connection, door: Door, turn: asyncio.Lock) -> str 
     The arithmetic takes milliseconds, so guests take it in `turn`, and the room runs between them.
     """
     try:
-        hello = _read_hello(await connection.receive())
+        check_protocol(line := await connection.receive())
+        hello = decode(line, Hello)
         async with turn:
             await asyncio.sleep(0)
             password = door.password_for(hello.seat)
             spake = SPAKE2_B(password.encode(), **_identities(connection, hello.seat))
-            _send(connection, Challenge(spake.start()))
-        proof = _decode(await connection.receive(), Proof).proof
+            send(connection, Challenge(spake.start()))
+        proof = decode(await connection.receive(), Proof).proof
         async with turn:
             await asyncio.sleep(0)
             key = _finish(spake, hello.share)
         # Asked again, so that guesses made side by side cannot outrun a lock, nor a seat its removal.
         if door.password_for(hello.seat) != password or not hmac.compare_digest(proof, _proof(key, b"guest")):
             door.wrong_password(hello.seat)
-            raise _wrong_password(hello.seat)
+            raise wrong_password_failure(hello.seat)
     except Failure as failure:
-        _send(connection, Refusal(failure.code, failure.message))
+        send(connection, Refusal(failure.code, failure.message))
         raise
     connection.trust(MAX_GUEST_LINE)
-    _send(connection, Proof(_proof(key, b"host")))
+    send(connection, Proof(_proof(key, b"host")))
     connection.keep_alive()
     return hello.seat
 
 
-def _read_hello(line: bytes) -> Hello:
-    protocol = _decode(line, Version).protocol
+def check_protocol(line: bytes) -> None:
+    """Of a caller's first line."""
+    protocol = decode(line, Version).protocol
     if protocol > PROTOCOL:
         raise Failure("newer_protocol", "Your Peerlobby is newer than the host's. Ask the host to upgrade.")
     if protocol < PROTOCOL:
         raise Failure("newer_protocol", "The host's Peerlobby is newer than yours. Upgrade, and join again.")
-    return _decode(line, Hello)
 
 
-def _wrong_password(seat: str | None) -> Failure:
+def wrong_password_failure(seat: str | None) -> Failure:
     if seat is not None:
         return Failure("unknown_seat", "The room no longer holds that seat.")
     return Failure("wrong_code", "The room is there, but the second half of the code is wrong or missing.")
@@ -142,19 +143,19 @@ def _proof(key: bytes, side: bytes) -> bytes:
     return hmac.digest(key, side, "sha256")
 
 
-def _send(connection: Connection, message: Struct) -> None:
+def send(connection: Connection, message: Struct) -> None:
     connection.send(msgspec.json.encode(message) + b"\n")
 
 
 async def _reply(connection: Connection, kind: type[Message]) -> Message:
     line = await connection.receive()
-    refusal = _decode(line, Refusal)
+    refusal = decode(line, Refusal)
     if refusal.code:
         raise Failure(refusal.code, refusal.message)
-    return _decode(line, kind)
+    return decode(line, kind)
 
 
-def _decode(line: bytes, kind: type[Message]) -> Message:
+def decode(line: bytes, kind: type[Message]) -> Message:
     try:
         return msgspec.json.decode(line, type=kind)
     except (ValueError, RecursionError):

@@ -6,10 +6,19 @@ import ssl
 from collections.abc import Callable
 from contextlib import suppress
 
+import msgspec
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
+from websockets.typing import Subprotocol
 
-from matchmaker.contract import RELAY_ENDINGS, RELAY_REFUSED, RelayPass
+from matchmaker.contract import (
+    RELAY_ENDINGS,
+    RELAY_PROTOCOL,
+    RELAY_REFUSED,
+    RELAY_WARNINGS,
+    QuotaWarning,
+    RelayPass,
+)
 from peer.errors import Failure
 from peer.net.sockets import DIAL_SECONDS, PlainSocket
 from peer.tasks import Tasks
@@ -39,7 +48,9 @@ class RelaySocket:
         with suppress(ConnectionClosed):
             while True:
                 message = await self._websocket.recv()
-                if message and isinstance(message, bytes):
+                if isinstance(message, str):
+                    self._read_notice(message)
+                elif message:
                     return message
         return b""
 
@@ -57,6 +68,12 @@ class RelaySocket:
     def abort(self) -> None:
         self._websocket.transport.abort()
 
+    def _read_notice(self, text: str) -> None:
+        with suppress(ValueError, RecursionError):  # A newer relay may have other notices.
+            code = msgspec.json.decode(text, type=QuotaWarning).code
+            if code in RELAY_WARNINGS:
+                self.on_warning(Failure(code, RELAY_WARNINGS[code]))
+
 
 async def open_websocket(relay: RelayPass) -> RelaySocket:
     try:
@@ -64,6 +81,7 @@ async def open_websocket(relay: RelayPass) -> RelaySocket:
             relay.url,
             additional_headers={"Authorization": f"Bearer {relay.token}"},
             ssl=_authorities() if relay.url.startswith("wss:") else None,
+            subprotocols=[Subprotocol(RELAY_PROTOCOL)],
             compression=None,
             max_size=MAX_FRAME_BYTES,
             max_queue=4,

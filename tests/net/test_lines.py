@@ -36,9 +36,10 @@ def test_an_idle_hour_costs_little_even_with_a_guest_who_pings_like_a_host(guest
 
 def test_a_guest_who_gets_no_ping_sends_its_own_and_then_gives_up():
     guest = Heartbeat(is_host=False)
-    guest.receive(b'{"ping":1}', 0)
-    assert guest.tick(GUEST_PING_SECONDS - 0.1) is None
-    assert guest.tick(guest.due_at) == b'{"ping":1}\n'
+    assert guest.tick(0)
+    guest.receive(b'{"ping":1}', 1)
+    assert guest.tick(GUEST_PING_SECONDS) is None
+    assert guest.tick(guest.due_at) == b'{"ping":2}\n'
     assert guest.tick(SILENCE_SECONDS - 0.1)
     assert guest.due_at == SILENCE_SECONDS
     with pytest.raises(Failure, match="Nothing came"):

@@ -114,15 +114,24 @@ async def test_a_dead_relay_is_passed_over(directory, monkeypatch):
         assert (await join(directory, host.locator, settings=RELAYED)).path == "relay"
 
 
-async def test_a_player_who_hits_a_relay_quota_is_told(tmp_path):
+async def test_a_player_who_hits_a_relay_quota_is_warned_and_then_told(tmp_path):
     with DirectoryProcess(tmp_path, {"MATCHMAKER_RELAY_DAILY_MB": "0.3"}) as process:
         directory = Directory(process.url)
         async with Host(directory) as host:
-            for _ in range(2):
-                guest = End(await join(directory, host.locator, settings=RELAYED))
-                (await host.guest()).send(b"x" * 60_000 + b"\n")
-                assert await guest.next() is None
-                assert guest.connection.closed_because.code == "relay_quota_connection"
+            for code in ("relay_quota_connection", "relay_quota_address"):
+                guest, at_host = (
+                    End(await join(directory, host.locator, settings=RELAYED)),
+                    await host.guest(),
+                )
+                while not guest.warnings:
+                    at_host.send(b"x" * 2000 + b"\n")
+                    assert await guest.next()
+                at_host.send(b"x" * 60_000 + b"\n")
+                for end in (guest, at_host):
+                    while await end.next():
+                        pass
+                    assert end.warnings[0].message == contract.RELAY_WARNINGS[code]
+                    assert end.connection.closed_because.code == code
             async with asyncio.timeout(20):
                 while isinstance(outcome := await attempt(directory, host.locator), End):
                     outcome.connection.close()

@@ -24,7 +24,7 @@ class RelayEntrance(Entrance):
         return replace(slot, relay=self.host.settings.relay)
 
     def on_knock(self, knock: contract.Knock) -> None:
-        if isinstance(knock, contract.RelayKnock) and self.host.settings.relay:
+        if isinstance(knock, contract.RelayKnock) and not knock.browser and self.host.settings.relay:
             self.host.knocks.start(self._answer(knock.relay))
 
     async def _answer(self, relay: contract.RelayPass) -> None:
