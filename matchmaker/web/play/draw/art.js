@@ -37,7 +37,7 @@ export function avatar(name, robot = false, eyes = "awake") {
     "svg.avatar",
     { viewBox: "0 0 40 40", "aria-hidden": "true" },
     h("path", { d: robot ? ROBOT : BODIES[sum % BODIES.length], fill: COLOURS[sum % COLOURS.length] }),
-    h("path.face", { d: EYES[eyes] + (robot ? "M14 29h12" : MOUTHS[sum % MOUTHS.length]) }),
+    h("path.face", { d: EYES[eyes] + (robot || eyes === "asleep" ? "M16 29h8" : MOUTHS[sum % MOUTHS.length]) }),
   );
 }
 

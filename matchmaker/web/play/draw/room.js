@@ -20,7 +20,7 @@ const LEADERS_ON_TELEVISION = 8;
 
 /** @param {InRoom} page */
 export function roomScreen(page) {
-  const { view, room, state, ui, television, send } = page;
+  const { view, room, ui, television, send } = page;
   /** @param {string | Cell} value */
   const answer = (value) => room.ask && send({ action: "answer", value, id: room.ask.id });
   const gridded = [...room.boards.values()].some(({ show }) => show.grid);
