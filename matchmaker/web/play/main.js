@@ -22,7 +22,8 @@ const wide = matchMedia("(min-width: 60rem)");
 const view = new View();
 /** @type {Ui} */
 const ui = {
-  name: "", named: false, sound: true, television: null, talkOpen: false, leaving: false, toast: "", dialog: null, member: "", option: "",
+  name: "", named: false, sound: true, television: null, talkOpen: false, leaving: false, dismissed: null,
+  toast: "", dialog: null, member: "", option: "",
 };
 const timers = { frame: 0, tick: 0, toast: 0, leave: 0 };
 let lastChat = "";
@@ -101,9 +102,10 @@ function draw() {
   const page = { view, ui, now, wide: wide.matches, send, change, tell, join, leave, stay };
   const { room } = view;
   const television = Boolean(room && page.wide && !room.seated && !room.local && (ui.television ?? room.hosting));
+  const result = room?.result && room.result !== ui.dismissed ? room.result : null;
   document.documentElement.classList.toggle("large", television);
   render(root, [
-    room?.state ? roomScreen({ ...page, room, state: room.state, television }) : doorScreen(page),
+    room?.state ? roomScreen({ ...page, room, state: room.state, television, result }) : doorScreen(page),
     ui.toast && !ui.dialog && h("p.toast", { role: "alert", key: ui.toast }, ui.toast),
   ]);
   clearTimeout(timers.tick);

@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 
 const ICONS = {
-  more: "M5 12h.5M12 12h.5M19 12h.5",
+  more: "M4 7h16M4 12h16M4 17h16",
   close: "M6 6l12 12M18 6 6 18",
   send: "M12 19V5M6 11l6-6 6 6",
   up: "M6 15l6-6 6 6",

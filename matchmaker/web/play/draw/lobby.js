@@ -4,7 +4,7 @@ import { nextStep, outcome, seatRange, title } from "../wording.js";
 import { icon, qrCode } from "./art.js";
 import { button, h } from "./dom.js";
 import { hostTools, options } from "./host.js";
-import { gathering, podium } from "./people.js";
+import { gathering, huddle } from "./people.js";
 
 /** @import { InRoom } from "./page.js" */
 
@@ -12,11 +12,8 @@ const CONFETTI = 24;
 
 /** @param {InRoom} page */
 export function lobby(page) {
-  const { room, state, send } = page;
+  const { room, state } = page;
   const invited = !room.hosting && !room.result;
-  const seat = room.seated
-    ? button("", "Give up my seat", () => send({ action: "stand" }))
-    : state.players.length < state.seats && button("", "Take a seat", () => send({ action: "sit" }));
   return h(
     "div.lobby",
     { key: "lobby" },
@@ -30,7 +27,7 @@ export function lobby(page) {
     ),
     room.hosting && invitation(page),
     gathering(page),
-    h("div.buttons.tools", {}, room.hosting && hostTools(page), !room.local && seat),
+    h("div.buttons.tools", {}, room.hosting && hostTools(page), seatButton(page)),
     room.hosting && options(page),
     !room.hosting && invitation(page),
   );
@@ -71,19 +68,32 @@ export function shareButton({ tell }, text) {
 
 /** The panel that takes the question's place. @param {InRoom} page */
 export function nextMatch(page) {
-  const { room, state, send, television } = page;
-  const { result } = room;
+  const { room, state, result, television, send, change } = page;
   const ready = state.phase !== "playing" && state.players.length >= state.min_players;
-  const celebrated = Boolean(result?.winners.length) && (television || room.local || result?.winners.includes(room.you));
-  const step = h("p.grow", { class: result ? "faint" : "waiting" }, nextStep(state, room.hosting));
+  const start = room.hosting && button(".primary", "Start", () => send({ action: "start" }), { disabled: !ready });
+  const step = nextStep(state, room.hosting);
+  if (!result) return h("section.panel.next", { key: "next", "aria-label": "Next match" }, h("p.waiting", {}, step), start);
+  const won = result.winners.includes(room.you) || (result.winners.length > 0 && (television || room.local));
+  const scraps = Array.from({ length: CONFETTI }, (_, index) => h("i", { style: { "--n": String(index), "--lag": String((index * 7) % 11) } }));
   return h(
     "section.panel.next",
-    { key: "next", "aria-label": "Next match", class: celebrated && "won" },
-    result && podium(page, result.winners),
-    result
-      ? h("div.grow", {}, h("h2.outcome", {}, outcome(result, room.local ? null : room.you)), result.reason !== "finished" && h("p", {}, result.message), step)
-      : step,
-    room.hosting && button(".primary", "Start", () => send({ action: "start" }), { disabled: !ready }),
-    celebrated && h("div.confetti", {}, Array.from({ length: CONFETTI }, (_, index) => h("i", { style: { "--n": String(index), "--lag": String((index * 7) % 11) } }))),
+    { key: "result", "aria-label": "Result", class: won && "won" },
+    huddle(page, result.winners),
+    h(
+      "div.verdict",
+      {},
+      h("h2.outcome", {}, outcome(result, room.local ? null : room.you)),
+      result.reason !== "finished" && h("p", {}, result.message),
+      h("p.faint", {}, step),
+    ),
+    h("div.buttons", {}, !room.seated && !television && seatButton(page), button("", "Back to the room", () => change({ dismissed: result })), start),
+    won && h("div.confetti", {}, scraps),
   );
+}
+
+/** @param {InRoom} page */
+function seatButton({ room, state, send }) {
+  if (room.local) return null;
+  if (room.seated) return button("", "Give up my seat", () => send({ action: "stand" }));
+  return state.players.length < state.seats && button("", "Take a seat", () => send({ action: "sit" }));
 }

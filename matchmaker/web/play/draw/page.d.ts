@@ -1,6 +1,6 @@
 // What every drawing function is given. This file is for the type checker, and is never sent.
 
-import type { Command, Room } from "../protocol.js";
+import type { Command, Over, Room } from "../protocol.js";
 import type { RoomView, View } from "../view.js";
 
 /** What this browser's owner has chosen or opened, which no event tells. */
@@ -13,6 +13,8 @@ export interface Ui {
   television: boolean | null;
   talkOpen: boolean;
   leaving: boolean;
+  /** The result that was put away, to see the room again. */
+  dismissed: Over | null;
   toast: string;
   dialog: "menu" | "games" | "invite" | "member" | "option" | "story" | null;
   /** Whom, or which option, the dialog is about. */
@@ -38,4 +40,6 @@ export interface InRoom extends Page {
   room: RoomView;
   state: Room;
   television: boolean;
+  /** The last match's, while it is on show. */
+  result: Over | null;
 }

@@ -10,7 +10,7 @@ import { button, h } from "./dom.js";
  */
 
 const MAX_EMPTY_SEATS = 3;
-const LEADERS = 5;
+export const PODIUM_STEPS = 3;
 
 /** Names are anyone's to choose, `constructor` included. @param {Points} points @param {string} name */
 const pointsOf = (points, name) => (Object.hasOwn(points, name) ? points[name] : null);
@@ -27,7 +27,7 @@ function portrait({ room, state }, name) {
 /** @param {InRoom} page @param {string} name */
 function person(page, name) {
   const { room, state } = page;
-  const points = room.playing ? pointsOf(room.points, name) : null;
+  const points = room.playing || page.result ? pointsOf(room.points, name) : null;
   const wins = pointsOf(state.wins, name);
   const waited = room.playing && state.waiting_for.includes(name);
   const roles = Object.entries({
@@ -73,26 +73,34 @@ export function gathering(page) {
   );
 }
 
-/** The leaders, and this player wherever they stand. Equal scores share a place. @param {InRoom} page @param {Points} points */
-export function standings(page, points, most = LEADERS) {
+/** Best first. Equal scores share a place. @param {Points} points */
+function ranking(points) {
   const ranked = Object.entries(points).sort((a, b) => b[1] - a[1]);
-  const rows = ranked.map(([name, score], index) => {
-    const yours = name === page.room.you;
-    const share = ranked[0][1] > 0 ? Math.max(0, score / ranked[0][1]) : 0;
-    return (
-      (index < most || yours) &&
-      h(
-        "li.row",
-        { key: name, class: yours && "yours", style: { "--share": `${share * 100}%` } },
-        h("span.place", {}, ranked.findIndex((other) => other[1] === score) + 1),
-        portrait(page, name),
-        h("bdi.clip.grow", {}, name),
-        h("b", {}, figure(score)),
-      )
-    );
-  });
-  return ranked.length > 0 && h("ol.standings", { key: "standings", "aria-label": "Scores" }, rows);
+  return ranked.map(([name, score]) => ({ name, score, place: ranked.findIndex((other) => other[1] === score) + 1 }));
 }
 
-/** @param {InRoom} page @param {string[]} winners */
-export const podium = (page, winners) => h("div.podium", {}, winners.slice(0, 5).map((name) => portrait(page, name)));
+/** One stretch of the ranking, and this player wherever they stand below it. @param {InRoom} page @param {number} from @param {number} to */
+export function standings(page, from, to) {
+  const ranked = ranking(page.room.points);
+  const best = ranked[0]?.score;
+  const rows = ranked
+    .filter(({ name }, index) => index >= from && (index < to || name === page.room.you))
+    .map(({ name, score, place }) => {
+      const share = `${best > 0 ? Math.max(0, (100 * score) / best) : 0}%`;
+      const props = { key: name, class: name === page.room.you && "yours", style: { "--share": share } };
+      return h("li.row", props, h("span.place", {}, place), portrait(page, name), h("bdi.clip.grow", {}, name), h("b", {}, figure(score)));
+    });
+  return rows.length > 0 && h("ol.standings", { key: "standings", "aria-label": "Scores" }, rows);
+}
+
+/** Only where the most points won: in some games the fewest do. @param {InRoom} page */
+export function podium(page) {
+  const ranked = ranking(page.room.points).slice(0, PODIUM_STEPS);
+  const steps = ranked.map(({ name, score, place }) =>
+    h("li", { style: { "--place": String(place) } }, portrait(page, name), h("bdi.clip", {}, name), h("div", { class: place === 1 && "first" }, h("b", {}, place), figure(score))),
+  );
+  return steps.length > 1 && Boolean(page.result?.winners.includes(ranked[0].name)) && h("ol.podium", { "aria-label": "The best scores" }, steps);
+}
+
+/** @param {InRoom} page @param {string[]} names */
+export const huddle = (page, names) => h("div.huddle", {}, names.slice(0, 3).map((name) => portrait(page, name)));

@@ -49,12 +49,11 @@ export function question(page, answer) {
   );
 }
 
-/** A new question takes the keyboard, unless its owner is in the middle of typing. @param {HTMLElement} panel @param {boolean} isNew */
+/** A new question takes the keyboard, but not from the chat, where the next key would answer it. @param {HTMLElement} panel @param {boolean} isNew */
 function takeFocus(panel, isNew) {
   if (!isNew) return;
   panel.scrollIntoView({ block: "nearest" });
-  const focused = document.activeElement;
-  if (focused?.matches(".cell, dialog *") || (focused instanceof HTMLInputElement && focused.value)) return;
+  if (document.activeElement?.matches(".cell, .talk input, dialog *")) return;
   const cell = matchMedia("(hover: hover)").matches && document.querySelector(".cell.open");
   /** @type {HTMLElement} */ (panel.querySelector("input") ?? (cell || panel.querySelector("h2"))).focus({ preventScroll: true });
 }

@@ -1,59 +1,62 @@
 // The frame of a room, on a phone, a laptop or a television, and its dialogs.
 
 import { title } from "../wording.js";
-import { avatar, icon, qrCode } from "./art.js";
+import { avatar, icon } from "./art.js";
 import { boards } from "./board.js";
 import { button, focusAtFirst, h } from "./dom.js";
 import { gamePicker, hostTools, inviter, memberTools, optionEditor } from "./host.js";
 import { story, talk } from "./lines.js";
 import { invitation, lobby, nextMatch } from "./lobby.js";
-import { standings, strip } from "./people.js";
+import { PODIUM_STEPS, podium, standings, strip } from "./people.js";
 import { question } from "./question.js";
 
 /**
  * @import { Cell, Command } from "../protocol.js"
+ * @import { Answer } from "./board.js"
  * @import { Child } from "./dom.js"
  * @import { InRoom } from "./page.js"
  */
 
+const LEADERS = 5;
 const LEADERS_ON_TELEVISION = 8;
 
 /** @param {InRoom} page */
 export function roomScreen(page) {
-  const { view, room, ui, television, send } = page;
+  const { view, room, ui, television, result, send } = page;
+  if (room.passKeyboard) return curtain(page);
   /** @param {string | Cell} value */
   const answer = (value) => room.ask && send({ action: "answer", value, id: room.ask.id });
-  const gridded = [...room.boards.values()].some(({ show }) => show.grid);
-  const inMatch = room.playing || Boolean(room.result);
-  const scores = standings(page, room.points, television ? LEADERS_ON_TELEVISION : undefined);
+  const inMatch = room.playing || Boolean(result);
+  const gridded = inMatch && [...room.boards.values()].some(({ show }) => show.grid);
   const wait = [...view.waits.values()].filter(Boolean).at(-1);
-  if (room.passKeyboard) return curtain(page);
-  const kinds = [television && "television", gridded && "gridded", room.playing ? "playing" : room.result ? "over" : "gathered", room.local && "local"];
+  const phase = room.playing ? "playing" : result ? "over" : "gathered";
   return h(
     "div.room",
-    { key: "room", class: kinds },
-    header(page),
-    h("div.side", {}, inMatch && strip(page), television && room.playing && scores),
-    h(
-      "main",
-      { tabindex: -1 },
-      inMatch &&
-        h(
-          "div.stage",
-          { key: "stage" },
-          room.result && !gridded && scores,
-          boards(room, answer),
-          story(page),
-          (room.result ? gridded : !television && !gridded && !room.ask) && scores,
-          room.traceback && h("pre.card.scroller", { tabindex: 0 }, room.traceback),
-        ),
-      !room.playing && lobby(page),
-      room.playing ? question(page, answer) : nextMatch(page),
-    ),
+    { key: "room", class: [phase, television && "television", gridded && "gridded", room.local && "local"] },
+    header(page, inMatch),
+    h("div.side", {}, inMatch && strip(page), television && inMatch && standings(page, 0, LEADERS_ON_TELEVISION)),
+    h("main", { key: inMatch }, inMatch ? stage(page, gridded, answer) : lobby(page), room.playing ? question(page, answer) : nextMatch(page)),
     !room.local && talk(page),
     wait && h("p.toast.row", { role: "status" }, h("span.spinner"), wait),
     ui.leaving && h("p.toast.row", { role: "alert" }, h("span.grow", {}, "Leaving the match…"), button("", "Stay", page.stay)),
     dialog(page),
+  );
+}
+
+/** @param {InRoom} page @param {boolean} gridded @param {Answer} answer */
+function stage(page, gridded, answer) {
+  const { room, result, television } = page;
+  const steps = Boolean(result?.winners.length) && !gridded && podium(page);
+  const scores = !television && (result || !(gridded || room.ask)) && standings(page, steps ? PODIUM_STEPS : 0, LEADERS);
+  return h(
+    "div.stage",
+    { key: "stage", tabindex: 0, role: "group", "aria-label": "The match" },
+    steps,
+    steps && scores,
+    boards(room, answer),
+    story(page),
+    !steps && scores,
+    room.traceback && h("pre.card.scroller", { tabindex: 0 }, room.traceback),
   );
 }
 
@@ -67,13 +70,13 @@ function curtain({ room, change }) {
   return h("main.door.stack", { key: "curtain" }, room.ask && avatar(room.ask.player), h("h1", {}, room.passKeyboard), ready);
 }
 
-/** @param {InRoom} page */
-function header({ room, state, television, change, leave }) {
+/** @param {InRoom} page @param {boolean} inMatch */
+function header({ room, state, television, change, leave }, inMatch) {
   return h(
     "header.row",
     {},
-    h("h1.clip.grow", { dir: "auto" }, room.playing || room.result ? title(state) : "Peerlobby"),
-    television && room.playing && room.qr && [h("span.code", {}, room.code), qrCode(room.qr.modules)],
+    h("h1.clip.grow", { dir: "auto" }, inMatch ? title(state) : "Peerlobby"),
+    television && inMatch && h("span.code", {}, room.code),
     button(".quiet", icon("more"), () => change({ dialog: "menu" }), { "aria-label": "Menu", "aria-haspopup": "dialog" }),
     button(".quiet", "Leave", leave),
   );
