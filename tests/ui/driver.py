@@ -7,7 +7,7 @@ from textual.events import Paste
 from textual.pilot import Pilot
 
 from peer.ui.screen.app import PeerApp
-from peer.ui.screen.board import Board
+from peer.ui.screen.board import Boards
 from peer.ui.screen.widgets import Action
 from tests.support import eventually
 
@@ -28,6 +28,13 @@ class Person(Pilot):
         except TimeoutError:
             raise AssertionError("\n".join([f"{text!r} shown is not {shown}:", *self.lines()])) from None
 
+    def looks_of(self, text):
+        """The style with which the first of that text on the screen starts."""
+        return self.app.screen.get_style_at(*self.place_of(text))
+
+    def place_of(self, text):
+        return next((line.index(text), y) for y, line in enumerate(self.lines()) if text in line)
+
     async def presses(self, label):
         def ready():
             buttons = [each for each in self.app.screen.query(Action) if each.label.plain == label]
@@ -43,12 +50,11 @@ class Person(Pilot):
 
     async def clicks_text(self, text):
         await self.sees(text)
-        y, line = next((y, line) for y, line in enumerate(self.lines()) if text in line)
-        await self.click(offset=(line.index(text), y))
+        await self.click(offset=self.place_of(text))
 
     async def clicks_cell(self, cell):
         await self.pause()
-        board = self.app.screen.query_one(Board)
+        board = self.app.screen.query_one(Boards)
         await self.click(board, offset=board.region_of(cell).offset - board.scroll_offset)
 
     async def enters(self, text):

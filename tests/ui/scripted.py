@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 
 from peer.protocol import events
+from tests.support import eventually
 
 NASTY = "\x1b[2J\x1b]0;x\x07[bold red]m[/] [/x] <b>h</b> 🎲👨‍👩‍👧 漢字 שלום\u202egnp\n2nd\r\x9b\x00"
 
@@ -35,6 +36,9 @@ class ScriptedPlayer:
         self.emit(*script)
         error = next((event for event in script if isinstance(event, events.Error)), None)
         self.emit(partial(self.receipts[-1].set_result, error))
+
+    async def gets(self, command):
+        await eventually(lambda: self.commands[-1:] == [command])
 
     def finish(self):
         self.finished = True
@@ -69,3 +73,7 @@ def your_turn(**question):
 
 def grid(*rows, caption=""):
     return events.Show(caption, grid=tuple(map(tuple, rows)))
+
+
+def in_room(*script):
+    return ScriptedPlayer(profile(), joined(), room(), *script)

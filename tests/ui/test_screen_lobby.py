@@ -24,9 +24,9 @@ async def test_a_first_run_asks_for_a_name_and_then_for_the_code():
         player.emit(profile())
         await person.sees("Code or link")
         await person.enters('peer join K7MQ-4XPD --at "[::1]:5"')
-        await sent(player, commands.Join("K7MQ-4XPD", at="[::1]:5"))
+        await sent(player, commands.Join('peer join K7MQ-4XPD --at "[::1]:5"'))
 
-        player.emit(events.Error("wrong_code", "That code is wrong.", "join"))
+        player.complete(events.Error("wrong_code", "That code is wrong.", "join"))
         await person.sees("That code is wrong.")
         await person.sees("peer join K7MQ-4XPD")
         player.emit(joined(), room())
@@ -51,7 +51,7 @@ async def test_registering_warns_hides_the_password_and_wants_it_twice():
         await person.sees("hunter", shown=False)
         await person.press("2", "enter")
         await sent(player, commands.Register("ada", "hunter22"))
-        player.emit(profile("ada", directory=DIRECTORY, logged_in=True))
+        player.complete(profile("ada", directory=DIRECTORY, logged_in=True))
         await person.sees("Register", shown=False)
 
 
@@ -85,11 +85,11 @@ async def test_games_are_fetched_and_published():
         await person.sees("Catalogue")
         await person.press("shift+tab", "right")
         await sent(player, commands.SearchGames())
-        player.emit(events.Games("catalogue", [DICE]))
+        player.complete(events.Games("catalogue", [DICE]))
         await person.sees("dice · 3-6 players")
         await person.presses("Fetch")
         await sent(player, commands.GetGame("dice"))
-        player.emit(events.Error("no_game", "It was withdrawn.", "get_game"), events.Games("catalogue", []))
+        player.complete(events.Error("no_game", "It was withdrawn.", "get_game"))
         await person.sees("It was withdrawn.")
 
         await person.clicks_text("Your library")
@@ -99,6 +99,31 @@ async def test_games_are_fetched_and_published():
         await person.sees("Publish m.py?")
         await person.press("enter")
         await sent(player, commands.PublishGame("m.py"))
+
+
+async def test_quick_match_asks_for_the_game_and_lists_files_first():
+    player = ScriptedPlayer(profile())
+    async with using(player) as person:
+        await person.presses("Quick match")
+        await player.gets(commands.ListGames())
+        mine = events.Game("mine.py", "My game", "", 2, 2)
+        player.complete(events.Games("files", [mine]), events.Games("library", [DICE]))
+        await person.sees("My game mine.py")
+        await person.press("down", "enter")
+        await player.gets(commands.Quick("dice"))
+
+
+async def test_someone_who_arrives_mid_match_is_offered_to_watch_and_then_sits_once():
+    player = ScriptedPlayer(profile("Cy"), events.Error("room_started", "It has started.", "join"))
+    async with using(player, opening=commands.Join("K7MQ-4XPD", at="host:1")) as person:
+        await person.presses("Watch, and play next")
+        await player.gets(commands.Join("K7MQ-4XPD", True, "host:1"))
+        player.emit(joined("Cy"), room(watchers=["Cy"], phase="playing"), room(watchers=["Cy"]))
+        await person.sees("You will take the next")
+        assert len(player.commands) == 1
+        player.emit(room(players=["Ada"], watchers=["Cy"]), room(players=["Ada"], watchers=["Cy", "Dee"]))
+        await person.sees("Dee is watching.")
+        assert player.commands[1:] == [commands.Sit()]
 
 
 async def test_a_search_shows_and_can_be_cancelled():
@@ -115,5 +140,7 @@ async def test_a_search_shows_and_can_be_cancelled():
 async def test_the_code_precedes_the_screen_and_a_last_error_outlives_it(monkeypatch, capsys):
     monkeypatch.setattr(PeerApp, "run_async", partialmethod(PeerApp.run_async, headless=True))
     opening = profile(), events.Hosting("K7MQ-4XPD", None), joined(), room()
-    await screen.run(ScriptedPlayer(*opening, events.Error("any", "It \x1bfailed."), None), hosting=True)
+    await screen.run(
+        ScriptedPlayer(*opening, events.Error("any", "It \x1bfailed."), None), opening=commands.Host()
+    )
     assert tuple(capsys.readouterr()) == ("Your room's code is K7MQ-4XPD.\n", "It ␛failed.\n")

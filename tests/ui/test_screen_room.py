@@ -4,21 +4,13 @@ from rich.cells import cell_len
 from peer.codes import ALPHABET
 from peer.protocol import commands, events
 from peer.ui.screen import lettering
-from peer.ui.screen.match import MAX_BUTTONS
 from peer.ui.screen.message_log import MAX_LINES
+from peer.ui.screen.question import MAX_BUTTONS
 from tests.support import eventually
 from tests.ui.driver import LARGE, SMALL, using
-from tests.ui.scripted import NASTY, ScriptedPlayer, grid, joined, profile, room, your_turn
+from tests.ui.scripted import NASTY, ScriptedPlayer, grid, in_room, profile, room, your_turn
 
 LINK = "https://play.example/j/K7MQ#4XPD"
-
-
-def in_room(*script):
-    return ScriptedPlayer(profile(), joined(), room(), *script)
-
-
-async def last_sent(player, command):
-    await eventually(lambda: player.commands[-1:] == [command])
 
 
 async def test_the_host_sees_the_code_and_the_members_and_has_every_control(clipboard):
@@ -30,6 +22,7 @@ async def test_the_host_sees_the_code_and_the_members_and_has_every_control(clip
     )
     async with using(player) as person:
         headline = lettering.large("K7MQ-4XPD", doubled=False)
+        await person.presses("Hide QR")
         for text in (*headline, LINK, "Copied", "Anyone can join.", "Ada (you) host", "Cy away"):
             await person.sees(text)
         assert clipboard == [LINK]
@@ -40,7 +33,7 @@ async def test_the_host_sees_the_code_and_the_members_and_has_every_control(clip
         await person.presses("Invite")
         await person.sees("or type a name")
         await person.enters("Dee")
-        await last_sent(player, commands.Invite("Dee"))
+        await player.gets(commands.Invite("Dee"))
         assert [each.action for each in player.commands] == ["add_bot", "lock", "start", "kick", "invite"]
 
         player.emit(room(host="Bob"))
@@ -61,7 +54,7 @@ async def test_a_board_takes_only_open_cells_by_mouse_arrows_or_name():
         player.emit(events.Error("bad_answer", "Not there.", "answer"), turn[1])
         await person.sees("Not there.")
         await person.press("B", "1", "enter")
-        await last_sent(player, commands.Answer("B1", 1))
+        await player.gets(commands.Answer("B1", 1))
         assert person.bells == 1
 
 
@@ -84,7 +77,7 @@ async def test_a_question_leaves_a_half_typed_message_alone():
         await person.sees("Type your answer")
         await person.press("g", "enter")
         await person.enters("0123")
-        await last_sent(player, commands.Answer("0123", 1))
+        await player.gets(commands.Answer("0123", 1))
         assert player.commands[0] == commands.Chat("gg")
 
 
@@ -93,12 +86,12 @@ async def test_choices_are_buttons_until_there_are_too_many():
     player = in_room(*your_turn(choices=choices[:-1]))
     async with using(player) as person:
         await person.presses(choices[-2])
-        await last_sent(player, commands.Answer(choices[-2], 1))
+        await player.gets(commands.Answer(choices[-2], 1))
         player.emit(events.Ask(2, "Ada", "Again?", choices))
         await person.sees("Type your answer")
         await person.press("2", "4")
         await person.clicks_text(choices[-1])
-        await last_sent(player, commands.Answer(choices[-1], 2))
+        await player.gets(commands.Answer(choices[-1], 2))
 
 
 async def test_a_board_too_large_for_the_screen_scrolls_to_the_cursor():
@@ -108,7 +101,7 @@ async def test_a_board_too_large_for_the_screen_scrolls_to_the_cursor():
         await person.sees("Your turn")
         await person.press("down")
         await person.clicks_text("@")
-        await last_sent(player, commands.Answer((99, 99), 1))
+        await player.gets(commands.Answer((99, 99), 1))
 
 
 async def test_a_flood_of_chat_keeps_the_newest_lines():

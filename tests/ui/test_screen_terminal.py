@@ -79,7 +79,7 @@ def test_a_stuck_terminal_holds_up_neither_the_room_nor_sigterm(tmp_path):
 def test_frames_are_dropped_while_the_terminal_is_behind_and_then_redrawn():
     reading, writing = os.pipe()
     caught_up, frame = threading.Event(), "x" * (MAX_BACKLOG_BYTES // 4)
-    writer = TerminalWriter(writing, caught_up.set, lambda: os.close(writing))
+    writer = TerminalWriter(writing, caught_up.set, lambda: None)
     for _ in range(100):
         writer.write(frame, droppable=True)
     writer.write("restore", droppable=False)
@@ -90,4 +90,5 @@ def test_frames_are_dropped_while_the_terminal_is_behind_and_then_redrawn():
             shown += terminal.read(1 << 20)
         assert caught_up.wait(20)
         writer.close()
+    os.close(writing)
     assert len(shown) < 3 * MAX_BACKLOG_BYTES

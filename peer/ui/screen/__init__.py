@@ -3,20 +3,26 @@
 import sys
 
 from peer.errors import Failure
-from peer.protocol import events
+from peer.protocol import commands, events
 from peer.ui.player import Player
 from peer.ui.text import one_line
 
 
-async def run(player: Player, ask_code: bool = False, hosting: bool = False) -> None:
+async def run(
+    player: Player,
+    ask_code: bool = False,
+    hosting: bool = False,
+    opening: commands.EntryCommand | None = None,
+) -> None:
     """Show the app until the person quits or the events end.
 
-    `ask_code` opens it on the form for a code. `hosting` says that a `host` command is queued.
+    `opening` is the command that the player was started with. `ask_code` opens the form for a code.
     """
+    hosting = hosting or isinstance(opening, commands.Host | commands.Resume)
     earlier = await _print_code(player) if hosting else []
     from peer.ui.screen.app import PeerApp
 
-    app = PeerApp(player, ask_code, earlier)
+    app = PeerApp(player, opening, ask_code, earlier)
     unread_error = await app.run_async()
     if app.return_code:
         raise Failure("internal", "The full screen failed. --plain plays without it.")

@@ -1,7 +1,8 @@
 """The app: it folds events into the view, shows the page that the view calls for, and sends commands."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import ClassVar
 
 from textual import events as ui
@@ -12,16 +13,17 @@ from textual.widgets import Input
 
 from peer.protocol import commands, events
 from peer.ui import wording
-from peer.ui.player import Player
+from peer.ui.player import Player, Receipt
 from peer.ui.screen.dialogs import Dialog, JoinForm
 from peer.ui.screen.footer import Footer
 from peer.ui.screen.lettering import Headline
 from peer.ui.screen.lobby import LobbyPage
 from peer.ui.screen.palette import THEME
 from peer.ui.screen.room import RoomPage
+from peer.ui.screen.seat_offer import SeatOffer
 from peer.ui.screen.terminal import NonBlockingDriver
 from peer.ui.screen.welcome import WelcomePage
-from peer.ui.screen.widgets import Send
+from peer.ui.screen.widgets import Send, perform
 from peer.ui.view import RoomView, View
 
 FRAME_SECONDS = 0.05
@@ -46,7 +48,13 @@ class PeerApp(App[str]):
         Binding("pagedown", "scroll_back(1)", show=False),
     ]
 
-    def __init__(self, player: Player, ask_code: bool = False, earlier: Sequence[events.Event] = ()) -> None:
+    def __init__(
+        self,
+        player: Player,
+        opening: commands.EntryCommand | None = None,
+        ask_code: bool = False,
+        earlier: Sequence[events.Event] = (),
+    ) -> None:
         super().__init__(NonBlockingDriver)
         self.register_theme(THEME)
         self.theme = THEME.name
@@ -58,13 +66,15 @@ class PeerApp(App[str]):
         self._page: WelcomePage | LobbyPage | RoomPage | None = None
         self._changed = asyncio.Event()
         self._rung_for: tuple[str, int] | None = None
-        self._outbox: asyncio.Queue[commands.AnyCommand] = asyncio.Queue()
+        self._outbox: asyncio.Queue[Send] = asyncio.Queue()
+        self._seat_offer = SeatOffer(self.view, partial(perform, self))
+        self._seat_offer.sent(opening)
 
     def compose(self) -> ComposeResult:
         self._welcome, self._lobby, self._room = (
             WelcomePage(self.view),
             LobbyPage(self.view),
-            RoomPage(self.view),
+            RoomPage(self.view, self._seat_offer),
         )
         self._footer = Footer(self.view)
         yield from (self._welcome, self._lobby, self._room, self._footer)
@@ -78,9 +88,16 @@ class PeerApp(App[str]):
 
     def on_send(self, send: Send) -> None:
         if isinstance(send.command, commands.Answer):
-            self._room.match.refusal.put(Content())
+            self._room.match.question.refusal.put(Content())
         self.view.sent(send.command)
-        self._outbox.put_nowait(send.command)
+        self._seat_offer.sent(send.command)
+        self._outbox.put_nowait(send)
+        self._changed.set()
+
+    def on_redraw(self) -> None:
+        self._changed.set()
+
+    def on_resize(self) -> None:
         self._changed.set()
 
     async def on_event(self, event: ui.Event) -> None:
@@ -106,7 +123,7 @@ class PeerApp(App[str]):
     def _focus_chat(self) -> None:
         """Typing goes to the chat from anywhere that takes no text itself."""
         if isinstance(self._page, LobbyPage | RoomPage) and not self._takes_text:
-            self.screen.set_focus(self._page.chat.entry)
+            self._page.focus_chat()
 
     def action_escape(self) -> None:
         if self.view.room:
@@ -118,18 +135,22 @@ class PeerApp(App[str]):
             self._lobby.enter()
 
     def action_scroll_back(self, pages: int) -> None:
-        if not self.view.room:
-            stream = self._lobby.chat.messages
-        elif self._room.match.has_focus_within and self._room.match.story.display:
-            stream = self._room.match.story
+        if self.view.room and self._room.match.has_focus_within:
+            self._room.match.scroll_page(pages)
         else:
-            stream = self._room.chat.messages
-        (stream.scroll_page_up if pages < 0 else stream.scroll_page_down)(animate=False)
+            messages = (self._room if self.view.room else self._lobby).chat.messages
+            (messages.scroll_page_up if pages < 0 else messages.scroll_page_down)(animate=False)
 
     async def _send_commands(self) -> None:
         """Apart from the message loop, which must go on drawing while the player's queue is full."""
         while True:
-            await self._player.send(await self._outbox.get())
+            send = await self._outbox.get()
+            receipt = await self._player.send(send.command)
+            if send.on_done:
+                receipt.add_done_callback(partial(self._deliver, send.on_done))
+
+    def _deliver(self, on_done: Callable[[events.Error | None], None], receipt: Receipt) -> None:
+        self.call_later(on_done, receipt.result())
 
     async def _follow_events(self) -> None:
         for event in self._earlier:
@@ -144,6 +165,7 @@ class PeerApp(App[str]):
         self._ring_for(event)
         self.view.fold(event)
         self._announce(event, lines)
+        self._seat_offer.sit_if_free()
         self._changed.set()
         if isinstance(event, events.Error | events.Left):
             self._unread_error = lines[0].text
@@ -151,9 +173,9 @@ class PeerApp(App[str]):
             self._unread_error = ""
 
     def _log_lines(self, event: events.Event, lines: list[wording.Line]) -> None:
-        """Add the event's lines to the room's streams or the lobby's."""
+        """Add the event's lines to the room's messages or the lobby's."""
         if isinstance(event, events.Status) and not event.done:
-            return  # The footer shows it for as long as it lasts.
+            lines = []  # The footer shows it for as long as it lasts.
         for_invitee = isinstance(event, events.InvitationEnded) and event.user is None
         if not self.view.room or for_invitee or isinstance(event, _LOBBY_NEWS | events.Left):
             self._lobby.chat.messages.add(lines)
@@ -162,7 +184,7 @@ class PeerApp(App[str]):
 
     def _ring_for(self, event: events.Event) -> None:
         match event, self.view.room:
-            case events.Invitation(), _:
+            case events.Invitation() | events.Status(kind="relay_quota"), _:
                 self.bell()
             case events.Ask(), RoomView(local=False) as room if (room.code, event.id) != self._rung_for:
                 self._rung_for = room.code, event.id  # A refused answer brings the same question again.
@@ -170,14 +192,24 @@ class PeerApp(App[str]):
 
     def _announce(self, event: events.Event, lines: list[wording.Line]) -> None:
         """Tell the open dialogs, and raise a toast for what must not be missed."""
-        heard = [dialog.handle_event(event) for dialog in self.screen_stack if isinstance(dialog, Dialog)]
+        dialogs = [dialog for dialog in self.screen_stack if isinstance(dialog, Dialog)]
+        for dialog in dialogs:
+            dialog.handle_event(event)
+        # These refusals are shown where their commands were given.
+        shown = {"answer", *(dialog.pending.action for dialog in dialogs if dialog.pending)}
         match event:
-            case events.Error() if not any(heard) and event.action != "answer":
+            case events.Error() if offer := self._seat_offer.offer(event):
+                self.call_later(self._open, offer)
+            case events.Error() if event.action not in shown:
                 self.notify(lines[0].text, severity="error", timeout=8, markup=False)
             case events.Left() if event.reason != "left":
                 self.notify(lines[0].text, severity="warning", timeout=8, markup=False)
-            case events.Invitation() if self.view.room or heard:
+            case events.Invitation() if self.view.room or dialogs:
                 self.notify(lines[0].text, markup=False)
+
+    def _open(self, dialog: Dialog) -> None:
+        self._draw()  # A change of page closes all dialogs, so any that is due comes first.
+        self.push_screen(dialog)
 
     async def _keep_drawn(self) -> None:
         """A flood of events is drawn at a steady pace, since the room is hosted on this same loop."""

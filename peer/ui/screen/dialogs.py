@@ -13,7 +13,7 @@ from textual.widgets import Input, Static
 
 from peer.errors import Failure
 from peer.protocol import commands, events
-from peer.ui.screen.widgets import Action, Handler, Label, Row, Rows, perform, person, plain
+from peer.ui.screen.widgets import Action, Handler, Label, Row, Rows, Send, perform, person, plain
 from peer.ui.slash import Slash
 from peer.ui.text import one_line, safe
 from peer.ui.view import View
@@ -28,7 +28,9 @@ class Dialog(ModalScreen[None]):
         super().__init__()
         self._heading = heading
         self._feedback = Label(id="feedback")
-        self._sent: commands.AnyCommand | None = None
+        self.pending: commands.AnyCommand | None = None
+        """The latest command that was sent from here, until it is done."""
+        self._remarked = False
 
     def compose(self) -> ComposeResult:
         with VerticalGroup(id="box") as box:
@@ -54,24 +56,33 @@ class Dialog(ModalScreen[None]):
             self.dismiss()
             perform(self, handler)
 
-    def send_command(self, command: commands.AnyCommand) -> None:
-        self._sent = command
+    def send_command(self, command: commands.AnyCommand, then: Callable[[], object] | None = None) -> None:
+        """`then` is called if the command works, and this is still open."""
+
+        def on_done(error: events.Error | None) -> None:
+            if self.pending is not command or self not in self.app.screen_stack:
+                return
+            self.pending = None
+            if error:
+                self.show_error(error.message)
+                return
+            if not self._remarked:
+                self._feedback.put(Content())
+            if then:
+                then()
+
+        self.pending, self._remarked = command, False
         self._feedback.put(plain("Working…", "$muted"))
-        perform(self, command)
+        self.app.post_message(Send(command, on_done))
 
     def show_error(self, message: str) -> None:
-        self._sent = None
         self._feedback.put(Content.styled(safe(message), "$text-error"))
 
-    def handle_event(self, event: events.Event) -> bool:
-        """Take note of an event. True if it is shown here, and so need not be shown again."""
-        if self._sent and isinstance(event, events.Error) and event.action == self._sent.action:
-            self.show_error(event.message)
-            return True
-        if self._sent and isinstance(event, events.Status) and event.message:
+    def handle_event(self, event: events.Event) -> None:
+        """The view has taken the event already."""
+        if self.pending and isinstance(event, events.Status) and event.message:
+            self._remarked = event.done
             self._feedback.put(plain(event.message, "$text-success" if event.done else "$muted"))
-            return True
-        return False
 
 
 class Menu(Dialog):
@@ -125,7 +136,7 @@ class Form(Dialog):
 
     def submit(self, **more: object) -> None:
         entries = list(self.query(Input))
-        if self._sent:
+        if self.pending:
             return
         if blank := next((entry for entry in entries if not entry.value.strip()), None):
             blank.focus()
@@ -135,15 +146,9 @@ class Form(Dialog):
             self.show_error("The two passwords differ.")
             return
         try:
-            self.send_command(self._slash.build({**fields, **more}))
+            self.send_command(self._slash.build({**fields, **more}), self.action_close)
         except Failure as failure:
             self.show_error(failure.message)
-
-    def handle_event(self, event: events.Event) -> bool:
-        if isinstance(self._sent, commands.AccountCommand) and isinstance(event, events.Profile):
-            self.action_close()
-            return False
-        return super().handle_event(event)
 
 
 class JoinForm(Form):
@@ -159,16 +164,8 @@ class JoinForm(Form):
         yield from super().buttons()
         yield Action("Watch", partial(self.submit, watch=True), id="watch")
 
-    def submit(self, **more: object) -> None:
-        # What a host copies may be a whole command: `peer join CODE --at HOST:PORT`.
-        pasted = self.query_one(Input).value.strip().removeprefix("peer join").replace('"', "").strip()
-        try:
-            super().submit(**{**(self._slash.read(pasted) if pasted else {}), **more})
-        except Failure as failure:
-            self.show_error(failure.message)
-
     def action_close(self) -> None:
-        if self._sent and self.is_active:
+        if self.pending and self.is_active:
             perform(self, commands.Leave())
         super().action_close()
 
@@ -192,9 +189,8 @@ class InviteList(Dialog):
         if name := submitted.value.strip():
             self._invite(name)
 
-    def handle_event(self, event: events.Event) -> bool:
+    def handle_event(self, event: events.Event) -> None:
         self._list()
-        return False
 
     def _list(self) -> None:
         you = self._view.profile and self._view.profile.name

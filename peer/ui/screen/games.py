@@ -11,7 +11,18 @@ from textual.widgets import Input, OptionList, Tab, Tabs
 from peer.protocol import commands, events
 from peer.ui import wording
 from peer.ui.screen.dialogs import Dialog, Menu
-from peer.ui.screen.widgets import Action, Label, Row, Rows, perform, plain, set_visible
+from peer.ui.screen.widgets import (
+    Action,
+    Label,
+    Row,
+    Rows,
+    SearchInput,
+    Toggle,
+    dropped_path,
+    perform,
+    plain,
+    set_visible,
+)
 from peer.ui.text import safe
 from peer.ui.view import View
 
@@ -25,8 +36,8 @@ class GameList(Dialog):
         super().__init__(heading)
         self._view = view
         self.source = "library"
-        self._search = Input(placeholder="Search, or type the path of a .py file", id="search")
         self._rows = Rows(self._row_chosen, empty="No games found.")
+        self._search = SearchInput(self._rows, "Search, or type the path of a .py file")
         self._about = Label()
         self._games: dict[str, events.Game] = {}
 
@@ -56,43 +67,40 @@ class GameList(Dialog):
         else:
             self.query(Action).first().press()
 
-    def key_down(self) -> None:
-        if self._search.has_focus:
-            self._rows.action_cursor_down()
-
-    def key_up(self) -> None:
-        if self._search.has_focus:
-            self._rows.action_cursor_up()
-
     def on_option_list_option_highlighted(self, _: OptionList.OptionHighlighted) -> None:
         self._describe()
 
-    def handle_event(self, event: events.Event) -> bool:
+    def handle_event(self, event: events.Event) -> None:
+        super().handle_event(event)
         if isinstance(event, events.Games):
-            if isinstance(self._sent, commands.ListGames | commands.SearchGames):
-                self.show_error("")
             self.draw()
-        return super().handle_event(event)
 
     def with_game(self, use: Callable[[events.Game], object]) -> Callable[[], object]:
         """A button's handler, done with whichever game is chosen when it is pressed."""
         return lambda: (game := self._games.get(self._rows.key or "")) and use(game)
 
+    def listed(self) -> list[events.Game]:
+        """The library is led by the games in this folder and the files that were played lately."""
+        sources = ("files", "library") if self.source == "library" else (self.source,)
+        return [game for source in sources for game in self._view.games.get(source, [])]
+
+    def listing_command(self) -> commands.GamesCommand:
+        catalogue = self.source == "catalogue"
+        return commands.SearchGames(self._search.value.strip()) if catalogue else commands.ListGames()
+
     def draw(self) -> None:
-        wanted = self._search.value.strip().strip("\"'")  # Terminals quote a file that is dropped on them.
+        wanted = dropped_path(self._search.value)
         if wanted.endswith(".py"):
-            games = [events.Game(wanted, wanted, "A game in a file of your own.", 0, 0)]
+            games = [game for game in self.listed() if game.name == wanted]
+            games = games or [events.Game(wanted, wanted, "A game in a file of your own.", 0, 0)]
         else:
-            games = [game for game in self._view.games.get(self.source, []) if _matches(game, wanted)]
+            games = [game for game in self.listed() if _matches(game, wanted)]
         self._games = {game.name: game for game in games}
         self._rows.put([Row(game.name, _label(game)) for game in games])
         self._describe()
 
     def _ask_for_games(self) -> None:
-        catalogue = self.source == "catalogue"
-        self.send_command(
-            commands.SearchGames(self._search.value.strip()) if catalogue else commands.ListGames()
-        )
+        self.send_command(self.listing_command())
         self.draw()
 
     def _row_chosen(self, name: str) -> None:
@@ -110,10 +118,13 @@ class GameList(Dialog):
 class HostList(GameList):
     def __init__(self, view: View) -> None:
         super().__init__("Host a room", view)
+        self._watch = Toggle("I only watch")
+        self._no_heir = Toggle("No heir: the game stays on this machine")
 
     def body(self) -> ComposeResult:
         yield from super().body()
         yield Label("A private room needs its code. A public one is listed for anyone.", classes="aside")
+        yield HorizontalGroup(self._watch, self._no_heir, classes="aside")
 
     def buttons(self) -> ComposeResult:
         yield Action("Private room", self.with_game(partial(self._host, False)), id="submit", classes="main")
@@ -121,7 +132,7 @@ class HostList(GameList):
         yield Action("Resume last room", partial(self.send_command, commands.Resume()), id="resume")
 
     def _host(self, public: bool, game: events.Game) -> None:
-        self.send_command(commands.Host(game.name, public))
+        self.send_command(commands.Host(game.name, public, self._watch.value, self._no_heir.value))
 
 
 class PlayList(GameList):
@@ -143,6 +154,23 @@ class PlayList(GameList):
 
     def _together(self, game: events.Game) -> None:
         self.send_command(commands.Play(game.name, players=int(self._players.value or 0) or None))
+
+
+class QuickList(GameList):
+    def __init__(self, view: View) -> None:
+        super().__init__("Quick match", view)
+
+    def body(self) -> ComposeResult:
+        yield from super().body()
+        yield Label(
+            "You join a public room that is waiting for this game, or else open one.", classes="aside"
+        )
+
+    def buttons(self) -> ComposeResult:
+        find = self.with_game(lambda game: self.close_and(commands.Quick(game.name)))
+        yield Action("Find a match", find, id="submit", classes="main")
+        if any(room.phase == "waiting" for room in self._view.lobby.rooms.values()):
+            yield Action("Any game", partial(self.close_and, commands.Quick()))
 
 
 class ChangeList(GameList):
@@ -179,11 +207,8 @@ class BrowseList(GameList):
 
     def _change(self, kind: Callable[[str], commands.GamesCommand], game: events.Game) -> None:
         # A game is withdrawn whole, where the other commands take one version.
-        self.send_command(kind(game.name.partition("@")[0] if kind is commands.WithdrawGame else game.name))
-        perform(
-            self,
-            commands.ListGames() if self.source == "library" else commands.SearchGames(self._search.value),
-        )
+        name = game.name.partition("@")[0] if kind is commands.WithdrawGame else game.name
+        self.send_command(kind(name), partial(perform, self, self.listing_command()))
 
 
 def _matches(game: events.Game, wanted: str) -> bool:
@@ -192,6 +217,6 @@ def _matches(game: events.Game, wanted: str) -> bool:
 
 
 def _label(game: events.Game) -> Content:
-    """Titles repeat, across versions and publishers."""
-    published = "/" in game.name and game.name != game.title
-    return Content.assemble(plain(game.title), plain(f" {game.name}" * published, "$muted"))
+    """Titles repeat, across versions, publishers and files."""
+    named = ("/" in game.name or game.name.endswith(".py")) and game.name != game.title
+    return Content.assemble(plain(game.title), plain(f" {game.name}" * named, "$muted"))

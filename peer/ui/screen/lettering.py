@@ -70,4 +70,9 @@ class Headline(Widget):
             for doubled in (self.app.size.height >= self.ROOMY_HEIGHT, False):
                 if len((lines := large(self.text, doubled))[0]) <= width:
                     return lines
+            halves = [large(half, doubled=False) for half in self.text.split("-") if half]
+            if (lines := ["  ".join(parts) for parts in zip(*halves, strict=True)]) and len(
+                lines[0]
+            ) <= width:
+                return lines  # A gap is narrower than a hyphen.
         return [self.text]

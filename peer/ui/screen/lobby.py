@@ -13,8 +13,9 @@ from peer.protocol import commands, events
 from peer.ui import slash, wording
 from peer.ui.screen.chat import ChatPanel
 from peer.ui.screen.dialogs import Dialog, JoinForm, Menu, account_forms
-from peer.ui.screen.games import BrowseList, HostList, PlayList
+from peer.ui.screen.games import BrowseList, HostList, PlayList, QuickList
 from peer.ui.screen.lettering import Headline
+from peer.ui.screen.members import mute_handler
 from peer.ui.screen.widgets import Action, Handler, Label, Row, Rows, person, plain, set_visible
 from peer.ui.view import View
 
@@ -57,7 +58,7 @@ class LobbyPage(Vertical):
         with HorizontalGroup(id="entrances"):
             yield Action("Host", self._opener(partial(HostList, self._view)), id="host", classes="main")
             yield Action("Join", self._opener(JoinForm), id="join", classes="main")
-            yield Action("Quick match", commands.Quick(), id="quick")
+            yield Action("Quick match", self._opener(partial(QuickList, self._view)), id="quick")
             yield Action("Play solo", self._opener(partial(PlayList, self._view)), id="play")
             yield Action("Games", self._opener(partial(BrowseList, self._view)), id="games")
         yield self._invitations
@@ -70,6 +71,9 @@ class LobbyPage(Vertical):
 
     def enter(self) -> None:
         self.query_one("#host").focus()
+
+    def focus_chat(self) -> None:
+        self.screen.set_focus(self.chat.entry)
 
     def hint(self) -> str:
         return "Tab or arrows move · Enter press · type to chat"
@@ -89,9 +93,14 @@ class LobbyPage(Vertical):
         self._rooms.put([Row(room.code, _room_row(room)) for room in lobby.rooms.values()])
         others = sorted(lobby.users.keys() - {profile.name}, key=str.casefold)
         self._users.empty = "Log in to see who is online." if could_log_in else "Nobody else is here."
-        self._users.put([Row(name, _user_row(lobby.users[name])) for name in others])
+        self._users.put([Row(name, self._user_row(lobby.users[name])) for name in others])
         self._users.border_title = f"Online · {lobby.online}" if lobby.online else "Online"
         self.chat.messages.draw()
+
+    def _user_row(self, user: events.User) -> Content:
+        dot = plain("● ", "$text-success" if user.state == "idle" else "$muted")
+        note = wording.presence(user) + ", muted" * self._view.is_muted(user.name)
+        return Content.assemble(dot, person(user.name), " ", plain(note, "$muted"))
 
     def _opener(self, dialog: Callable[[], Dialog]) -> Handler:
         return lambda: self.app.push_screen(dialog())
@@ -119,11 +128,7 @@ class LobbyPage(Vertical):
             self.app.push_screen(Menu(f"Room {code}", handlers, note))
 
     def _user_menu(self, name: str) -> None:
-        handlers: dict[str, Handler] = {
-            "Invite": commands.Invite(name),
-            "Mute": commands.Mute(name),
-            "Unmute": commands.Unmute(name),
-        }
+        handlers = {"Invite": commands.Invite(name), **mute_handler(self._view, name)}
         self.app.push_screen(Menu(name, handlers, "Inviting opens a room, where you can change the game."))
 
 
@@ -131,8 +136,3 @@ def _room_row(room: events.OpenRoom) -> Content:
     seats = plain(f"{room.players}/{room.seats} ", "$text-success" if room.phase == "waiting" else "$muted")
     notes = " playing" * (room.phase != "waiting") + " LAN" * room.lan
     return Content.assemble(seats, plain(room.game), " ", person(room.host), plain(notes, "$muted"))
-
-
-def _user_row(user: events.User) -> Content:
-    dot = plain("● ", "$text-success" if user.state == "idle" else "$muted")
-    return Content.assemble(dot, person(user.name), " ", plain(wording.presence(user), "$muted"))

@@ -1,175 +1,184 @@
-"""A match: whose turn it is, the board, the game's messages, the question, and the result."""
+"""A match: whose turn it is, the boards, the game's messages, the question, and the result."""
 
 from collections.abc import Callable
+from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.containers import HorizontalGroup, ItemGrid, Vertical, VerticalGroup, VerticalScroll
+from textual.binding import Binding, BindingType
+from textual.containers import Center, HorizontalGroup, Vertical, VerticalGroup
 from textual.content import Content
 from textual.events import DescendantFocus
+from textual.geometry import Size
 from textual.message import Message
-from textual.widgets import Input
 
-from peer.errors import Failure
 from peer.protocol import commands, events
-from peer.ui import slash, wording
-from peer.ui.screen.board import Board
+from peer.ui import wording
+from peer.ui.screen.banner import Banner
+from peer.ui.screen.board import Boards
 from peer.ui.screen.message_log import MessageLog
-from peer.ui.screen.widgets import Action, Label, Row, Rows, perform, plain, set_visible
+from peer.ui.screen.options import OptionsForm
+from peer.ui.screen.question import QuestionPane
+from peer.ui.screen.widgets import Action, Label, Redraw, person, plain, set_visible
 from peer.ui.text import safe
-from peer.ui.view import RoomView
+from peer.ui.view import RoomView, View
 
-MAX_BUTTONS = 24
-MAX_LARGE_BUTTONS = 4
-MAX_SPACED_BUTTONS = 12
-MAX_LISTED = 200
-MAX_BUTTON_WIDTH = 44
+MIN_STORY_ROWS = 2
+MAX_RANKED = 3
 
 
-class Reply(VerticalGroup):
-    """The way to answer one question: buttons, or a line to type, with a list of many choices."""
+class BottomPane(VerticalGroup):
+    """The question, or what can be done after the match."""
 
-    class Ready(Message):
+    class Resized(Message):
         pass
 
-    def __init__(self, ask: events.Ask) -> None:
-        super().__init__()
-        self.ask = ask
-        self._listed = Rows(self._answer, empty="No choice reads like that.")
-
-    def compose(self) -> ComposeResult:
-        choices = self.ask.choices or ()
-        if 0 < len(choices) <= MAX_BUTTONS:
-            size = "" if len(choices) <= MAX_LARGE_BUTTONS else "small"
-            buttons = [
-                Action(choice, commands.Answer(choice, self.ask.id), classes=size) for choice in choices
-            ]
-            width = min(max(plain(choice).cell_length for choice in choices) + 4, MAX_BUTTON_WIDTH)
-            grid = ItemGrid(*buttons, min_column_width=width, stretch_height=False)
-            yield grid.set_class(MAX_LARGE_BUTTONS < len(choices) <= MAX_SPACED_BUTTONS, "spaced")
-            return
-        yield Input(placeholder=wording.span(choices) or "Type your answer", id="answer")
-        if choices:
-            yield self._listed
-
-    def on_mount(self) -> None:
-        self._narrow("")
-        self.post_message(self.Ready())
-
-    def on_input_changed(self, changed: Input.Changed) -> None:
-        self._narrow(changed.value.strip().casefold())
-
-    def on_input_submitted(self, submitted: Input.Submitted) -> None:
-        if text := submitted.value.strip():
-            self._answer(text)
-
-    def _narrow(self, wanted: str) -> None:
-        if self._listed.is_attached:
-            found = [choice for choice in self.ask.choices or () if wanted in choice.casefold()]
-            self._listed.put([Row(choice, plain(choice)) for choice in found[:MAX_LISTED]])
-
-    def _answer(self, text: str) -> None:
-        try:
-            perform(self, slash.SLASHES["answer"].build({"value": text, "id": self.ask.id}))
-        except Failure as failure:
-            self.notify(failure.message, severity="error", markup=False)
-
-
-class Tray(VerticalGroup):
-    """What lies under the board. It never shrinks in a match, so that no cell moves from under the mouse."""
-
     def on_resize(self) -> None:
-        if self.parent and self.parent.has_class("gridded"):
-            self.styles.min_height = self.size.height
+        self.post_message(self.Resized())
 
 
 class MatchPane(Vertical, can_focus=True):
     """It can hold the focus itself, so that one Enter too many between questions presses nothing."""
 
-    def __init__(self, put_away: Callable[[], None]) -> None:
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "scroll_boards(0, -1)", show=False),
+        Binding("down", "scroll_boards(0, 1)", show=False),
+        Binding("left", "scroll_boards(-4, 0)", show=False),
+        Binding("right", "scroll_boards(4, 0)", show=False),
+    ]
+
+    def __init__(self, view: View, close_result: Callable[[], None]) -> None:
         super().__init__()
-        self.board = Board()
+        self.boards = Boards()
         self.story = MessageLog(id="story")
-        self.refusal = Label(id="refusal")
-        self._put_away = put_away
-        self._banner = Label(id="banner")
-        self._picture = Label()
-        self._caption = Label(id="caption")
-        self._prompt = Label(id="prompt")
-        self._reply: Reply | None = None
-        self._tray = Tray()
+        self.question = QuestionPane(self)
+        self._view = view
+        self._close_result = close_result
+        self._banner = Banner()
+        self._standings = Label(id="standings")
+        self._bottom = BottomPane()
+        self.boards_overflow = False
+        self._tallest_question = 0
+        self._has_traceback = False
 
     def compose(self) -> ComposeResult:
         yield self._banner
+        yield self.boards
         yield self.story
-        yield self.board
-        yield VerticalScroll(self._picture, id="picture", can_focus=False)
-        yield self._caption
-        with self._tray:
-            yield self._prompt
-            yield self.refusal
+        with self._bottom:
+            yield self.question
+            yield self._standings
             with HorizontalGroup(id="after", classes="buttons"):
                 yield Action("Play again", commands.Start(), id="again", classes="small main")
-                yield Action("Back to the room", self._put_away, id="back", classes="small")
+                yield Action("Take a seat", commands.Sit(), id="sit-next", classes="small main")
+                yield Action("Options", self._open_options, id="options-next", classes="small")
+                yield Action("Back to the room", self._close_result, id="back", classes="small")
 
     def clear(self) -> None:
         self.story.clear()
-        self.refusal.put(Content())
-        self.board.put(None, None)
-        self._tray.styles.min_height = 1
+        self.question.refusal.put(Content())
+        self.boards.put({}, None)
+        self._tallest_question, self._has_traceback = 0, False
+
+    def show_traceback(self, status: events.Status) -> None:
+        """It takes the boards' place, since it is what the game's author needs now."""
+        self.story.add([wording.Line("error", safe(status.message).rstrip())])
+        self._has_traceback = True
 
     def draw(self, room: RoomView) -> None:
-        show, ask = room.board, room.ask
-        gridded = bool(show and show.grid)
-        self.set_class(gridded, "gridded")
-        self.board.put(show, ask)
-        self._picture.put(Content(safe(show.text or "") if show else ""))
-        self._caption.put(Content(safe(show.caption) if show else ""))
-        self.story.display = bool(self.story.lines) or not gridded
+        self._banner.draw(room)
+        self.boards.put(room.boards, room.ask)
+        self.boards.display = bool(room.boards) and not self._has_traceback
         self.story.draw()
-        self._banner.put(Content(_headline(room)))
-        if self._banner.classes != {mood := _mood(room)}:
-            self._banner.set_classes(mood)
-        self._prompt.put(Content(safe(ask.prompt) if ask else ""))
-        self._offer(ask if ask and not (ask.cells and gridded) else None)
-        set_visible(self, picture=self._picture.display, after=bool(room.result))
-        set_visible(self, again=room.hosting, back=not room.local)
+        self.question.draw(room.ask, beside_grid=bool(self.boards.grid))
+        self._standings.put(_standings(room))
+        set_visible(self, after=bool(room.result), again=room.hosting, back=not room.local)
+        set_visible(self, sit_next=room.can_sit and not room.hosting, options_next=bool(room.options))
+        self._fit_boards()
 
-    def on_descendant_focus(self, focus: DescendantFocus) -> None:
-        if isinstance(focus.widget, Action) and isinstance(focus.widget.handler, commands.Answer):
-            self.board.point_out(focus.widget.handler.value)
+    def width_wanted(self, most: int) -> int:
+        """The width that would keep the boards from scrolling. It is above `most` only for one wide board."""
+        gutter = self.styles.gutter.width + 1
+        return self.boards.least_width(Size(most - gutter, self._board_space().height)) + gutter
 
     def take_focus(self, room: RoomView) -> None:
         """Put the keyboard on whatever comes next."""
-        if self._reply:
-            controls = self._reply.query("Action, Input")
+        if self.question.controls and not (room.ask and room.ask.cells and self.boards.grid):
+            controls = self.question.controls.query("Action, Input")
         else:
-            controls = self.query(("#again" if room.hosting else "#back") if room.result else "Board")
+            controls = self.query("#after Action" if room.result else "Boards")
         self.screen.set_focus(next((each for each in controls if each.display), self))
 
-    def _offer(self, ask: events.Ask | None) -> None:
-        if self._reply and self._reply.ask is ask:
-            return
-        if self._reply:
-            if self._reply.has_focus_within:
-                self.screen.set_focus(self)
-            self._reply.remove()
-        self._reply = Reply(ask) if ask else None
-        if self._reply:
-            self._tray.mount(self._reply)
+    def scroll_page(self, pages: int) -> None:
+        """The boards, while they have more to show that way, and else the game's messages."""
+        boards, story = self.boards, self.story
+        if pages < 0:
+            (boards if boards.scroll_y > 0 else story).scroll_page_up(animate=False)
+        else:
+            (boards if story.is_vertical_scroll_end else story).scroll_page_down(animate=False)
+
+    def action_scroll_boards(self, right: int, down: int) -> None:
+        self.boards.scroll_relative(right, down, animate=False)
+
+    def on_resize(self) -> None:
+        self._fit_boards()
+
+    def on_bottom_pane_resized(self) -> None:
+        self._fit_boards()
+
+    def on_descendant_focus(self, focus: DescendantFocus) -> None:
+        if isinstance(focus.widget, Action) and isinstance(focus.widget.handler, commands.Answer):
+            self.boards.point_out(focus.widget.handler.value)
+
+    def _board_space(self) -> Size:
+        """Space is set aside for a caption, messages and a question before there are any.
+
+        So a grid keeps its scale, unless a question comes that is taller than all before it.
+        """
+        tall = self.screen.has_class("tall")
+        banner, usual_question = (4, 4) if tall else (1, 3)
+        below = max(usual_question, self._tallest_question) + MIN_STORY_ROWS + 1
+        return Size(self.size.width, self.size.height - banner - below)
+
+    def _fit_boards(self) -> None:
+        bottom = self._bottom.outer_size.height
+        if self.boards.grid and self.question.controls:
+            self._tallest_question = max(self._tallest_question, bottom)
+        self.boards.fit(self._board_space())
+        width, height = self.boards.virtual_size
+        scrollbar = width > self.size.width
+        taken = self._banner.virtual_region_with_margin.height + bottom
+        free = self.size.height - taken - min(self.story.virtual_size.height, MIN_STORY_ROWS)
+        self.boards.styles.height = max(min(height + scrollbar, free), 1)
+        if self.boards_overflow != (overflow := self.boards.display and (scrollbar or height > free)):
+            self.boards_overflow = overflow
+            self.post_message(Redraw())
+
+    def _open_options(self) -> None:
+        self.app.push_screen(OptionsForm(self._view))
 
 
-def _headline(room: RoomView) -> str:
-    if room.result:
-        return wording.outcome(room.result, room)
-    if room.ask:
-        return f"{wording.listed([room.ask.player])}, your turn" if room.local else "Your turn"
-    others = [name for name in room.state.waiting_for if name != room.you] if room.state else []
-    return f"Waiting for {wording.listed(others)}" if others else "Playing"
+class KeyboardCover(Vertical):
+    """Stands in for the match while one keyboard goes from a player to the next."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self._view = view
+        self._request = Label()
+        self.ready = Action("Ready", self._uncover, classes="main")
+
+    def compose(self) -> ComposeResult:
+        yield self._request
+        yield Center(self.ready)
+
+    def draw(self, room: RoomView) -> None:
+        self._request.put(plain(room.pass_keyboard or ""))
+
+    def _uncover(self) -> None:
+        if room := self._view.room:
+            room.pass_keyboard = None
+            self.post_message(Redraw())
 
 
-def _mood(room: RoomView) -> str:
-    if room.result is None:
-        return "asked" if room.ask else "idle"
-    if room.result.reason == "error":
-        return "failed"
-    return "won" if room.you in room.result.winners else "ended"
+def _standings(room: RoomView) -> Content:
+    ranked = wording.ranking(room.score)[:MAX_RANKED] if room.result else []
+    return plain(" · ", "$muted").join(Content.assemble(person(name), " ", points) for name, points in ranked)

@@ -8,7 +8,9 @@ from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from peer.ui.screen.palette import ACCENT, ERROR, MUTED, name_style
+from peer.ui.screen.palette import ACCENT, ERROR, MUTED, PRIVATE, name_style
+from peer.ui.screen.rich_text import rich_text, segments, wrapped
+from peer.ui.text import Piece, clipped
 from peer.ui.wording import Line
 
 MAX_LINES = 500
@@ -30,8 +32,13 @@ class MessageLog(ScrollView, can_focus=False):
 
     def add(self, lines: Iterable[Line]) -> None:
         for line in lines:
-            self.lines.append(line._replace(text=line.text[:MAX_CHARACTERS]))
+            shortened = clipped(line.pieces, 0, MAX_CHARACTERS)
+            self.lines.append(line._replace(text=line.text[:MAX_CHARACTERS], pieces=shortened))
             self._stale = True
+
+    def drop_private(self) -> None:
+        self.lines = deque((line for line in self.lines if not line.private), MAX_LINES)
+        self._stale = True
 
     def clear(self) -> None:
         self.lines.clear()
@@ -59,7 +66,8 @@ class MessageLog(ScrollView, can_focus=False):
         return strip.apply_style(self.rich_style).crop_extend(0, self.size.width, self.rich_style)
 
     def _wrap(self, line: Line) -> list[Strip]:
-        text = Text.assemble((line.speaker, name_style(line.speaker)), ": ") if line.speaker else Text()
-        text.append(line.text, _TONES.get(line.tone))
-        console = self.app.console
-        return [Strip(row.render(console)) for row in text.wrap(console, self._width)]
+        text = Text.assemble(("(private) " * line.private, f"italic {PRIVATE}"))
+        if line.speaker:
+            text.append(line.speaker, name_style(line.speaker)).append(": ")
+        text.append(rich_text(line.pieces or [Piece(line.text)], _TONES.get(line.tone, "")))
+        return [Strip(segments(row)) for row in wrapped(text, self._width)]

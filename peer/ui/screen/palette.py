@@ -1,12 +1,18 @@
-"""The colours."""
+"""The colours: the app's own, and how a game's are shown."""
 
+from functools import lru_cache
+
+from textual.color import BLACK, WHITE, Color
 from textual.theme import Theme
 
 ACCENT = "#ffd166"
 ERROR = "#ff8f98"
 MUTED = "#9098b3"
+PRIVATE = "#d0a3ff"
+FOREGROUND = "#e4e7f2"
+BACKGROUND = "#12141d"
+RULE = "#4d5470"
 NAME_COLORS = ("#ff8a80", "#7cc7ff", "#a5e07e", "#ffd166", "#d0a3ff", "#ffab70", "#66e0d0", "#ff9ed6")
-"""For names, and for the marks on a board."""
 
 THEME = Theme(
     name="peerlobby",
@@ -15,14 +21,79 @@ THEME = Theme(
     success="#7fd88f",
     warning="#ffab70",
     error=ERROR,
-    foreground="#e4e7f2",
-    background="#12141d",
+    foreground=FOREGROUND,
+    background=BACKGROUND,
     surface="#1b1f2d",
     panel="#2b3148",
     variables={"muted": MUTED},
 )
 
+# Each named colour as text on the dark background, and as a background itself.
+_GAME_COLORS = {
+    "black": ("#000000", "#000000"),
+    "red": ("#ff6b6b", "#b3282d"),
+    "green": ("#7fd88f", "#22733b"),
+    "yellow": ("#ffd84d", "#e6c14d"),
+    "blue": ("#6db3ff", "#2456b3"),
+    "magenta": ("#ee8cf0", "#8e349c"),
+    "cyan": ("#66e0d0", "#14767d"),
+    "white": ("#ffffff", "#eceae4"),
+    "gray": ("#9aa0b0", "#5a5f6e"),
+}
+_MARK_COLORS = {
+    mark: _GAME_COLORS[color][0]
+    for color, marks in {"red": "XR●", "blue": "OB○", "white": "W", "yellow": "Y", "green": "G"}.items()
+    for mark in marks
+}
+_LEAST_CONTRAST = 4.0
+_LEAST_CONTRAST_IF_CHOSEN = 2.2
+"""For a game that chose both colours. Forcing more would turn its black pieces grey."""
+
 
 def name_style(name: str) -> str:
     """A name has the same colour on everyone's screen."""
     return f"bold {NAME_COLORS[sum(map(ord, name)) % len(NAME_COLORS)]}"
+
+
+def mark_color(mark: str) -> str:
+    """For a one-letter piece that its game left plain. It depends on nothing else, so all screens agree."""
+    letter = mark.upper()[0]
+    return _MARK_COLORS.get(letter) or NAME_COLORS[ord(letter) % len(NAME_COLORS)]
+
+
+def fill_color(background: str) -> str:
+    return _GAME_COLORS[background][1] if background in _GAME_COLORS else background
+
+
+@lru_cache(maxsize=1024)
+def game_style(color: str | None, background: str | None, bold: bool) -> str:
+    """A game's look as a style for Rich or Textual, with the text's colour shifted until it can be read."""
+    words = ["bold"] * bold
+    if color or background:
+        behind = Color.parse(fill_color(background or BACKGROUND))
+        if color:
+            wanted = Color.parse(_GAME_COLORS[color][0] if color in _GAME_COLORS else color)
+            least = _LEAST_CONTRAST_IF_CHOSEN if background else _LEAST_CONTRAST
+            words.append(_readable(wanted, behind, least).hex6)
+        else:
+            words.append(_opposite(behind).hex6)
+        words += ["on", behind.hex6] * bool(background)
+    return " ".join(words)
+
+
+def _readable(color: Color, behind: Color, least: float) -> Color:
+    shades = (color.blend(_opposite(behind), step / 10) for step in range(10))
+    return next((shade for shade in shades if _contrast(shade, behind) >= least), _opposite(behind))
+
+
+def _opposite(color: Color) -> Color:
+    return max(WHITE, BLACK, key=lambda extreme: _contrast(extreme, color))
+
+
+def _contrast(one: Color, other: Color) -> float:
+    """WCAG's ratio, with a plain gamma curve."""
+    darker, lighter = sorted(
+        sum(share * part**2.2 for share, part in zip((0.2126, 0.7152, 0.0722), color.normalized, strict=True))
+        for color in (one, other)
+    )
+    return float((lighter + 0.05) / (darker + 0.05))

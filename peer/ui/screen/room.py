@@ -1,8 +1,8 @@
 """The page for a room: its code or its match, beside the members and the chat."""
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-from textual.content import Content
+from textual.containers import Horizontal, HorizontalGroup, Vertical
+from textual.geometry import Size
 from textual.widgets import Static
 
 from peer.protocol import commands, events
@@ -10,38 +10,63 @@ from peer.ui import slash, wording
 from peer.ui.grid import cell_label, open_cells
 from peer.ui.screen.chat import ChatPanel
 from peer.ui.screen.dialogs import Menu
-from peer.ui.screen.match import MatchPane
+from peer.ui.screen.match import KeyboardCover, MatchPane
+from peer.ui.screen.members import Members
+from peer.ui.screen.qr_code import QrPanel
+from peer.ui.screen.seat_offer import SeatOffer
 from peer.ui.screen.waiting import WaitingPane
-from peer.ui.screen.widgets import Action, Handler, Label, Row, Rows, perform, person, plain, set_visible
+from peer.ui.screen.widgets import Action, Label, Redraw, perform, plain, set_visible
 from peer.ui.view import RoomView, View
+
+SIDE_WIDTHS = 20, 29, 50
+"""For the members and the chat: the least, the usual and the most."""
+LEAST_MAIN_WIDTH, USUAL_MAIN_WIDTH = 36, 46
+"""For the room's code or its match."""
 
 
 class RoomPage(Vertical):
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, seat_offer: SeatOffer) -> None:
         super().__init__()
-        self._view = view
+        self._view, self._seat_offer = view, seat_offer
         self.chat = ChatPanel("Chat", view, self._to_command)
-        self.match = MatchPane(self._put_result_away)
+        self.match = MatchPane(view, self._close_result)
+        self._keyboard_cover = KeyboardCover(view)
         self._waiting = WaitingPane(view)
+        self._qr = QrPanel()
+        self._qr_switch = Action("QR code", self._switch_qr, id="qr", classes="small")
+        self._members = Members(view)
+        self._side = Vertical(self._members, self.chat, id="side")
         self._facts = Label(classes="context")
-        self._members = Rows(self._member_menu, id="members").add_class("panel")
-        self._seen_result: events.Over | None = None
+        self._warning = Label()
+        self._closed_result: events.Over | None = None
         self._focused_for: object = None
+        self._qr_chosen: bool | None = None
+        self._chatting = False
+        self._match_width = 0
 
     def compose(self) -> ComposeResult:
         with Horizontal(classes="bar"):
             yield Static("Peerlobby", classes="brand")
             yield self._facts
+            yield self._qr_switch
+            yield Action("Skip", commands.Skip(), id="skip", classes="small")
+            yield Action("End match", self._confirm_end, id="end", classes="small")
             yield Action("Quit match", self._confirm_quit, id="quit", classes="small")
             yield Action("Leave", self._confirm_leave, id="leave", classes="small")
-        yield Horizontal(self._waiting, self.match, Vertical(self._members, self.chat, id="side"))
+        with HorizontalGroup(id="warning"):
+            yield self._warning
+            yield Action("Dismiss", lambda: self._warn(""), classes="small")
+        yield Horizontal(self._waiting, self.match, self._keyboard_cover, self._qr, self._side, id="panes")
 
     def enter(self) -> None:
         self._focused_for = None
         self.screen.set_focus(None)
 
     def hint(self) -> str:
-        if (room := self._view.room) and room.ask and room.ask.cells:
+        room = self._view.room
+        if self.match.display and self.match.boards_overflow:
+            return "PgUp, PgDn, or Tab to the board and arrows, to scroll it"
+        if room and room.ask and room.ask.cells:
             return "Click a cell, or arrows and Enter · type to chat"
         return "Tab or arrows move · Enter press · type to chat"
 
@@ -52,65 +77,135 @@ class RoomPage(Vertical):
             case events.Say():
                 self.match.story.add(lines)
             case events.Error(action="answer"):
-                self.match.refusal.put(plain(event.message))
+                self.match.question.refusal.put(plain(event.message))
+            case events.Status(kind="traceback"):
+                self.match.show_traceback(event)
+            case events.Status(kind="pass_keyboard"):
+                self.match.story.drop_private()
             case events.Left():
                 self.chat.messages.clear()
-                self.match.clear()
-            case events.Room(phase="playing") if not (room and room.state and room.state.phase == "playing"):
-                self.match.clear()
-                self.chat.messages.add(lines)
+                self._warn("")
+                self._qr_chosen, self._chatting = None, False
+                self._clear_match()
             case _:
                 self.chat.messages.add(lines)
+        match event:
+            case events.Chat():
+                self._chatting = True
+            case events.Status(kind="relay_quota"):
+                self._warn(event.message)
+            case events.Room(phase="playing") if not (room and room.state and room.state.phase == "playing"):
+                self._qr_chosen, self._chatting = None, True
+                self._clear_match()
 
     def draw(self) -> None:
         if (room := self._view.room) is None:
             return
-        in_match = room.playing or (room.result is not None and room.result is not self._seen_result)
-        self.match.display, self._waiting.display = in_match, not in_match
+        in_match = room.playing or (room.result is not None and room.result is not self._closed_result)
+        self._waiting.display, self._keyboard_cover.display = not in_match, bool(room.pass_keyboard)
+        self.match.display = in_match and not room.pass_keyboard
         self.match.draw(room)
-        self._waiting.draw(room)
+        self._keyboard_cover.draw(room)
+        self._share_width(room)
+        self._waiting.draw(room, name_members=not self._side.display, wants_seat=self._seat_offer.waiting)
         self.chat.messages.draw()
-        set_visible(self, quit=room.playing and room.seated)
+        in_charge = room.playing and room.hosting and not room.local
+        set_visible(self, quit=room.playing and room.seated, skip=in_charge, end=in_charge)
         if state := room.state:
             facts = [wording.title(state), room.code, "public" * state.public, "locked" * state.locked]
             self._facts.put(plain(" · ".join(filter(None, facts))))
-            self._members.border_title = f"Players · {len(state.players)}/{state.seats}"
-            self._members.put(_member_rows(room, state))
+            self._members.draw(room, state)
             self._move_focus(room, len(state.players) >= state.min_players)
 
-    def on_reply_ready(self) -> None:
+    def on_answer_controls_ready(self) -> None:
         self.refocus()
 
     def on_input_submitted(self) -> None:
         self.refocus()
 
+    def focus_chat(self) -> None:
+        if not self._side.display:
+            self._qr_chosen = False
+            self._qr.display, self._side.display = False, True
+            self.post_message(Redraw())
+        self.screen.set_focus(self.chat.entry)
+
     def refocus(self) -> None:
         """Put the keyboard on what comes next, unless a message is half typed."""
         if (room := self._view.room) is None or (self.chat.entry.has_focus and self.chat.entry.value):
             return
-        if self.match.display:
+        start = self.query_one("#start")
+        if self._keyboard_cover.display:
+            self.screen.set_focus(self._keyboard_cover.ready)
+        elif self.match.display:
             self.match.take_focus(room)
+        elif room.hosting and not start.disabled:
+            self.screen.set_focus(start)
         else:
-            start = self.query_one("#start")
-            self.screen.set_focus(start if room.hosting and not start.disabled else self.chat.entry)
+            self.screen.set_focus(self.chat.entry if self._side.display else None)
+
+    def _share_width(self, room: RoomView) -> None:
+        """Divide the screen's width between the main pane, the QR code, and the members with the chat."""
+        (width, height), (least, usual, most) = self.app.size, SIDE_WIDTHS
+        qr_width = self._qr.draw(room, Size(width - LEAST_MAIN_WIDTH, height - 2))
+        fits_all = width >= USUAL_MAIN_WIDTH + qr_width + usual
+        # Where there is room for only one of them, the QR code stays until people talk or play.
+        usually = self._waiting.display and (fits_all or not self._chatting)
+        self._qr.display = bool(qr_width) and (usually if self._qr_chosen is None else self._qr_chosen)
+        self._side.display = fits_all or not self._qr.display
+        self._qr_switch.display = bool(qr_width)
+        self._qr_switch.label = "Hide QR" if self._qr.display else "QR"
+        width -= qr_width * self._qr.display
+
+        # A wide board narrows the side, and then moves it underneath. Neither is undone within a match.
+        self._match_width = max(self._match_width, self.match.width_wanted(width - least))
+        spare = width - (self._match_width if self.match.display else USUAL_MAIN_WIDTH)
+        stacked = self.match.display and spare < least and not self._qr.display
+        self.set_class(stacked, "stacked")
+        self._side.styles.width = (
+            "100%" if stacked else max(min(max(usual, width * 3 // 10), most, spare), least)
+        )
+
+    def _switch_qr(self) -> None:
+        self._qr_chosen = not self._qr.display
+        self.draw()
+
+    def _warn(self, message: str) -> None:
+        self._warning.put(plain(message))
+        set_visible(self, warning=bool(message))
+
+    def _clear_match(self) -> None:
+        self.match.clear()
+        self._match_width = 0
 
     def _move_focus(self, room: RoomView, ready: bool) -> None:
-        moment = (self.match.display, room.ask, room.result, ready)
+        moment = (
+            self.match.display,
+            self._keyboard_cover.display,
+            room.ask and room.ask.id,
+            room.result,
+            ready,
+        )
         if moment != self._focused_for:
             self._focused_for = moment
             self.refocus()
 
-    def _put_result_away(self) -> None:
-        self._seen_result = self._view.room.result if self._view.room else None
+    def _close_result(self) -> None:
+        self._closed_result = self._view.room.result if self._view.room else None
         self.draw()
 
     def _to_command(self, line: str) -> commands.AnyCommand:
         """Chat, unless the line is exactly one of the answers on offer."""
         if (room := self._view.room) and (ask := room.ask):
-            offered = [*(ask.choices or ()), *map(cell_label, open_cells(ask))]
+            offered = [*(ask.choices or ()), *(cell_label(cell, room.board) for cell in open_cells(ask))]
             if line.casefold() in map(str.casefold, offered):
                 return commands.Answer(line, ask.id)
         return slash.SLASHES["chat"].build({"text": line})
+
+    def _confirm_end(self) -> None:
+        self.app.push_screen(
+            Menu("End the match for everyone?", {"End": commands.EndMatch()}, "Nobody wins.")
+        )
 
     def _confirm_quit(self) -> None:
         self.app.push_screen(Menu("Quit the match?", {"Quit": commands.QuitGame()}, "You stay in the room."))
@@ -122,27 +217,3 @@ class RoomPage(Vertical):
             )
         else:
             perform(self, commands.Leave())
-
-    def _member_menu(self, name: str) -> None:
-        room = self._view.room
-        if not room or not (state := room.state) or name == room.you or room.local or name in state.invited:
-            return
-        handlers: dict[str, Handler] = {}
-        if name not in state.bots:
-            handlers |= {"Mute": commands.Mute(name), "Unmute": commands.Unmute(name)}
-            if room.hosting and name in state.players:
-                handlers["Make host"] = commands.GiveHost(name)
-        if room.hosting:
-            handlers["Kick"] = commands.Kick(name)
-        self.app.push_screen(Menu(name, handlers, wording.standing(room, name)))
-
-
-def _member_rows(room: RoomView, state: events.Room) -> list[Row]:
-    def row(name: str, standing: str) -> Row:
-        pointer = plain("▸ " if name in state.waiting_for else "  ", "$accent")
-        you = "(you) " * (name == room.you and not room.local)
-        note = plain(f" {you}{standing}", "$text-warning" if name in state.away else "$muted")
-        return Row(name, Content.assemble(pointer, person(name), note))
-
-    members = [row(name, wording.standing(room, name)) for name in state.players + state.watchers]
-    return members + [row(name, "invited") for name in state.invited]

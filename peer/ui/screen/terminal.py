@@ -55,7 +55,8 @@ class TerminalWriter:
             while (data := self._next()) is not None and os.isatty(self._fd) == was_terminal:
                 while data:
                     data = data[terminal.write(data) or 0 :]
-        self._on_closed()
+        if not self._closing:
+            self._on_closed()
 
     def _next(self) -> bytes | None:
         """What is to be written, or None at the end. It is empty when it is time to look for a hangup."""

@@ -1,15 +1,18 @@
 """A room between matches: the code to pass on, who can reach it, and the host's controls."""
 
+from collections.abc import Callable
+
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 
 from peer.protocol import commands
 from peer.ui import share, wording
-from peer.ui.screen.dialogs import InviteList
+from peer.ui.screen.dialogs import Dialog, InviteList
 from peer.ui.screen.games import ChangeList
 from peer.ui.screen.lettering import Headline
-from peer.ui.screen.widgets import Action, Label, plain, set_visible
+from peer.ui.screen.options import OptionsForm
+from peer.ui.screen.widgets import Action, Handler, Label, person, plain, set_visible
 from peer.ui.view import RoomView, View
 
 
@@ -22,6 +25,8 @@ class WaitingPane(VerticalScroll, can_focus=False):
         self._copy = Action("Copy", self._copy_by_request, id="copy", classes="small")
         self._reach = Label(id="reach")
         self._game = Label(id="game")
+        self._present = Label(id="present")
+        self._options = Label(id="option-values")
         self._copied: str | None = None
 
     def compose(self) -> ComposeResult:
@@ -30,17 +35,23 @@ class WaitingPane(VerticalScroll, can_focus=False):
         yield HorizontalGroup(self._copy, classes="buttons")
         yield self._reach
         yield self._game
-        yield HorizontalGroup(
-            Action("Start", commands.Start(), id="start", classes="main"), classes="buttons"
-        )
+        yield self._options
+        yield self._present
+        with HorizontalGroup(id="next", classes="buttons"):
+            yield Action("Start", commands.Start(), id="start", classes="main")
+            yield Action("Take a seat", commands.Sit(), id="sit", classes="small")
+            yield Action("Just watch", commands.Stand(), id="stand", classes="small")
+        with HorizontalGroup(id="game-controls", classes="buttons"):
+            yield Action("Change game", self._opener(ChangeList), id="change", classes="small")
+            yield Action("Options", self._opener(OptionsForm), id="options", classes="small")
         with HorizontalGroup(id="controls", classes="buttons"):
-            yield Action("Invite", self._invite, id="invite", classes="small")
+            yield Action("Invite", self._opener(InviteList), id="invite", classes="small")
             yield Action("Add bot", commands.AddBot(), id="add-bot", classes="small")
-            yield Action("Change game", self._change_game, id="change", classes="small")
             yield Action("Lock", commands.Lock(), id="lock", classes="small")
             yield Action("Unlock", commands.Unlock(), id="unlock", classes="small")
 
-    def draw(self, room: RoomView) -> None:
+    def draw(self, room: RoomView, *, name_members: bool, wants_seat: bool) -> None:
+        """`name_members` is for when the list of them is out of sight."""
         way_in = share.way_in(room)
         self._code.put(room.code)
         self._way_in.put(plain("" if room.local else way_in))
@@ -51,9 +62,20 @@ class WaitingPane(VerticalScroll, can_focus=False):
         self._reach.put(Content("\n").join(map(plain, _reach_lines(room))))
         if (state := room.state) is None:
             return
-        step = plain(wording.next_step(state, room.you))
-        self._game.put(Content.assemble(plain(wording.title(state), "bold"), "\n", step))
-        set_visible(self, start=room.hosting, controls=room.hosting and not room.local, copy=not room.local)
+        step = wording.next_step(state, room.you) + " You will take the next free seat." * wants_seat
+        self._game.put(Content.assemble(plain(wording.title(state), "bold"), "\n", plain(step)))
+        values = (f"{name}: {wording.option(value)}" for name, value in room.options.items())
+        self._options.put(plain(" · ".join(values)))
+        # The newest come first, so that each sees their own name arrive.
+        guests = [name for name in reversed(state.players + state.watchers) if name != room.you]
+        heading = plain(f"{len(guests)} joined: ", "$muted")
+        self._present.put(
+            heading + Content(", ").join(map(person, guests)) if guests and name_members else Content()
+        )
+        set_visible(self, start=room.hosting, sit=room.can_sit, stand=room.seated, options=bool(room.options))
+        set_visible(
+            self, game_controls=room.hosting, controls=room.hosting and not room.local, copy=not room.local
+        )
         set_visible(self, lock=not state.locked, unlock=state.locked)
         self.query_one("#start").disabled = len(state.players) < state.min_players
         for button in ("#invite", "#add-bot"):
@@ -73,17 +95,14 @@ class WaitingPane(VerticalScroll, can_focus=False):
         if self._view.room:
             self.run_worker(copy(share.way_in(self._view.room)))
 
-    def _invite(self) -> None:
-        self.app.push_screen(InviteList(self._view))
-
-    def _change_game(self) -> None:
-        self.app.push_screen(ChangeList(self._view))
+    def _opener(self, dialog: Callable[[View], Dialog]) -> Handler:
+        return lambda: self.app.push_screen(dialog(self._view))
 
 
 def _reach_lines(room: RoomView) -> list[str]:
     if room.reach is None:
         return []
     by_address = share.by_address(room)
-    if room.reach.directory or by_address in (None, share.way_in(room)):
+    if room.reach.directory or room.lan_link or by_address in (None, share.way_in(room)):
         return [room.reach.message]
     return [room.reach.message, "If the code alone does not find you:", str(by_address)]

@@ -9,13 +9,16 @@ from typing import ClassVar, NamedTuple
 
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.dom import DOMNode
 from textual.message import Message
 from textual.widget import Widget
-from textual.widgets import Button, OptionList, Static
+from textual.widgets import Button, Checkbox, Input, OptionList, Static
 
+from games.match import Span
 from peer.protocol.commands import AnyCommand, Command
-from peer.ui.screen.palette import name_style
-from peer.ui.text import one_line
+from peer.protocol.events import Error
+from peer.ui.screen.palette import game_style, name_style
+from peer.ui.text import one_line, pieces
 
 Handler = AnyCommand | Callable[[], object]
 """What pressing something does: a command to send, or a function to call."""
@@ -24,23 +27,42 @@ Handler = AnyCommand | Callable[[], object]
 @dataclass
 class Send(Message):
     command: AnyCommand
+    on_done: Callable[[Error | None], None] | None = None
+    """Called once the command is carried out or refused, when the view has all that it caused."""
 
 
-def perform(widget: Widget, handler: Handler) -> None:
+class Redraw(Message):
+    """Something has changed that no event tells of."""
+
+
+def perform(node: DOMNode, handler: Handler) -> None:
     if isinstance(handler, Command):
-        widget.app.post_message(Send(handler))
+        node.app.post_message(Send(handler))
     else:
         handler()
 
 
 def set_visible(parent: Widget, **shown: bool) -> None:
-    """Show or hide descendants, by their ids."""
+    """Show or hide descendants by their ids, with underscores for hyphens."""
     for id, display in shown.items():
-        parent.query_one(f"#{id}").display = display
+        parent.query_one(f"#{id.replace('_', '-')}").display = display
 
 
 def plain(text: str, style: str = "") -> Content:
     return Content.styled(one_line(text), style) if style else Content(one_line(text))
+
+
+def styled(text: str, spans: Sequence[Span] | None, *, single_line: bool = False) -> Content:
+    """A game's text in its colours."""
+    parts = pieces(text, spans, single_line=single_line)
+    return Content.assemble(
+        *((part.text, game_style(part.color, part.background, part.bold)) for part in parts)
+    )
+
+
+def dropped_path(text: str) -> str:
+    """Terminals quote a file that is dropped on them."""
+    return text.strip().strip("\"'")
 
 
 def person(name: str) -> Content:
@@ -55,7 +77,7 @@ class Label(Static):
 
     def put(self, content: Content) -> None:
         self.display = bool(content)
-        if not (isinstance(self.content, Content) and content.is_same(self.content)):
+        if not _same(content, self.content):
             self.update(content)
 
 
@@ -74,6 +96,13 @@ class Action(Button):
     def on_button_pressed(self, pressed: Button.Pressed) -> None:
         pressed.stop()
         perform(self, self.handler)
+
+
+class Toggle(Checkbox):
+    BUTTON_INNER = "✓"
+
+    def __init__(self, label: str = "", value: bool = False) -> None:
+        super().__init__(label, value, compact=True)
 
 
 class Row(NamedTuple):
@@ -97,7 +126,8 @@ class Rows(OptionList, can_focus=False):
     def put(self, rows: Sequence[Row]) -> None:
         contents = [row.content for row in rows] or [plain(self.empty, "$muted")]
         kept, self._rows = self.key, rows
-        if contents == [option.prompt for option in self.options]:
+        shown = [option.prompt for option in self.options]
+        if len(contents) == len(shown) and all(map(_same, contents, shown)):
             return
         self.set_options(contents)
         self.set_class(not rows, "empty")
@@ -108,3 +138,22 @@ class Rows(OptionList, can_focus=False):
     def on_option_list_option_selected(self) -> None:
         if (key := self.key) is not None:
             self._chosen(key)
+
+
+class SearchInput(Input):
+    """A line that narrows a list, whose highlight the arrows move from here."""
+
+    def __init__(self, rows: Rows, placeholder: str) -> None:
+        super().__init__(placeholder=placeholder, id="search", select_on_focus=False)
+        self._rows = rows
+
+    def key_down(self) -> None:
+        self._rows.action_cursor_down()
+
+    def key_up(self) -> None:
+        self._rows.action_cursor_up()
+
+
+def _same(content: Content, other: object) -> bool:
+    """Unlike `==`, this compares the styles too."""
+    return isinstance(other, Content) and content.is_same(other)

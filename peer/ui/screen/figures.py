@@ -1,0 +1,199 @@
+"""One board, a grid or a text, drawn line by line at a given scale."""
+
+import re
+from collections.abc import Mapping
+from enum import Enum
+from typing import NamedTuple
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual.color import Color
+from textual.geometry import Offset, Region, Size
+
+from games.match import Cell
+from peer.protocol.events import Show
+from peer.ui.grid import EMPTY, Grid, centred
+from peer.ui.screen import lettering, palette
+from peer.ui.screen.rich_text import rich_text, segments, wrapped
+from peer.ui.text import Piece, pieces
+
+MAX_TEXT_CHARACTERS = 100_000
+
+_RULE, _LABEL = Style(color=palette.RULE), Style(color=palette.MUTED)
+# Words with single spaces between them. Anything else may be art, which wrapping would ruin.
+_PROSE = re.compile(r"(?=.*[^\W\d_]{3})(?!.*(  |[|\u2500-\u259f]))\S+ .*")
+
+
+class Highlight(Enum):
+    """For a cell that can be played. Each is a translucent colour, to lay over the game's own."""
+
+    OPEN = Color.parse("#b4c4ff").with_alpha(0.14)
+    POINTED = Color.parse(palette.THEME.primary).with_alpha(0.35)
+    FOCUSED = Color.parse(palette.ACCENT).with_alpha(0.35)
+
+    def over(self, background: str | None) -> str:
+        # A faint tint that shows on the dark background would be lost on a painted square.
+        tint: Color = self.value.with_alpha(self.value.a + 0.2 * bool(background))
+        return (Color.parse(palette.fill_color(background or palette.BACKGROUND)) + tint).hex6
+
+
+Highlights = Mapping[Cell, Highlight]
+
+
+class Scale(NamedTuple):
+    """A cell's least size, the columns of space around its text, and whether lines are ruled."""
+
+    width: int
+    height: int
+    padding: int
+    ruled: bool
+
+
+SMALLEST = Scale(2, 1, 1, False)
+SCALES = (
+    Scale(16, 7, 2, True),
+    Scale(9, 3, 2, True),
+    Scale(7, 3, 2, True),
+    Scale(7, 3, 2, False),
+    Scale(5, 1, 2, True),
+    Scale(3, 1, 2, True),
+    Scale(3, 1, 0, True),
+    Scale(3, 1, 2, False),
+    SMALLEST,
+)
+"""The largest first."""
+
+
+class GridFigure:
+    def __init__(self, show: Show, previous: "Figure | None" = None) -> None:
+        self.show, self.grid = show, Grid.of(show)
+        self.shape = len(self.grid.rows), self.grid.columns
+        cells = [(row, column) for row in range(self.shape[0]) for column in range(self.shape[1])]
+        self._text_width: int = self.grid.cell_width
+        painted = sum(bool(self.grid.background(cell)) for cell in cells)
+        self._chequered: bool = self._text_width <= 3 and 0 < len(cells) <= 2 * painted + 1
+        if isinstance(previous, GridFigure) and previous.shape == self.shape:
+            # A cell must not move from under the mouse just because a wide word has gone.
+            self._text_width = max(self._text_width, previous._text_width)
+            self._chequered = previous._chequered
+        self._colors_marks = not any(place.startswith("grid/") for place in show.styles)
+
+    def suits(self, scale: Scale) -> bool:
+        """Painted squares need no rules, and large cells without either would have no edges."""
+        return not scale.ruled if self._chequered else scale.ruled or scale.height == 1
+
+    def size(self, scale: Scale, width: int) -> Size:
+        x, y = self.region_of(self.shape, scale).offset
+        return Size(x, y) if self.grid.columns else Size(0, 0)
+
+    def region_of(self, cell: Cell, scale: Scale) -> Region:
+        (row, column), ruled = cell, scale.ruled
+        width = max(scale.width, self._text_width + scale.padding)
+        x = self.grid.margin + 1 + ruled + column * (width + ruled)
+        return Region(x, 1 + ruled + row * (scale.height + ruled), width, scale.height)
+
+    def cell_at(self, position: Offset, scale: Scale) -> Cell:
+        first = self.region_of((0, 0), scale)
+        x, y = position - first.offset
+        return y // (first.height + scale.ruled), x // (first.width + scale.ruled)
+
+    def line(self, y: int, scale: Scale, width: int, highlights: Highlights) -> list[Segment]:
+        grid, first = self.grid, self.region_of((0, 0), scale)
+        gutter = " " * (grid.margin + 1)
+        if y == 0:
+            labels = (" " * scale.ruled + centred(text, first.width) for text in grid.labels)
+            return [Segment(gutter + "".join(labels), _LABEL)]
+        row, line = divmod(y - first.y, scale.height + scale.ruled)
+        if line == scale.height:
+            left, cross, right = "╭┬╮" if row < 0 else "╰┴╯" if row == len(grid.rows) - 1 else "├┼┤"
+            return [Segment(gutter + left + cross.join(["─" * first.width] * grid.columns) + right, _RULE)]
+        label = grid.row_labels[row] if line == scale.height // 2 else ""
+        bar = Segment("│" * scale.ruled, _RULE)
+        drawn = [Segment(" " * (grid.margin - cell_len(label)) + label + " ", _LABEL), bar]
+        for cell in ((row, column) for column in range(grid.columns)):
+            text = self._cell_line(cell, line, first.size, dotted=not (scale.ruled or self._chequered))
+            if highlight := highlights.get(cell):
+                if highlight is Highlight.FOCUSED and scale.height == 1:
+                    text = _bracketed(text)
+                text.stylize(f"on {highlight.over(grid.background(cell))}")
+            drawn += [*segments(text), bar]
+        return drawn
+
+    def _cell_line(self, cell: Cell, line: int, size: Size, *, dotted: bool) -> Text:
+        mark, background = self.grid.rows[cell[0]][cell[1]], self.grid.background(cell)
+        filled = self.grid.filled(cell, size.width, EMPTY if dotted and not background else " ")
+        if self._colors_marks and len(mark) == 1 and mark not in f".-_~{EMPTY}":
+            filled = tuple(piece._replace(color=palette.mark_color(mark), bold=True) for piece in filled)
+        if size.height > 1 and mark in lettering.GLYPHS and mark != "-":
+            art = lettering.large(mark, doubled=size.height > 3)
+            index = line - (size.height - len(art)) // 2
+            look = next(piece for piece in filled if mark in piece.text)
+            text = centred(art[index] if 0 <= index < len(art) else "", size.width)
+            return rich_text([look._replace(text=text)])
+        if line != size.height // 2:
+            return rich_text([Piece(" " * size.width, background=background)])
+        return rich_text(filled, "" if mark else _RULE)
+
+
+class TextFigure:
+    """It has a frame at every scale but the smallest."""
+
+    FRAME = Size(4, 2)
+
+    def __init__(self, show: Show) -> None:
+        self.show = show
+        text = rich_text(pieces((show.text or "")[:MAX_TEXT_CHARACTERS], show.styles.get("text")))
+        text.rstrip()
+        self._lines = list(text.split()) if text else []
+        art = (line for line in self._lines if not _PROSE.fullmatch(line.plain))
+        self._art_width = max((line.cell_len for line in art), default=0)
+        self._fitted: dict[int, tuple[list[Text], int]] = {}
+
+    def suits(self, scale: Scale) -> bool:
+        return True
+
+    def size(self, scale: Scale, width: int) -> Size:
+        frame = Size(0, 0) if scale == SMALLEST else self.FRAME
+        lines, widest = self._fit(width - frame.width)
+        return Size(widest, len(lines)) + frame if lines else Size(0, 0)
+
+    def line(self, y: int, scale: Scale, width: int, highlights: Highlights) -> list[Segment]:
+        if scale == SMALLEST:
+            return segments(self._fit(width)[0][y])
+        lines, widest = self._fit(width - self.FRAME.width)
+        if not 0 < y <= len(lines):
+            left, right = "╰╯" if y else "╭╮"
+            return [Segment(left + "─" * (widest + 2) + right, _RULE)]
+        rest = " " * (widest - lines[y - 1].cell_len)
+        return [Segment("│ ", _RULE), *segments(lines[y - 1]), Segment(rest + " │", _RULE)]
+
+    def _fit(self, width: int) -> tuple[list[Text], int]:
+        """The lines, with the prose among them wrapped, and the width of the widest."""
+        width = max(width, self._art_width)
+        if width not in self._fitted:
+            lines = [part for line in self._lines for part in _wrap_if_wider(line, width)]
+            self._fitted[width] = lines, max((line.cell_len for line in lines), default=0)
+        return self._fitted[width]
+
+
+Figure = GridFigure | TextFigure
+
+
+def figure_of(show: Show, previous: Figure | None = None) -> Figure:
+    if previous and previous.show == show:
+        return previous
+    return GridFigure(show, previous) if show.grid else TextFigure(show)
+
+
+def _bracketed(cell: Text) -> Text:
+    """A small cell's tint is easy to miss, so the cursor also takes the spaces at its sides."""
+    if not (cell.plain.startswith(" ") and cell.plain.endswith(" ")):
+        return cell
+    left, right = (Text(bracket, f"bold {palette.ACCENT}") for bracket in "[]")
+    return Text.assemble(left, cell[1:-1], right, style=cell.style, end="")
+
+
+def _wrap_if_wider(line: Text, width: int) -> list[Text]:
+    return wrapped(line, width) if line.cell_len > width else [line]
