@@ -26,7 +26,9 @@ expect.set_options(timeout=PATIENCE_MS)
 def chromium(folder, prefix=(), arguments=()):
     """`prefix` is a command that runs it elsewhere, such as in a network namespace."""
     launcher = Path(folder) / "chromium"
-    launcher.write_text(f'#!/bin/sh\nexec {shlex.join([*map(str, prefix), require_program("chromium")])} "$@"\n')
+    launcher.write_text(
+        f'#!/bin/sh\nexec {shlex.join([*map(str, prefix), require_program("chromium")])} "$@"\n'
+    )
     launcher.chmod(0o755)
     # Playwright turns background networking off. With this, no name is looked up either.
     no_names = "--host-resolver-rules=MAP *.com ~NOTFOUND, MAP *.net ~NOTFOUND, MAP *.org ~NOTFOUND"

@@ -23,7 +23,11 @@ def room(title="Tic-tac-toe", players=("Ann", "Bob"), waiting_for=None, **keys):
     return {
         **event("room", host="Ann", game=title, title=title, players=list(players), seats=2, min_players=2),
         **{"watchers": [], "bots": [], "away": [], "invited": [], "locked": False},
-        **{"phase": "waiting" if waiting_for is None else "playing", "waiting_for": waiting_for or [], **keys},
+        **{
+            "phase": "waiting" if waiting_for is None else "playing",
+            "waiting_for": waiting_for or [],
+            **keys,
+        },
     }
 
 
@@ -48,7 +52,9 @@ def chat(sender, text, **keys):
 
 
 def over(*winners, **keys):
-    return event("over", **{"winners": winners, "reason": "finished", "message": "", "id": next(_ids), **keys})
+    return event(
+        "over", **{"winners": winners, "reason": "finished", "message": "", "id": next(_ids), **keys}
+    )
 
 
 def refusal(code, message, **keys):
@@ -77,7 +83,9 @@ def hosting():
 
 def quiz(**keys):
     about = "Answer quickly: the sooner you are right, the more you score."
-    return room("Quiz", **{"players": CLASS[1:], "seats": 40, "watchers": ["Ann"], "description": about, **keys})
+    return room(
+        "Quiz", **{"players": CLASS[1:], "seats": 40, "watchers": ["Ann"], "description": about, **keys}
+    )
 
 
 ENTRANCE = event("entrance", code=CODE)
@@ -92,7 +100,9 @@ SCENES = {
     "full": [ENTRANCE, refusal("room_full", "Every seat is taken. You can watch, and play the next match.")],
     "old-host": [
         ENTRANCE,
-        refusal("no_browsers", "The host’s Peerlobby is too old for browsers.", command=f'peer join "{LINK}"'),
+        refusal(
+            "no_browsers", "The host’s Peerlobby is too old for browsers.", command=f'peer join "{LINK}"'
+        ),
     ],
     "kicked": [joined(), room(), event("left", reason="kicked")],
     "lobby": [joined(), room(description=ABOUT, wins={"Ann": 2}), chat("Ann", "Best of five?")],
@@ -146,7 +156,12 @@ SCENES = {
         room("Connect four", CLASS[1:3], ["Bob"], watchers=["Ann"]),
         show(grid("....... ....... ....... ...X... ..OO... .XXOX.."), "Chidi is X, Bob is O"),
     ],
-    "watching-result": [*hosting(), quiz(waiting_for=[]), over("Chidi", scores=POINTS), quiz(wins={"Chidi": 1})],
+    "watching-result": [
+        *hosting(),
+        quiz(waiting_for=[]),
+        over("Chidi", scores=POINTS),
+        quiz(wins={"Chidi": 1}),
+    ],
 }
 
 

@@ -45,6 +45,12 @@ class Scripted(Phone):
         self.page.goto(link)
         return self.tell(*events)
 
+    def restart(self, *events):
+        """Quicker than opening the page again."""
+        if events[0]["event"] == "entrance":
+            return self.open(self.page.url, *events)
+        return self.tell({"event": "left", "reason": "left"}, *events)
+
     def tell(self, *events):
         self.page.evaluate(TELL, list(events))
         return self

@@ -23,7 +23,7 @@ const view = new View();
 /** @type {Ui} */
 const ui = {
   name: "", named: false, sound: true, television: null, talkOpen: false, leaving: false, dismissed: null,
-  toast: "", dialog: null, member: "", option: "",
+  typed: null, toast: "", dialog: null, member: "", option: "",
 };
 const timers = { frame: 0, tick: 0, toast: 0, leave: 0 };
 let lastChat = "";
@@ -62,7 +62,8 @@ function send(command) {
 /** @param {Partial<Ui>} changes */
 function change(changes) {
   Object.assign(ui, changes);
-  withStorage(() => localStorage.setItem("preferences", JSON.stringify({ version: 1, name: ui.name, sound: ui.sound })));
+  const preferences = JSON.stringify({ version: 1, name: ui.name, sound: ui.sound });
+  if ("name" in changes || "sound" in changes) withStorage(() => localStorage.setItem("preferences", preferences));
   redraw();
 }
 

@@ -214,6 +214,7 @@ export class RoomView {
     if (this.ask && !state.waiting_for.includes(this.ask.player)) this.ask = null;
     if (!state.waiting_for.length) this.clock = null;
     if (!before) return;
+    if (before.host === this.you && state.host !== this.you) Object.assign(this, { qr: null, link: null, reach: "", options: {} });
     if (state.waiting_for.some((name) => !before.waiting_for.includes(name))) this.#openRound();
     for (const text of changes(before, state, this.you)) this.#remark({ text });
   }

@@ -70,6 +70,8 @@ export function* changes(old, now, you) {
   const were = [...old.players, ...old.watchers];
   const are = [...now.players, ...now.watchers];
   for (const name of added(were, are)) yield `${name} ${now.watchers.includes(name) ? "is watching" : "joined"}.`;
+  for (const name of added(old.players, now.players)) if (old.watchers.includes(name)) yield `${name} took a seat.`;
+  for (const name of added(old.watchers, now.watchers)) if (old.players.includes(name)) yield `${name} is watching.`;
   for (const name of added(are, were)) yield `${name} left.`;
   for (const name of added(old.away, now.away)) yield `${name} is away; their seat is held.`;
   for (const name of added([...now.away, ...now.bots], old.away)) if (are.includes(name)) yield `${name} is back.`;

@@ -84,7 +84,7 @@ function update(node, child, parent, afterwards) {
     const value = child.props[name];
     if (name === "after") afterwards.push(() => value?.(element, !node));
     else if (name === "key" || value === before[name]) continue;
-    else if (name.startsWith("on")) Reflect.set(element, name, value);
+    else if (name.startsWith("on")) element.addEventListener(name.slice(2), dispatch);
     else if (name === "style") for (const rule in { ...before.style, ...value }) element.style.setProperty(rule, value?.[rule] ?? "");
     else if (value || value === 0) element.setAttribute(name, value);
     else element.removeAttribute(name);
@@ -92,4 +92,9 @@ function update(node, child, parent, afterwards) {
   drawn.set(element, child);
   fill(element, child.children, afterwards);
   return element;
+}
+
+/** One listener for all, so that drawing again never adds another. @this {Element} @param {Event} event */
+function dispatch(event) {
+  drawn.get(this)?.props[`on${event.type}`]?.(event);
 }

@@ -16,6 +16,8 @@ export interface Ui {
   /** The result that was put away, to see the room again. */
   dismissed: Over | null;
   toast: string;
+  /** Kept so that a refused answer can be mended. */
+  typed: { ask: number; text: string } | null;
   dialog: "menu" | "games" | "invite" | "member" | "option" | "story" | null;
   /** Whom, or which option, the dialog is about. */
   member: string;

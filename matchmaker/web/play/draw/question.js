@@ -7,14 +7,15 @@ import { button, field, form, h } from "./dom.js";
 import { asCard, cardFace, look, paint, styled } from "./text.js";
 
 /**
- * @import { Ask, Cell } from "../protocol.js"
+ * @import { Ask, Cell, Span } from "../protocol.js"
  * @import { Answer } from "./board.js"
  * @import { InRoom } from "./page.js"
+ * @typedef {{ text: string, value: string | Cell, spans?: Span[] }} Choice
  */
 
 const MAX_TILES = 6;
-/** Past this, choices are typed, with the browser's own suggestions. */
-const MAX_BUTTONS = 120;
+/** Past this many choices, typing narrows them down. */
+const MAX_BUTTONS = 100;
 const MAX_TEXT = 1000;
 
 /** @param {InRoom} page @param {Answer} answer */
@@ -72,37 +73,41 @@ function timeBar({ room: { clock }, now }) {
 }
 
 /** @param {InRoom} page @param {Ask} ask @param {Answer} answer */
-function answers({ room, state }, ask, answer) {
-  const offer = offered(room);
+function answers(page, ask, answer) {
+  const offer = offered(page.room);
   const onBoard = new Set([...offer.choices, ...offer.cells]);
-  /** @type {{ text: string, value: string | Cell, spans?: import("../protocol.js").Span[] }[]} */
-  const options = [
-    ...(ask.cells ?? []).filter((cell) => Math.min(...cell) >= 0).map((value) => ({ text: "", value })),
+  const cells = ask.cells?.filter((cell) => !onBoard.has(cell) && Math.min(...cell) >= 0) ?? [];
+  /** @type {Choice[]} */
+  const all = [
+    ...cells.slice(0, MAX_BUTTONS).map((value) => ({ text: cellName(page.room, value), value })),
     ...(ask.choices ?? []).map((text, index) => ({ text, value: text, spans: ask.styles[`choices/${index}`] })),
   ].filter(({ value }) => !onBoard.has(value));
+  if (all.length <= MAX_BUTTONS && (ask.choices || ask.cells)) return choices(page, all, onBoard.size > 0, answer);
+  const typed = page.ui.typed?.ask === ask.id ? page.ui.typed.text : "";
+  const matching = all.filter(({ text }) => text.toLowerCase().includes(typed.trim().toLowerCase()));
+  /** @param {{ target: HTMLInputElement }} event */
+  const oninput = ({ target }) => page.change({ typed: { ask: ask.id, text: target.value } });
+  const props = { "aria-label": "Your answer", placeholder: "Your answer", dir: "auto", maxlength: MAX_TEXT, value: typed, oninput };
+  const input = h("input", { ...props, autocomplete: "off", autocapitalize: "off", enterkeyhint: "send" });
+  return [
+    form(".row", (filled) => answer(field(filled).value), input, h("button.primary", {}, "Send")),
+    choices(page, matching.slice(0, MAX_BUTTONS), true, answer),
+    matching.length > MAX_BUTTONS && h("p", {}, `And ${matching.length - MAX_BUTTONS} more, up to ${matching.at(-1)?.text}. Type to find one.`),
+  ];
+}
 
-  if (options.length > MAX_BUTTONS || !(ask.choices || ask.cells)) {
-    const refused = room.answered?.value;
-    const props = { "aria-label": "Your answer", placeholder: "Your answer", dir: "auto", maxlength: MAX_TEXT, list: "choices" };
-    const typing = { autocomplete: "off", autocapitalize: "off", enterkeyhint: "send", value: typeof refused === "string" && refused };
-    return form(
-      ".row",
-      (filled) => answer(field(filled).value),
-      h("input", { ...props, ...typing }),
-      h("datalist", { id: "choices" }, options.map(({ text }) => h("option", { value: text }))),
-      h("button.primary", {}, "Send"),
-    );
-  }
-  const width = Math.max(0, ...options.map(({ text }) => [...text].length));
-  const people = options.every(({ text }) => state.players.includes(text));
-  const tiles = !onBoard.size && !people && options.length > 1 && options.length <= MAX_TILES && !options.some(({ text, spans }) => spans || asCard(text));
-  const buttons = options.map(({ text, value, spans }) => {
+/** @param {InRoom} page @param {Choice[]} all @param {boolean} beside Whether there is another way to answer. @param {Answer} answer */
+function choices({ state }, all, beside, answer) {
+  const width = Math.max(0, ...all.map(({ text }) => [...text].length));
+  const people = all.every(({ text }) => state.players.includes(text));
+  const tiles = !beside && !people && all.length > 1 && all.length <= MAX_TILES && !all.some(({ text, spans }) => spans || asCard(text));
+  const buttons = all.map(({ text, value, spans }) => {
     const card = asCard(text);
     if (card) return button(".held", cardFace(card), () => answer(value), { "aria-label": text });
     const whole = spans?.find((span) => paint(span.background) && span.end - span.start >= [...text].length);
-    const label = h("span", { dir: "auto" }, typeof value === "string" ? styled(text, spans) : cellName(room, value));
-    return button(".choice", [people && avatar(text, state.bots.includes(text)), label], () => answer(value), { style: look(whole) });
+    const label = [people && avatar(text, state.bots.includes(text)), h("span", { dir: "auto" }, styled(text, spans))];
+    return button(".choice", label, () => answer(value), { style: look(whole) });
   });
-  const size = onBoard.size ? "beside" : width <= 3 && !tiles && !people ? "keys" : width > 16 && "long";
+  const size = beside ? "beside" : width <= 3 && !tiles && !people ? "keys" : width > 16 && "long";
   return buttons.length > 0 && h("div.choices", { class: [tiles && "tiles", size] }, buttons);
 }
