@@ -1,12 +1,12 @@
-# Hosts a game under a four-digit code, or joins one, through a Peerlobby directory. For Godot 3.
+# Hosts a game under a four-digit code, or joins one, through a Peerlobby directory. For Godot 4.
 extends Node
 
-var options = {"directory": "http://127.0.0.1:8000", "port": "6000", "bind": "*", "code": ""}
+var options := {"directory": "http://127.0.0.1:8000", "port": "6000", "bind": "*", "code": ""}
 
 
-func _ready():
-	for argument in OS.get_cmdline_args():
-		var pair = argument.trim_prefix("--").split("=", true, 1)
+func _ready() -> void:
+	for argument in OS.get_cmdline_user_args():
+		var pair := argument.trim_prefix("--").split("=", true, 1)
 		if pair.size() == 2:
 			options[pair[0]] = pair[1]
 	if options.code:
@@ -15,52 +15,61 @@ func _ready():
 		host(int(options.port))
 
 
-func host(port):
-	var peer = NetworkedMultiplayerENet.new()
+func host(port: int) -> void:
+	var peer := ENetMultiplayerPeer.new()
 	peer.set_bind_ip(options.bind)
 	if peer.create_server(port) != OK:
-		return fail("Port %d is in use" % port)
-	get_tree().network_peer = peer
-	get_tree().connect("network_peer_connected", self, "welcome")
+		fail("Port %d is in use" % port)
+		return
+	multiplayer.multiplayer_peer = peer
+	multiplayer.peer_connected.connect(welcome)
 
-	var answer = yield(ask(HTTPClient.METHOD_POST, "/register?port=%d" % port), "completed")
+	var answer := await ask(HTTPClient.METHOD_POST, "/register?port=%d" % port)
 	if answer.has("error"):
-		return fail(answer.error)
+		fail(answer.error)
+		return
 	print("Your code is ", answer.code)
 
 
-func join(code):
-	var answer = yield(ask(HTTPClient.METHOD_GET, "/resolve?code=" + code.percent_encode()), "completed")
+func join(code: String) -> void:
+	var answer := await ask(HTTPClient.METHOD_GET, "/resolve?code=" + code.uri_encode())
 	if answer.has("error"):
-		return fail(answer.error)
+		fail(answer.error)
+		return
 
-	var peer = NetworkedMultiplayerENet.new()
-	peer.create_client(answer.address, int(answer.get("port", options.port)))
-	get_tree().network_peer = peer
-	get_tree().connect("connection_failed", self, "fail", ["The host does not answer"])
+	var peer := ENetMultiplayerPeer.new()
+	if peer.create_client(answer.address, int(answer.get("port", options.port))) != OK:
+		fail("The host's address cannot be dialled")
+		return
+	# ENet would otherwise try for half a minute.
+	peer.get_peer(MultiplayerPeer.TARGET_PEER_SERVER).set_timeout(0, 5000, 5000)
+	multiplayer.multiplayer_peer = peer
+	multiplayer.connection_failed.connect(fail.bind("The host does not answer"))
 
 
-func welcome(id):
-	rpc_id(id, "hear", "Welcome")
+func welcome(id: int) -> void:
+	hear.rpc_id(id, "Welcome")
 
 
-puppet func hear(text):
+@rpc("authority", "reliable")
+func hear(text: String) -> void:
 	print("The host says: ", text)
 	get_tree().quit()
 
 
 # The directory's answer as a dictionary, which has "error" if anything went wrong.
-func ask(method, path):
-	var request = HTTPRequest.new()
+func ask(method: HTTPClient.Method, path: String) -> Dictionary:
+	var request := HTTPRequest.new()
 	request.timeout = 90  # A free tier can take a minute to wake.
 	add_child(request)
-	request.request(options.directory + path, [], true, method)
-	var response = yield(request, "request_completed")
+	var json := JSON.new()
+	if request.request(options.directory.trim_suffix("/") + path, [], method) == OK:
+		var response: Array = await request.request_completed
+		json.parse(response[3].get_string_from_utf8())
 	request.queue_free()
-	var body = response[3].get_string_from_utf8()
-	return parse_json(body) if body.begins_with("{") else {"error": "The directory does not answer"}
+	return json.data if json.data is Dictionary else {"error": "The directory does not answer"}
 
 
-func fail(message):
+func fail(message: String) -> void:
 	printerr(message)
 	get_tree().quit(1)

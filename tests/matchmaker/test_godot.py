@@ -2,13 +2,20 @@ import json
 import re
 import socket
 import subprocess
+from contextlib import ExitStack
 
 import pytest
+import requests
 
 from matchmaker import godot
 from tests.directories import ROOT
 from tests.matchmaker.visitors import done, refusal
 from tests.support import free_port, require_program
+
+ENGINES = {
+    3: ("godot3-server", "--path", ROOT / "examples/godot3"),
+    4: ("godot4", "--headless", "--path", ROOT / "examples/godot", "--"),
+}
 
 
 def register(site, **options):
@@ -69,25 +76,41 @@ def test_registering_needs_no_body_and_no_header_about_one(running):
     assert json.loads(body)["success"] is True
 
 
-def test_the_example_hosts_and_joins_in_godot(running, tmp_path):
-    example = [
-        require_program("godot3-server"),
-        "--path",
-        ROOT / "examples" / "godot",
-        f"--directory={running.url}",
-    ]
-    quietly = {
-        "stdout": subprocess.PIPE,
-        "stderr": subprocess.STDOUT,
-        "text": True,
-        "env": {"HOME": tmp_path},
+@pytest.fixture
+def example(running, tmp_path):
+    """Starts the example for one version of Godot, with these options."""
+    with ExitStack() as stack:
+
+        def start(version, **options):
+            program, *arguments = ENGINES[version]
+            flags = [f"--{name}={value}" for name, value in ({"directory": running.url} | options).items()]
+            command = [require_program("stdbuf"), "-oL", require_program(program), *arguments, *flags]
+            output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+            process = stack.enter_context(subprocess.Popen(command, env={"HOME": tmp_path}, **output))
+            stack.callback(process.kill)
+            return process
+
+        yield start
+
+
+def outcome(process):
+    output, _ = process.communicate(timeout=60)
+    return process.returncode, output.strip().splitlines()[-1]
+
+
+@pytest.mark.parametrize("version", ENGINES)
+def test_the_example_hosts_and_joins(example, version):
+    host = example(version, port=free_port(), bind="127.0.0.1")
+    code = next(line.split()[-1] for line in host.stdout if line.startswith("Your code is"))
+    assert outcome(example(version, code=code)) == (0, "The host says: Welcome")
+
+
+def test_the_example_says_why_it_cannot_join(example, running):
+    abandoned = requests.post(f"{running.url}/register", params={"port": free_port()}).json()["code"]
+    guests = {
+        "The host does not answer": example(4, code=abandoned),
+        "Code not found": example(4, code="none"),
+        "The directory does not answer": example(4, code="0442", directory=f"http://127.0.0.1:{free_port()}"),
     }
-    line_by_line = [require_program("stdbuf"), "-oL"]
-    hosting = [*line_by_line, *example, f"--port={free_port()}", "--bind=127.0.0.1"]
-    with subprocess.Popen(hosting, **quietly) as host:
-        try:
-            code = next(line.split()[-1] for line in host.stdout if line.startswith("Your code is"))
-            guest = subprocess.run([*example, f"--code={code}"], timeout=30, **quietly)
-        finally:
-            host.kill()
-    assert "The host says: Welcome" in guest.stdout
+    for message, guest in guests.items():
+        assert outcome(guest) == (1, message)
