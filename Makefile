@@ -1,13 +1,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint requirements
+.PHONY: run test test-windows lint check-wheels requirements
 
 run: .venv/installed
 	$(BIN)/peer host $(ARGS)
 
 test: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/pytest --numprocesses 5 --dist worksteal $(ARGS)
+
+# Windows' own Python under Wine. It needs root, Debian and micromamba, and keeps 2.6 GB in WINE_HOME.
+test-windows: .venv/installed-dev
+	tools/wine setup
+	tools/wine test $(ARGS)
+
+check-wheels: .venv/installed-dev
+	$(BIN)/python tools/wheels.py
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -1,0 +1,57 @@
+"""Windows and Linux in one room, on default options. `make test-windows` gives this a network of its own."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.peers import GAMES
+
+pytestmark = [
+    pytest.mark.skipif("WINE_LAN" not in os.environ, reason="run by `make test-windows`"),
+    pytest.mark.timeout(600),
+]
+
+WINE = Path(__file__).parents[2] / "tools/wine"
+# Wine starts slowly, and the Windows peer builds its sandbox as on a new machine.
+PATIENCE = 120
+
+
+@pytest.fixture
+def start(peer, tmp_path):
+    def start(name, *arguments):
+        if name != "windows":
+            return peer(name, *arguments, env={"PEER_INTERFACE": None})
+        folders = {"PEER_HOME": f"Z:{tmp_path}/Zoë Łuk", "PEER_CACHE": f"Z:{tmp_path}/Zoë Łuk/cache"}
+        return peer(name, *arguments, env={"PEER_INTERFACE": None, **folders}, program=(WINE, "peer"))
+
+    return start
+
+
+@pytest.mark.parametrize(("first", "second"), [("windows", "linux"), ("linux", "windows")])
+def test_each_joins_plays_and_takes_over_from_the_other(start, first, second):
+    host = start(first, "host", GAMES / "counting.py")
+    code = host.expect("hosting", timeout=PATIENCE)["code"]
+    heir = start(second, "join", code)
+    heir.expect("room", heir=second, timeout=PATIENCE)
+    guest = start("guest", "join", code)
+    guest.expect("joined")
+    heir.send("chat", text="Zażółć 你好")
+    host.expect("chat", text="Zażółć 你好")
+
+    host.send("start")
+    host.send("answer", value=3, id=host.expect("ask", timeout=PATIENCE)["id"])
+    asked = heir.expect("ask")
+    host.kill()
+
+    heir.expect("hosting", code=code, timeout=PATIENCE)
+    guest.expect("room", host=second, away=[first])
+    assert heir.expect("ask", timeout=PATIENCE) == asked
+    heir.send("answer", value=2)
+    guest.answer(1)
+    returned = start(first, "join", code)
+    returned.expect("show", text="total 6", timeout=PATIENCE)
+    returned.answer("stop")
+    for player in (returned, heir, guest):
+        player.expect("over", winners=[first])
+    assert [player.finish() for player in (guest, returned, heir)] == [0, 0, 0]
