@@ -16,7 +16,7 @@ export const PODIUM_STEPS = 3;
 const pointsOf = (points, name) => (Object.hasOwn(points, name) ? points[name] : null);
 
 /** @param {number} points */
-const figure = (points) => points.toLocaleString(undefined, { maximumFractionDigits: 2 });
+const figure = (points) => points.toLocaleString(undefined, { maximumFractionDigits: 2, notation: Math.abs(points) < 1e12 ? "standard" : "scientific" });
 
 /** @param {InRoom} page @param {string} name */
 function portrait({ room, state }, name) {
