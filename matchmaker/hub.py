@@ -27,7 +27,6 @@ class Poll:
         self.topics = topics
         self.position = position
         self.entries = entries
-        self.arrived = time.monotonic()
         self.released = threading.Event()
 
     def take(self, news: Mapping[str, list[feed.Entry]], head: int) -> None:
@@ -39,10 +38,12 @@ class Poll:
     def has_news(self) -> bool:
         return len(self.entries) >= feed.PAGE_EVENTS or any(each.topic != feed.QUIET for each in self.entries)
 
-    def is_due(self, batching_seconds: float) -> bool:
-        if time.monotonic() - self.arrived >= batching_seconds:
-            return self.has_news()
-        return any(each.topic == self.topics[0] for each in self.entries)
+    def is_due(self, broadcast: int) -> bool:
+        """Whether it has news of its reader's own, or news that everyone has been sent: up to `broadcast`."""
+        return self.has_news() and any(
+            each.topic == self.topics[0] or (each.id <= broadcast and each.topic != feed.QUIET)
+            for each in self.entries
+        )
 
 
 class Hub:
@@ -56,6 +57,9 @@ class Hub:
         """Those of them with news that is being batched."""
         self._earliest = 0
         """No parked poll is further behind than this."""
+        self._broadcast = 0
+        """The last event that was sent to the whole lobby."""
+        self._batching_until = 0.0
         self._readers: Counter[str] = Counter()
         self.running = False
 
@@ -72,7 +76,7 @@ class Hub:
 
     def wait(self, poll: Poll, seconds: float) -> None:
         """Return when the poll has something to deliver, or after `seconds`."""
-        if poll.is_due(self._batching_seconds()):
+        if self._is_due(poll):
             return
         reader = poll.topics[0]
         with self._lock:
@@ -107,8 +111,8 @@ class Hub:
     def _nudged(self) -> threading.Event:
         return threading.Event()
 
-    def _batching_seconds(self) -> float:
-        return self.parked / POLLS_PER_SECOND if self.parked > UNBATCHED_POLLS else 0
+    def _is_due(self, poll: Poll) -> bool:
+        return poll.is_due(self._broadcast) if time.monotonic() < self._batching_until else poll.has_news()
 
     def _run(self) -> None:
         while True:
@@ -144,7 +148,11 @@ class Hub:
                     poll.take(news, head)
                     if poll.has_news():
                         self._holding.add(poll)
-            batching_seconds = self._batching_seconds()
-            for poll in [each for each in self._holding if each.is_due(batching_seconds)]:
+            due = [poll for poll in self._holding if self._is_due(poll)]
+            if len(due) > UNBATCHED_POLLS:
+                # They will all ask again, so what happens meanwhile waits until that is paid for.
+                self._broadcast = head
+                self._batching_until = time.monotonic() + len(due) / POLLS_PER_SECOND
+            for poll in due:
                 self._holding.remove(poll)
                 poll.released.set()

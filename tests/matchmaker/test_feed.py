@@ -99,17 +99,28 @@ def test_one_reader_can_park_only_so_many_polls(sqlite_site):
         publish(sqlite_site, "go home")
 
 
-def test_only_a_readers_own_events_skip_the_batching_and_quiet_ones_wake_nobody():
-    def due(topic, batching_seconds):
-        poll = hub.Poll(["user:ada", *feed.LOBBY_WIDE], 0, [])
-        poll.take({topic: [feed.Entry(1, topic, b"{}", 0)]}, 1)
-        return poll.is_due(batching_seconds)
+def test_a_crowd_hears_a_first_message_at_once_and_the_next_in_a_batch(sqlite_site, monkeypatch):
+    monkeypatch.setattr(hub, "UNBATCHED_POLLS", 0)
+    monkeypatch.setattr(hub, "POLLS_PER_SECOND", 0.001)
+    late, bo, ada = (sqlite_site.enter(name) for name in ("Late", "Bo", "Ada"))
+    late.news()
+    with sqlite_site.parked(lambda: ada.news(wait=25)) as poll:
+        publish(sqlite_site, "first")
+        assert texts(poll.result(20)) == ["first"]
+    publish(sqlite_site, "second")
 
-    assert due("user:ada", 60)
-    assert due(feed.CHAT, 0)
-    assert not due(feed.CHAT, 60)
-    assert not due(feed.QUIET, 0)
-    assert not due("user:bo", 0)
+    with ThreadPoolExecutor(1) as pool:
+        # Whoever was between two polls is not made to wait for what the others have.
+        assert texts(pool.submit(late.news, wait=25).result(20)) == ["first", "second"]
+    with sqlite_site.parked(lambda: ada.news(wait=25)) as poll:
+        done(bo.invite("Ada"))
+        assert [each["event"] for each in poll.result(20)] == ["chat", "invitation"]
+
+
+def test_quiet_events_and_other_readers_wake_nobody():
+    poll = hub.Poll(["user:ada", *feed.LOBBY_WIDE], 0, [])
+    poll.take({topic: [feed.Entry(1, topic, b"{}", 0)] for topic in (feed.QUIET, "user:bo")}, 1)
+    assert (len(poll.entries), poll.has_news(), poll.is_due(1)) == (1, False, False)
 
 
 def test_with_nobody_there_nothing_touches_the_database(sqlite_site, skip_ahead):
