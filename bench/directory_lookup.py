@@ -22,6 +22,7 @@ from flask import Flask, Response
 from matchmaker import listing, schema
 from matchmaker.config import Config
 from matchmaker.contract import Announcement, Endpoint
+from matchmaker.stores import Stores
 from tests.directories import DirectoryProcess
 
 ALPHABET = "0123456789BCDFGHJKMNPQRSTVWXYZ"

@@ -21,6 +21,7 @@ MAX_CHAT = 1000
 MAX_ENDPOINTS = 16
 MAX_SEATS = 32
 MAX_GAME_NAME = 40
+MAX_TITLE = 100
 MAX_GAME_LABEL = 128
 MAX_SCRIPT_BYTES = 256 * 1024
 MAX_INVITATION_SECONDS = 600
@@ -87,9 +88,10 @@ class Summary(Struct, frozen=True):
     players: Annotated[int, Meta(ge=0, le=MAX_SEATS)]
     seats: Seats
     phase: Literal["waiting", "playing"]
+    title: Annotated[str, Meta(max_length=MAX_TITLE)] = ""
 
 
-class OpenRoom(Summary, frozen=True):
+class OpenRoom(Summary, frozen=True, kw_only=True):
     locator: Locator
 
 
@@ -328,7 +330,7 @@ class Page(Struct, frozen=True):
 class Upload(Struct, frozen=True):
     name: Annotated[str, Meta(min_length=1, max_length=MAX_GAME_NAME)]
     """Letters, digits, `_`, `-` and `.`, like an account's name."""
-    title: Annotated[str, Meta(min_length=1, max_length=100)]
+    title: Annotated[str, Meta(min_length=1, max_length=MAX_TITLE)]
     description: Annotated[str, Meta(max_length=4000)]
     min_players: Seats
     max_players: Seats

@@ -63,6 +63,11 @@ def open_rooms(connection: Connection) -> list[OpenRoom]:
     return [room for room in listed if room]
 
 
+def count(connection: Connection) -> int:
+    """Private ones too."""
+    return connection.execute(select(func.count()).where(rooms.c.expires_at > time.time())).scalar_one()
+
+
 def announce(
     connection: Connection, locator: str, key_hash: str, announcement: Announcement, network: str
 ) -> Record:

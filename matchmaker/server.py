@@ -2,6 +2,8 @@
 
 import gc
 import ipaddress
+import logging
+import re
 import signal
 import socket
 import sys
@@ -19,6 +21,12 @@ MAX_CONNECTIONS = 20_000
 BACKLOG = 2048
 KEEP_ALIVE_SECONDS = 120
 """Longer than a proxy keeps idle connections (Heroku's: 90 s), so it never reuses one that is closing."""
+
+
+def hide_links(record: logging.LogRecord) -> bool:
+    """The servers' logs quote bad requests, and a mangled link has its secret in the path."""
+    record.msg, record.args = re.sub(r"(?i)/j/.*", "/j/…", record.getMessage()), ()
+    return True
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -54,7 +62,13 @@ def run_under_gevent(app: Flask, listener: socket.socket) -> None:
         def get_environ(self) -> dict[str, Any]:
             return {**super().get_environ(), SOCKET: self.socket}
 
-    pywsgi.WSGIServer(listener, app, spawn=MAX_CONNECTIONS, log=None, handler_class=Handler).serve_forever()
+    faults = logging.getLogger("gevent")
+    faults.addFilter(hide_links)
+    faults.setLevel(logging.INFO)
+    server = pywsgi.WSGIServer(
+        listener, app, spawn=MAX_CONNECTIONS, log=None, error_log=faults, handler_class=Handler
+    )
+    server.serve_forever()
 
 
 def run_under_gunicorn(app: Flask, listener: socket.socket) -> None:
@@ -91,6 +105,7 @@ def run_under_gunicorn(app: Flask, listener: socket.socket) -> None:
         def load(self) -> Flask:
             return app
 
+    logging.getLogger("gunicorn.error").addFilter(hide_links)
     # To gunicorn a hang-up means reload, which would outlive a closed terminal and keep the port.
     Arbiter.SIGNALS.remove(signal.SIGHUP)
     Application().run()

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import secrets
+import socket
 from contextlib import AsyncExitStack, suppress
 
 import pytest
@@ -178,6 +179,16 @@ def impatient(tmp_path_factory):
     with Impatient(tmp_path_factory.mktemp("directory"), {"MATCHMAKER_RELAY_DAILY_MB": "1.2"}) as directory:
         yield directory
     assert "Traceback" not in directory.log()
+
+
+def test_neither_server_logs_the_secret_in_a_mangled_link(running, impatient):
+    for directory in (running, impatient):
+        with socket.create_connection(("127.0.0.1", directory.port)) as connection:
+            connection.sendall(b"/j/C431-ZVSB\r\n\r\n")
+            assert b" 400 " in connection.recv(100)
+        assert requests.get(f"{directory.url}/j/C431%23ZVSB").url.endswith("/j/C431#ZVSB")
+        assert "/j/" in directory.log()
+        assert "ZVSB" not in directory.log()
 
 
 async def test_an_instance_relays_for_so_many_at_once(impatient, open_room):

@@ -8,7 +8,7 @@ from matchmaker.contract import API, key_hash
 from tests.support import wait_until
 
 PASSWORD = "correct horse"
-SUMMARY = {"game": "tictactoe", "host": "Ada", "players": 1, "seats": 2, "phase": "waiting"}
+SUMMARY = {"game": "tictactoe", "host": "Ada", "players": 1, "seats": 2, "phase": "waiting", "title": ""}
 
 
 def refusal(response):

@@ -1,0 +1,65 @@
+"""Games as the pages show them: those that come with Peerlobby, beside those in the catalogue."""
+
+import ast
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from matchmaker import catalogue
+from matchmaker.contract import Release, Summary
+from matchmaker.search import Index, Query
+
+BUNDLED = Path(__file__).parents[2] / "games" / "bundled"
+PAGE_GAMES = 24
+
+
+class BundledGame(NamedTuple):
+    name: str
+    title: str
+    description: str
+    min_players: int
+    max_players: int
+    source: str
+
+
+@cache
+def bundled() -> dict[str, BundledGame]:
+    """Read as text, since the directory runs no game."""
+    return {path.stem: _read(path) for path in sorted(BUNDLED.glob("[!_]*.py"))}
+
+
+def title_of(room: Summary) -> str:
+    """A host that is too old to give its game's title still gives the name."""
+    if room.title:
+        return room.title
+    if game := bundled().get(room.game):
+        return game.title
+    name = room.game.rpartition("/")[2].partition("@")[0].replace("_", " ").strip() or room.game
+    return name[:1].upper() + name[1:]
+
+
+def search(connection: Connection, query: Query, page: int) -> tuple[list[BundledGame | Release], bool]:
+    """One page of both kinds, the best first, and whether there is another."""
+    found: list[tuple[int, BundledGame | Release]] = []
+    for game in bundled().values():
+        if (score := query.score(Index.of("", game.name, game.title, game.description))) is not None:
+            found.append((score, game))
+    start = (page - 1) * PAGE_GAMES
+    # These published games are on earlier pages wherever the bundled ones rank.
+    skipped = max(0, start - len(found))
+    found += catalogue.search(connection, query, skipped, start - skipped + PAGE_GAMES + 1)
+    rest = [game for _, game in sorted(found, key=lambda each: -each[0])][start - skipped :]
+    return rest[:PAGE_GAMES], len(rest) > PAGE_GAMES
+
+
+def _read(path: Path) -> BundledGame:
+    source = path.read_text("utf-8")
+    module = ast.parse(source)
+    values = {
+        ast.unparse(line.targets[0]): line.value for line in module.body if isinstance(line, ast.Assign)
+    }
+    title, players = (ast.literal_eval(values[name]) for name in ("TITLE", "PLAYERS"))
+    fewest, most = (players, players) if isinstance(players, int) else players
+    return BundledGame(path.stem, title, ast.get_docstring(module) or "", fewest, most, source)
