@@ -63,8 +63,10 @@ def arrange(figures: Sequence[Figure], space: Size) -> Arrangement:
 def least_width(figures: Sequence[Figure], space: Size) -> int:
     """The narrowest width, up to the space's, in which nothing scrolls; or else that of the widest board."""
     widest = max((figure.size(SMALLEST, MIN_PROSE_WIDTH).width for figure in figures), default=0)
-    widths = range(widest, space.width + 1) if len(figures) > 1 else ()
-    return next((width for width in widths if _fits(figures, SMALLEST, Size(width, space.height))), widest)
+    grids = [(figure, figure.size(SMALLEST, 0)) for figure in figures if isinstance(figure, GridFigure)]
+    widths = (max(_width([*grids[:count]]), widest) for count in range(1, len(grids) + 1))
+    fitting = (width for width in widths if _fits(figures, SMALLEST, Size(width, space.height)))
+    return next((width for width in fitting if width <= space.width), widest)
 
 
 _Row = list[tuple[Figure, Size]]

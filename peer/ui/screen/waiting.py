@@ -34,16 +34,16 @@ class WaitingPane(VerticalScroll, can_focus=False):
         yield self._way_in
         yield HorizontalGroup(self._copy, classes="buttons")
         yield self._reach
+        yield self._present
         yield self._game
         yield self._options
-        yield self._present
+        with HorizontalGroup(id="game-controls", classes="buttons"):
+            yield Action("Change game", self._opener(ChangeList), id="change", classes="small")
+            yield Action("Options", self._opener(OptionsForm), id="options", classes="small")
         with HorizontalGroup(id="next", classes="buttons"):
             yield Action("Start", commands.Start(), id="start", classes="main")
             yield Action("Take a seat", commands.Sit(), id="sit", classes="small")
             yield Action("Just watch", commands.Stand(), id="stand", classes="small")
-        with HorizontalGroup(id="game-controls", classes="buttons"):
-            yield Action("Change game", self._opener(ChangeList), id="change", classes="small")
-            yield Action("Options", self._opener(OptionsForm), id="options", classes="small")
         with HorizontalGroup(id="controls", classes="buttons"):
             yield Action("Invite", self._opener(InviteList), id="invite", classes="small")
             yield Action("Add bot", commands.AddBot(), id="add-bot", classes="small")
