@@ -95,10 +95,14 @@ export class RoomView {
   story = [];
   /** How many of the story's last lines tell of the latest round. */
   fresh = 0;
+  /** How many of them came since this player was last asked. */
+  missed = 0;
   /** @type {Map<string | null, Board>} */
   boards = new Map();
   /** @type {Points} */
   points = {};
+  /** The scoreboard before its last change, until the next round. @type {Points} */
+  pointsBefore = {};
   /** @type {Ask | null} */
   ask = null;
   /** This player's answer, until the game moves on. @type {{ ask: Ask, value: string | Cell } | null} */
@@ -114,6 +118,7 @@ export class RoomView {
   passKeyboard = "";
   #remarks = 0;
   #roundIsNew = true;
+  #wasAsked = false;
 
   get local() {
     return !this.code;
@@ -171,17 +176,19 @@ export class RoomView {
       case "say":
         this.story = [...this.story, event].slice(-MAX_LINES);
         this.fresh = this.#roundIsNew ? 1 : this.fresh + 1;
-        this.#roundIsNew = false;
+        this.missed = this.#wasAsked ? 1 : this.missed + 1;
+        this.#roundIsNew = this.#wasAsked = false;
         break;
       case "show":
         this.#show(event);
         break;
       case "score":
-        this.points = event.points;
+        [this.pointsBefore, this.points] = [this.points, event.points];
         break;
       case "ask":
         if (event.id !== (this.ask ?? this.answered?.ask)?.id) this.#openRound();
         this.ask = event;
+        this.#wasAsked = true;
         this.#setClock(event.seconds, now);
         break;
       case "clock":
@@ -212,7 +219,6 @@ export class RoomView {
     const started = state.phase === "playing" && before?.phase !== "playing";
     if (started || (before && before.game !== state.game)) this.#clearMatch();
     if (this.ask && !state.waiting_for.includes(this.ask.player)) this.ask = null;
-    if (!state.waiting_for.length) this.clock = null;
     if (!before) return;
     if (before.host === this.you && state.host !== this.you) Object.assign(this, { qr: null, link: null, reach: "", options: {} });
     if (state.waiting_for.some((name) => !before.waiting_for.includes(name))) this.#openRound();
@@ -237,6 +243,7 @@ export class RoomView {
 
   #openRound() {
     this.#roundIsNew = true;
+    this.pointsBefore = {};
     this.answered = null;
     this.objection = "";
     for (const board of this.boards.values()) board.before = board.show;

@@ -9,7 +9,6 @@ const ICONS = {
   up: "M6 15l6-6 6 6",
   down: "M6 9l6 6 6-6",
   lock: "M6 11h12v9H6zM9 11V7a3 3 0 0 1 6 0v4",
-  check: "M5 13l5 5 9-11",
   cup: "M8 4h8v6a4 4 0 0 1-8 0zM8 6H4q0 5 4 5M16 6h4q0 5-4 5M12 14v6M8 20h8",
 };
 const COLOURS = ["#ff8a80", "#7cc7ff", "#a5e07e", "#ffd166", "#d0a3ff", "#ffab70", "#66e0d0", "#ff9ed6"];

@@ -1,29 +1,25 @@
-// A game's boards: grids of pieces or words, drawings in text, and lines that hold hands of cards.
+// A game's boards, and the answers that can be given on them. A grid holds pieces or words.
 
 import { checksum } from "./art.js";
 import { button, h } from "./dom.js";
-import { cardFace, cardsIn, look, paint, styled } from "./text.js";
+import { asCard, cardsIn, inkOn, longest, look, paint, styled } from "./text.js";
+import { holdsCards, textBoard } from "./text-board.js";
 
 /**
  * @import { Ask, Cell, Show, Span } from "../protocol.js"
  * @import { Board, RoomView } from "../view.js"
- * @import { Card } from "./text.js"
  * @typedef {(value: string | Cell) => void} Answer
  */
 
 const MAX_SIDE = 100;
-const SHAPES = new Map([["X", "cross"], ["O", "ring"], ["●", "disc"], ["⬤", "disc"]]);
+const SHAPES = new Map([["X", "cross"], ["O", "ring"]]);
+const DISCS = ["●", "⬤"];
 const MARKS = new Map([["X", "red"], ["O", "blue"]]);
 const INKS = ["red", "blue", "green", "magenta", "yellow", "cyan"];
 const STEPS = new Map([["ArrowUp", [-1, 0]], ["ArrowDown", [1, 0]], ["ArrowLeft", [0, -1]], ["ArrowRight", [0, 1]]]);
-/** Columns of spaces, ruled lines and bars only keep their shape in a fixed-width font. */
-const DRAWING = /\S {2,}\S|^ +\S|[|\\\t─-▟]|[-=#_+*]{3}/m;
 
 /** @param {number} column @returns {string} */
 const letters = (column) => (column > 25 ? letters(Math.floor(column / 26) - 1) : "") + String.fromCharCode(97 + (column % 26));
-
-/** @param {string[]} texts */
-const longest = (texts) => texts.reduce((most, text) => Math.max(most, [...text].length), 0);
 
 /** A grid made rectangular and bounded, with its labels. @param {Show | undefined} show */
 function layOut(show) {
@@ -50,19 +46,15 @@ export function offered({ ask, boards }) {
   const choices = ask?.choices ?? [];
   const cells = ask?.cells?.filter(([row, column]) => row in rows && column in columns) ?? [];
   const byColumn = !ask?.cells && choices.length > 0 && choices.every((choice) => columns.includes(choice));
-  const cards = choices.filter((choice) => cardsIn(choice)[0]?.text === choice);
-  const lines = cards.length ? [...boards.values()].flatMap(({ show }) => (isDrawing(show) ? [] : (show.text?.split("\n") ?? []))) : [];
+  const cards = choices.filter(asCard);
+  const lines = cards.length ? [...boards.values()].flatMap(({ show }) => (show.text && holdsCards(show.text) ? show.text.split("\n") : [])) : [];
   const hand = lines.reverse().find((line) => cards.every((choice) => cardsIn(line).some((card) => card.text === choice)));
   return { cells, byColumn, hand, choices: byColumn ? choices : hand ? cards : [] };
 }
 
-/** @param {Show} show */
-const isDrawing = ({ text }) => DRAWING.test(text ?? "") && !(cardsIn(text ?? "").length && !/[|─-▟]/.test(text ?? ""));
-
 /** @param {RoomView} room @param {Answer} answer */
 export function boards(room, answer) {
   const all = [...room.boards.values()].filter(({ show }) => show.grid?.length || show.text || show.caption);
-  // The board that is played on comes before other grids, and words before grids.
   all.sort((a, b) => rank(a.show) - rank(b.show));
   const offer = offered(room);
   const grids = all.filter(({ show }) => show.grid).length;
@@ -72,14 +64,14 @@ export function boards(room, answer) {
       "figure.board",
       { key: JSON.stringify(show.name), class: [show.grid ? "gridded" : "worded", show.name !== null && "named"] },
       show.name && h("h2", {}, show.name),
-      show.grid ? grid(board, show.name === null ? offer : null, room, answer) : isDrawing(show) ? drawing(show) : prose(show, offer, answer),
+      show.grid ? grid(board, show.name === null ? offer : null, room, answer) : textBoard(room, show, offer, answer),
       show.caption && h("figcaption", {}, styled(show.caption, show.styles.caption)),
     );
   });
   return figures.length > 0 && h("div.boards", { key: "boards", class: grids > 1 && "several" }, figures);
 }
 
-/** @param {Show} show */
+/** The board that is played on comes first, and other grids last. @param {Show} show */
 const rank = (show) => (show.name === null ? 0 : show.grid ? 2 : 1);
 
 /** @param {Board} board @param {ReturnType<typeof offered> | null} offer Null for a board that is only looked at. @param {RoomView} room @param {Answer} answer */
@@ -131,16 +123,22 @@ function grid({ show, moved }, offer, room, answer) {
   return h("div.scroller", { tabindex: !offer && 0 }, h("div.grid", props, labelled && [h("span"), ...heads], body));
 }
 
-/** One mark. With no colour from the game, a letter takes one from its own text, so that all screens agree. @param {string} text @param {Span[]} spans */
+/** A letter that the game coloured is a counter. Any other takes a colour from its own text, so that all screens agree. @param {string} text @param {Span[]} spans */
 function piece(text, spans) {
-  const shape = SHAPES.get(text);
   const span = spans.find((each) => paint(each.color));
-  const plain = !spans.length && /^\p{L}$/u.test(text) && (MARKS.get(text) ?? INKS[checksum(text) % INKS.length]);
-  // A solid piece keeps its true colour, since black and white must not swap in the dark.
-  const solid = span && (shape === "disc" || span.color === "black" || span.color === "white");
-  const color = solid ? paint(span.color) : look(plain ? { start: 0, end: 1, color: plain } : span).color;
-  const props = { key: `${text} ${color}`, class: [shape, solid && "solid", /^[.·_~-]$/.test(text) && "blank", longest([text]) > 1 && "pair"], style: { color } };
-  return h("span.piece", props, !shape && text);
+  const colour = paint(span?.color);
+  const letter = /^\p{L}$/u.test(text);
+  const props = { key: `${text} ${colour}` };
+  if (DISCS.includes(text) || (colour && letter && !span?.background)) {
+    const style = colour && { background: colour, color: inkOn(colour) };
+    return h("span.piece.disc", { ...props, style }, letter && text);
+  }
+  const own = letter && !spans.length && (MARKS.get(text) ?? INKS[checksum(text) % INKS.length]);
+  // Black and white pieces keep their true colours, which must not swap in the dark.
+  const solid = span?.color === "black" || span?.color === "white";
+  const color = own ? `var(--${own})` : solid ? colour : look(span).color;
+  const kinds = [SHAPES.get(text), solid && "solid", /^[.·_~-]$/.test(text) && "blank", longest([text]) > 1 && "pair"];
+  return h("span.piece", { ...props, class: kinds, style: { color } }, !SHAPES.has(text) && text);
 }
 
 /** @param {KeyboardEvent} event */
@@ -151,48 +149,4 @@ function steer(event) {
   event.preventDefault();
   const place = from.dataset.place.split("/").map((at, axis) => Number(at) + step[axis]).join("/");
   /** @type {HTMLElement | null | undefined} */ (from.parentElement?.querySelector(`[data-place="${place}"]`))?.focus();
-}
-
-/** A drawing never wraps. It shrinks to fit, and past that it scrolls. @param {Show} show */
-function drawing({ text, styles }) {
-  const style = { "--letters": String(longest(text?.split("\n") ?? [])) };
-  return h("pre.card.scroller", { style, tabindex: 0 }, styled(text ?? "", styles.text));
-}
-
-/** @param {Show} show @param {ReturnType<typeof offered>} offer @param {Answer} answer */
-function prose({ text, styles }, offer, answer) {
-  if (!text) return null;
-  if (!cardsIn(text).length) return h("p.card.prose", { dir: "auto", class: text.length < 140 && "brief" }, styled(text, styles.text));
-  let start = 0;
-  const lines = text.split("\n").map((line, index, all) => {
-    const from = start;
-    start += [...line].length + 1;
-    const spans = styles.text?.map((span) => ({ ...span, start: span.start - from, end: span.end - from }));
-    const playable = line === offer.hand && index === all.lastIndexOf(line) ? offer.choices : null;
-    return line && h("div", { class: cardsIn(line).length > 0 && "dealt" }, withCards(line, spans, playable, answer));
-  });
-  return h("div.felt", {}, lines);
-}
-
-/** @param {string} line @param {Span[] | undefined} spans @param {string[] | null} playable @param {Answer} answer */
-function withCards(line, spans, playable, answer) {
-  /** Cards with only commas or spaces between them are one hand. @type {Card[][]} */
-  const hands = [];
-  for (const card of cardsIn(line)) {
-    const last = hands.at(-1);
-    if (last && /^[\s,]*$/.test([...line].slice(last.at(-1)?.end, card.start).join(""))) last.push(card);
-    else hands.push([card]);
-  }
-  /** @param {Card} card */
-  const held = (card) =>
-    playable?.includes(card.text)
-      ? button(".held", cardFace(card), () => answer(card.text), { key: card.text, "aria-label": card.text })
-      : h("span.held", { key: card.text, role: "img", "aria-label": card.text }, cardFace(card));
-  let at = 0;
-  const pieces = hands.flatMap((cards) => {
-    const words = h("span", {}, styled(line, spans, at, cards[0].start));
-    at = cards[cards.length - 1].end;
-    return [words, h("span.hand", { class: [playable && "playing", cards.length > 2 && "wide"] }, cards.map(held))];
-  });
-  return [...pieces, at < [...line].length && h("span", {}, styled(line, spans, at))];
 }

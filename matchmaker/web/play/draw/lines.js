@@ -7,7 +7,7 @@ import { styled } from "./text.js";
 /** @import { InRoom } from "./page.js" */
 
 const MAX_TEXT = 1000;
-const LEAST_SHOWN = 2;
+const MAX_MISSED = 3;
 
 /** Lists whose reader has scrolled back, and should be left there. @type {WeakSet<Element>} */
 const scrolledBack = new WeakSet();
@@ -27,9 +27,9 @@ const following = {
 /** @param {string} label */
 const padlock = (label) => h("span.padlock", { role: "img", "aria-label": label, title: label }, icon("lock"));
 
-/** The latest round's lines. Earlier ones are in the menu. @param {InRoom} page */
+/** The latest round's lines, after a few from since this player's last turn. All are in the menu. @param {InRoom} page */
 export function story({ room }, all = false) {
-  const first = all ? 0 : Math.max(0, room.story.length - Math.max(room.fresh, LEAST_SHOWN));
+  const first = all ? 0 : Math.max(0, room.story.length - Math.max(room.fresh, room.seated ? Math.min(room.missed, MAX_MISSED) : 0));
   const lines = room.story.slice(first).map((say, index) => {
     const old = !all && first + index < room.story.length - room.fresh;
     const props = { key: say.id, dir: "auto", class: [say.private && "private", old && "old"] };

@@ -88,7 +88,9 @@ export function standings(page, from, to) {
     .map(({ name, score, place }) => {
       const share = `${best > 0 ? Math.max(0, (100 * score) / best) : 0}%`;
       const props = { key: name, class: name === page.room.you && "yours", style: { "--share": share } };
-      return h("li.row", props, h("span.place", {}, place), portrait(page, name), h("bdi.clip.grow", {}, name), h("b", {}, figure(score)));
+      const gain = page.result ? 0 : score - (pointsOf(page.room.pointsBefore, name) ?? score);
+      const change = gain !== 0 && h("span.gain", { class: gain < 0 && "loss" }, gain > 0 && "+", figure(gain));
+      return h("li.row", props, h("span.place", {}, place), portrait(page, name), h("bdi.clip.grow", {}, name), change, h("b", {}, figure(score)));
     });
   return rows.length > 0 && h("ol.standings", { key: "standings", "aria-label": "Scores" }, rows);
 }

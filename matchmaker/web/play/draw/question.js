@@ -1,7 +1,7 @@
 // The panel under the board: the question and its answers, or who is being waited for.
 
 import { listed } from "../wording.js";
-import { avatar, icon } from "./art.js";
+import { avatar } from "./art.js";
 import { cellName, offered } from "./board.js";
 import { button, field, form, h } from "./dom.js";
 import { asCard, cardFace, look, paint, styled } from "./text.js";
@@ -23,15 +23,15 @@ export function question(page, answer) {
   const { room, state, send } = page;
   const { ask } = room;
   const others = state.waiting_for.filter((name) => name !== room.you);
-  const skip = room.hosting && !room.local && others.length > 0 && button(".quiet", "Skip", () => send({ action: "skip" }));
+  const skip = room.hosting && !room.local && (others.length > 0 || room.clock) && button(".quiet", "Skip", () => send({ action: "skip" }));
   if (!ask) {
     const value = room.answered?.value;
-    const waiting = others.length ? `Waiting for ${listed(others)}` : "The game goes on";
+    const waiting = others.length ? `Waiting for ${listed(others)}` : "One moment…";
     return h(
       "section.panel",
       { key: "waiting", "aria-label": "Turn" },
       h("div.row", {}, others.slice(0, 1).map((name) => avatar(name, state.bots.includes(name))), h("p.waiting", {}, waiting), skip, countdown(page)),
-      value !== undefined && h("p.row.sent", {}, icon("check"), h("span.clip", {}, typeof value === "string" ? value || "Done" : cellName(room, value))),
+      value && h("p.clip", {}, "You answered ", h("b", {}, typeof value === "string" ? value : cellName(room, value))),
       timeBar(page),
     );
   }
@@ -99,13 +99,13 @@ function answers(page, ask, answer) {
 /** @param {InRoom} page @param {Choice[]} all @param {boolean} beside Whether there is another way to answer. @param {Answer} answer */
 function choices({ state }, all, beside, answer) {
   const width = Math.max(0, ...all.map(({ text }) => [...text].length));
-  const people = all.every(({ text }) => state.players.includes(text));
+  const people = all.filter(({ text }) => state.players.includes(text)).length >= Math.max(1, all.length - 1);
   const tiles = !beside && !people && all.length > 1 && all.length <= MAX_TILES && !all.some(({ text, spans }) => spans || asCard(text));
   const buttons = all.map(({ text, value, spans }) => {
     const card = asCard(text);
     if (card) return button(".held", cardFace(card), () => answer(value), { "aria-label": text });
     const whole = spans?.find((span) => paint(span.background) && span.end - span.start >= [...text].length);
-    const label = [people && avatar(text, state.bots.includes(text)), h("span", { dir: "auto" }, styled(text, spans))];
+    const label = [people && state.players.includes(text) && avatar(text, state.bots.includes(text)), h("span", { dir: "auto" }, styled(text, spans))];
     return button(".choice", label, () => answer(value), { style: look(whole) });
   });
   const size = beside ? "beside" : width <= 3 && !tiles && !people ? "keys" : width > 16 && "long";

@@ -128,7 +128,7 @@ function menu(page) {
       {},
       room.story.length > 0 && button("", "The match so far", () => change({ dialog: "story" })),
       television && button("", "Full screen", () => document.documentElement.requestFullscreen?.()),
-      room.hosting && room.playing && [...hostTools(page), drastic("End the match", { action: "end_match" })],
+      room.hosting && room.playing && [...hostTools(page), drastic("Skip the question", { action: "skip" }), drastic("End the match", { action: "end_match" })],
       room.playing && room.seated && !room.local && drastic("Give up the match", { action: "quit_game" }),
     ),
     invitation(page),

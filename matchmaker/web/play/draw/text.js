@@ -16,6 +16,9 @@ const NEUTRALS = new Map([["black", "ink"], ["white", "ink"], ["gray", "faint"]]
 const SUITS = new Map([["c", "♣"], ["d", "♦"], ["h", "♥"], ["s", "♠"], ["♧", "♣"], ["♢", "♦"], ["♡", "♥"], ["♤", "♠"]]);
 const CARD = /\b(10|[2-9TJQKA]) ?([♠-♧]\uFE0F?|(?:of )?(?:clubs|diamonds|hearts|spades)\b)/g;
 
+/** @param {string[]} texts */
+export const longest = (texts) => texts.reduce((most, text) => Math.max(most, [...text].length), 0);
+
 /** A colour as the game meant it, or nothing for one that is unknown. @param {string | null | undefined} colour */
 export const paint = (colour) => (colour && /^#[\da-f]{6}$/i.test(colour) ? colour : PAINTS.get(colour ?? ""));
 
