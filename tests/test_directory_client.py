@@ -113,7 +113,9 @@ async def test_a_feed_skips_unknown_kinds_and_what_a_snapshot_repeats(scripted):
     )
     feed = directory.lobby("token", lambda: "playing")
     assert [(await anext(feed)).text for _ in range(2)] == ["one", "two"]
-    assert asked[1] == ("/api/v1/lobby/feed?cursor=A&wait=25&state=playing", "Bearer token")
+    path, authorization = asked[1]
+    assert path.startswith("/api/v1/lobby/feed?cursor=A&wait=25&state=playing&peer=")
+    assert authorization == "Bearer token"
 
 
 async def test_a_script_that_does_not_match_its_hash_is_refused(scripted):

@@ -12,12 +12,11 @@ from peer.errors import Failure
 from peer.threads import in_thread
 
 if TYPE_CHECKING:
-    import requests
+    from peer.directory.transport import Transport
 
 T = TypeVar("T")
 
 MAX_REPLY_BYTES = 4 * 1024 * 1024
-CONNECT_SECONDS = 5.0
 REPLY_SECONDS = 15.0
 
 Query = Mapping[str, str | int | None]
@@ -43,8 +42,9 @@ class Http:
             # The socket's own timeout is per read, which a reply that drips never meets.
             async with asyncio.timeout(seconds):
                 status, data = await in_thread(self._exchange, method, path, body, bearer, query, seconds)
-        except OSError as error:
-            raise self._failure_to_connect(error) from error
+        except TimeoutError:
+            # Platforms accept the connection and then hold the request while the directory starts.
+            raise Failure("directory_waking", f"The directory at {self.url} is slow to answer.") from None
         if len(data) > MAX_REPLY_BYTES:
             raise Failure("bad_directory", f"The answer from {self.url} is too large to be a directory's.")
         if not 200 <= status < 300:
@@ -57,11 +57,10 @@ class Http:
             raise Failure("bad_directory", f"The answer from {self.url} makes no sense: {error}") from error
 
     @cached_property
-    def _session(self) -> "requests.Session":
-        # Imported on first use, on the request's own thread, so that a join on the LAN never waits for it.
-        import requests
+    def _transport(self) -> "Transport":
+        from peer.directory.transport import Transport
 
-        return requests.Session()
+        return Transport(self.url)
 
     def _exchange(
         self,
@@ -72,29 +71,15 @@ class Http:
         query: Query | None,
         seconds: float,
     ) -> tuple[int, bytes]:
-        def authorise(request: "requests.PreparedRequest") -> "requests.PreparedRequest":
-            # As `auth`, because a header alone would be overwritten from ~/.netrc.
-            if bearer:
-                request.headers["Authorization"] = f"Bearer {bearer}"
-            return request
+        # Imported on first use, on the request's own thread, so that a join on the LAN never waits for it.
+        from requests import Request
 
-        with self._session.request(
-            method,
-            self.url + API + path,
-            params=query,
-            data=None if body is None else msgspec.json.encode(body),
-            headers=None if body is None else {"Content-Type": "application/json"},
-            auth=authorise,
-            timeout=(CONNECT_SECONDS, seconds),
-            allow_redirects=False,  # A password goes where the player said, and nowhere else.
-            stream=True,
-        ) as response:
-            data = bytearray()
-            for chunk in response.iter_content(64 * 1024):
-                data += chunk
-                if len(data) > MAX_REPLY_BYTES:
-                    break
-            return response.status_code, bytes(data)
+        headers = {"Authorization": f"Bearer {bearer}"} if bearer else {}
+        if body is not None:
+            headers["Content-Type"] = "application/json"
+        data = None if body is None else msgspec.json.encode(body)
+        request = Request(method, self.url + API + path, headers, data=data, params=query)
+        return self._transport.exchange(request, seconds, MAX_REPLY_BYTES)
 
     def _refusal(self, status: int, data: bytes) -> Failure:
         if 300 <= status < 400:
@@ -112,18 +97,4 @@ class Http:
             "directory_waking",
             f"The directory at {self.url} is not ready (HTTP {status}). It may be waking up, which can take "
             "a minute; if this lasts, check the URL.",
-        )
-
-    def _failure_to_connect(self, error: OSError) -> Failure:
-        from requests import exceptions
-
-        if isinstance(error, TimeoutError | exceptions.ReadTimeout):
-            # Platforms accept the connection and then hold the request while the directory starts.
-            return Failure("directory_waking", f"The directory at {self.url} is slow to answer.")
-        cause = (
-            "has no valid TLS certificate" if isinstance(error, exceptions.SSLError) else "does not answer"
-        )
-        return Failure(
-            "directory_unreachable",
-            f"The directory at {self.url} {cause}. Check the URL and your connection.",
         )

@@ -1,6 +1,8 @@
 """This machine's addresses, and how near another address is."""
 
+import socket
 from collections.abc import Iterable
+from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Interface, IPv6Address, IPv6Interface, ip_address, ip_interface
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -8,6 +10,8 @@ from typing import Literal, NamedTuple
 import ifaddr
 
 MAX_ADDRESSES = 6
+FAR_AWAY = "203.0.113.1"
+"""Set aside for documentation, so that only a default route leads there."""
 
 Path = Literal["lan", "direct", "relay"]
 
@@ -46,6 +50,14 @@ def interfaces() -> list[IPv4Interface | IPv6Interface]:
     ]
 
 
+def default_route_address() -> str | None:
+    """The IPv4 address from which this machine would reach the internet."""
+    with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.connect((FAR_AWAY, 9))  # This only chooses a route: nothing is sent.
+        return str(probe.getsockname()[0])
+    return None
+
+
 def own_addresses(interface: str | None) -> list[str]:
     """Where others may find this machine, likeliest first; loopback when there is nothing else."""
     if interface:
@@ -53,10 +65,14 @@ def own_addresses(interface: str | None) -> list[str]:
     usable = [
         own for own in interfaces() if not own.is_loopback and not (own.version == 6 and own.ip.is_link_local)
     ]
-    # Homes are mostly 192.168/16, while containers and VPNs take the other private ranges. IPv6 gives one
-    # interface many addresses in one network, and any of them will do.
-    usable.sort(key=lambda own: not str(own).startswith("192.168."))
+    # An adapter with no network gives itself a link-local address. Homes are mostly 192.168/16, while
+    # containers and VPNs take the other private ranges.
+    leading = default_route_address()
+    usable.sort(
+        key=lambda own: (str(own.ip) != leading, own.ip.is_link_local, not str(own).startswith("192.168."))
+    )
     four = [str(own.ip) for own in usable if own.version == 4]
+    # IPv6 gives one interface many addresses in one network, and any of them will do.
     six = list({own.network: str(own.ip) for own in usable if own.version == 6}.values())
     six = sorted(six, key=lambda address: not is_global(address))[:2]
     return four[: MAX_ADDRESSES - len(six)] + six or ["127.0.0.1"]

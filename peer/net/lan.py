@@ -4,6 +4,7 @@ All that a record says is in its TXT part, so it arrives, changes and expires as
 """
 
 import asyncio
+import errno
 import secrets
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager, suppress
@@ -25,6 +26,7 @@ from zeroconf import (  # type: ignore[attr-defined]
 from zeroconf import Error as ZeroconfError
 from zeroconf.asyncio import AsyncZeroconf
 
+from peer.errors import Failure
 from peer.net.addresses import Endpoint, nearby, own_addresses
 from peer.tasks import Tasks
 
@@ -36,7 +38,7 @@ MAX_VALUE_BYTES = 240
 
 PTR, INTERNET = 12, 1
 NO_MULTICAST = OSError, RuntimeError, ZeroconfError
-"""How zeroconf says that it cannot run here. The other paths carry on, and `peer doctor` tells."""
+"""How zeroconf says that it cannot run here. The other paths carry on."""
 
 Kind = Literal["room", "user"]
 
@@ -82,10 +84,26 @@ async def _zeroconf(interface: str | None, unicast: bool = False) -> AsyncIterat
         yield mdns.zeroconf
 
 
-class Announcer:
-    """Tells the network about one listener, for as long as it is open."""
+def _no_mdns(error: Exception) -> Failure:
+    # Windows says "access denied" of a port that is held exclusively.
+    if isinstance(error, OSError) and error.errno in (errno.EADDRINUSE, errno.EACCES):
+        return Failure("no_mdns", "Another program holds UDP port 5353, which finds rooms on a network.")
+    return Failure("no_mdns", "Multicast, which finds rooms on a network, does not work on this machine.")
 
-    def __init__(self, kind: Kind, interface: str | None, port: int, fingerprint: str) -> None:
+
+class Announcer:
+    """Tells the network about one listener, for as long as it is open, and `on_outcome` whether it can."""
+
+    def __init__(
+        self,
+        kind: Kind,
+        interface: str | None,
+        port: int,
+        fingerprint: str,
+        on_outcome: Callable[[Failure | None], None] = lambda failure: None,
+    ) -> None:
+        self._on_outcome = on_outcome
+        self._revisions = count()
         self._kind: Kind = kind
         self._interface = interface
         self._port = port
@@ -109,20 +127,28 @@ class Announcer:
         await self._tasks.close()
 
     async def _run(self) -> None:
-        with suppress(*NO_MULTICAST):
-            async with _zeroconf(self._interface) as mdns:
-                for revision in count():
-                    self._changed.clear()
-                    info = self._describe(revision)
-                    await mdns.async_update_interfaces()
-                    repeating = asyncio.ensure_future(await mdns.async_update_service(info))
-                    try:
-                        async with asyncio.timeout(HEARTBEAT_SECONDS):
-                            await self._changed.wait()
-                    except TimeoutError:
-                        continue
-                    finally:
-                        repeating.cancel()
+        while True:
+            try:
+                async with _zeroconf(self._interface) as mdns:
+                    self._on_outcome(None)
+                    while True:
+                        await self._say(mdns)
+            except NO_MULTICAST as error:
+                self._on_outcome(_no_mdns(error))
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+
+    async def _say(self, mdns: Zeroconf) -> None:
+        """Announce, and wait until it is time to do so again."""
+        self._changed.clear()
+        info = self._describe(next(self._revisions))
+        await mdns.async_update_interfaces()
+        repeating = asyncio.ensure_future(await mdns.async_update_service(info))
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(HEARTBEAT_SECONDS):
+                    await self._changed.wait()
+        finally:
+            repeating.cancel()
 
     def _describe(self, revision: int) -> ServiceInfo:
         addresses = own_addresses(self._interface)
@@ -155,6 +181,8 @@ class Browser(RecordUpdateListener):
 
     def __init__(self, kind: Kind, interface: str | None, on_change: Callable[[], None]) -> None:
         self._kind: Kind = kind
+        self.failure: Failure | None = None
+        """Why announcements cannot be heard. Answers to our own questions may still be."""
         self._on_change = on_change
         self._heard: dict[str, Heard] = {}
         self._tasks = Tasks()
@@ -173,17 +201,28 @@ class Browser(RecordUpdateListener):
     async def _run(self, interface: str | None) -> None:
         # A question from a port of its own is answered at once, where the shared port waits up to a second;
         # but only the shared port hears announcements, and gets past some firewalls.
+        self._tasks.start(self._listen_on_shared_port(interface))
         with suppress(*NO_MULTICAST):
-            async with _zeroconf(interface, unicast=True) as own, _zeroconf(interface) as shared:
-                for ear in (own, shared):
-                    ear.async_add_listener(self, None)
-                    self._ask(ear)
-                for pause in (0.3, 0.7, 2):  # Wi-Fi loses multicast.
-                    await asyncio.sleep(pause)
+            async with _zeroconf(interface, unicast=True) as own:
+                own.async_add_listener(self, None)
+                for pause in (0.3, 0.7, 2, HEARTBEAT_SECONDS):  # Wi-Fi loses multicast.
                     self._ask(own)
+                    await asyncio.sleep(pause)
+                while self.failure:
+                    self._ask(own)
+                    await asyncio.sleep(HEARTBEAT_SECONDS)
+
+    async def _listen_on_shared_port(self, interface: str | None) -> None:
+        try:
+            async with _zeroconf(interface) as shared:
+                shared.async_add_listener(self, None)
+                self._ask(shared)
                 while True:
                     await asyncio.sleep(HEARTBEAT_SECONDS)
                     await shared.async_update_interfaces()
+        except NO_MULTICAST as error:
+            self.failure = _no_mdns(error)
+            self._on_change()
 
     def _ask(self, ear: Zeroconf) -> None:
         # The id keeps responders from taking this for a repeat of another guest's question.

@@ -2,14 +2,16 @@
 
 import asyncio
 import socket
-import ssl
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from typing import Any
 
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.typing import Subprotocol
+from websockets.uri import parse_uri
 
 from matchmaker.contract import (
     RELAY_ENDINGS,
@@ -20,8 +22,12 @@ from matchmaker.contract import (
     RelayPass,
 )
 from peer.errors import Failure
+from peer.net.addresses import Endpoint
+from peer.net.proxies import proxy_for
 from peer.net.sockets import DIAL_SECONDS, PlainSocket
+from peer.net.trust import trusting_context
 from peer.tasks import Tasks
+from peer.threads import in_thread
 
 CHUNK_BYTES = 16 * 1024
 MAX_FRAME_BYTES = 256 * 1024
@@ -80,7 +86,6 @@ async def open_websocket(relay: RelayPass) -> RelaySocket:
         websocket = await connect(
             relay.url,
             additional_headers={"Authorization": f"Bearer {relay.token}"},
-            ssl=_authorities() if relay.url.startswith("wss:") else None,
             subprotocols=[Subprotocol(RELAY_PROTOCOL)],
             compression=None,
             max_size=MAX_FRAME_BYTES,
@@ -88,6 +93,7 @@ async def open_websocket(relay: RelayPass) -> RelaySocket:
             ping_interval=None,  # The connection inside has its own.
             open_timeout=DIAL_SECONDS,
             close_timeout=1,
+            **await in_thread(_find_way, relay.url),
         )
     except (OSError, ValueError, WebSocketException):
         raise Failure("relay_unreachable", "The relay did not accept a WebSocket.") from None
@@ -101,13 +107,18 @@ async def meet(relay: RelayPass) -> PlainSocket:
     return PlainSocket(inner, "relay", Pump(meeting, outer))
 
 
-def _authorities() -> ssl.SSLContext:
-    """Those of the system, and those that requests trusts: Python on macOS may come with none."""
-    from requests.utils import DEFAULT_CA_BUNDLE_PATH
+def _find_way(url: str) -> dict[str, Any]:
+    """The options of `connect` that take it through this machine's proxy. It blocks."""
+    relay, proxy = parse_uri(url), proxy_for(url)
+    options: dict[str, Any] = {"proxy": None, "ssl": _context() if relay.secure else None}
+    if proxy and proxy.is_socks:
+        options["sock"] = proxy.open_socks(Endpoint(relay.host, relay.port), DIAL_SECONDS)
+    elif proxy:
+        options |= {"proxy": proxy.url} | ({"proxy_ssl": _context()} if proxy.scheme == "https" else {})
+    return options
 
-    context = ssl.create_default_context()
-    context.load_verify_locations(DEFAULT_CA_BUNDLE_PATH)
-    return context
+
+_context = cache(trusting_context)
 
 
 class Pump:

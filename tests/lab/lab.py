@@ -3,6 +3,7 @@
 import os
 import secrets
 import subprocess
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from tests.directories import DirectoryProcess
 from tests.peers import GAMES, Peers, run_peer
 
 NETLAB = Path(__file__).with_name("netlab.sh")
+SLOW_LINK = Path(__file__).with_name("slow_link.py")
 DIRECTORY = "http://11.0.0.2"
 
 KINDS = {
@@ -77,8 +79,9 @@ class Lab:
         process = DirectoryProcess(self.folder / "directory", self._env | env, self._prefix("srv"), "::", 80)
         return self._stack.enter_context(process)
 
-    def peer(self, node, *arguments, name=None, **options):
-        return self._peers(name or node, *arguments, env=self._env, prefix=self._prefix(node), **options)
+    def peer(self, node, *arguments, name=None, env=None, **options):
+        env = self._env | (env or {})
+        return self._peers(name or node, *arguments, env=env, prefix=self._prefix(node), **options)
 
     def command(self, node, *arguments):
         return run_peer(self.folder / node, *arguments, env=self._env, prefix=self._prefix(node))
@@ -109,7 +112,7 @@ class Lab:
         return members
 
     def forwarded(self, home):
-        """The rules that UPnP has made at this home's router."""
+        """The rules that peers have had made at this home's router."""
         chain = self.run(f"{home}-r", "nft list chain inet filter prerouting_miniupnpd")
         return [line.strip() for line in chain.splitlines() if "dnat" in line]
 
@@ -120,6 +123,22 @@ class Lab:
 
     def mend(self, home):
         self.run(f"{home}-r", "nft delete table inet cut")
+
+    def renumber(self, home, address):
+        """Give this home's router another public address, so that all its connections die in silence."""
+        self.run(f"{home}-r", f"ip -4 addr flush dev eth0; ip addr add {address}/24 dev eth0")
+
+    def slow_down(self, *homes, round_trip_ms, jitter_ms=0, loss=0.0):
+        """Each home's uplink adds this round trip, and loses this share of its packets each way."""
+        for home in homes:
+            numbers = map(str, (round_trip_ms / 2, jitter_ms, loss))
+            link = self.start("net", sys.executable, SLOW_LINK, home, *numbers, stdout=subprocess.PIPE)
+            assert link.stdout.readline() == b"ready\n"
+
+    def drop(self, node, match):
+        """Drop the packets that arrive at a node and fit this nftables match."""
+        chain = f"chain in {{ type filter hook input priority -10; {match} drop; }}"
+        self.netlab("exec", node, "nft", "-f", "-", input=f"table ip deaf {{ {chain}; }}")
 
     def freeze(self, *nodes):
         """Stop every process there, so that calls are taken and never answered."""

@@ -2,6 +2,8 @@
 
 import json
 import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -52,10 +54,7 @@ def test_housemates_meet_on_their_lan_though_the_router_has_no_hairpin(build):
     lab = build("f1")
     lab.directory()
     host = lab.host("f1")
-    lab.run(
-        "f1-2",
-        "nft 'table ip deaf { chain in { type filter hook input priority 0; udp sport 5353 drop; }; }'",
-    )
+    lab.drop("f1-2", "udp sport 5353")
     guest = lab.peer("f1-2", "join", host.link)
     assert guest.expect("joined")["path"] == "lan"
     chat(host, guest)
@@ -117,9 +116,11 @@ def test_the_real_router_is_found_behind_a_vpn_and_a_container_bridge(build):
             "a1", f"ip link add {name} type bridge; ip addr add {address} dev {name}; ip link set {name} up"
         )
     lab.run("a1", "ip route add 224.0.0.0/4 dev tun0")
+    lab.drop("a1-r", "udp dport 5351")
     host = lab.peer("a1", "host")
     code = host.expect("hosting")["code"]
-    outside = host.expect("reach", upnp=True)["addresses"][0]
+    outside, inside, *_ = host.expect("reach", upnp=True)["addresses"]
+    assert inside.startswith("192.168.1.10:")
     assert "192.168.1.10" in lab.forwarded("a1")[0]
     assert lab.peer("b2", "join", code, "--at", outside).expect("joined")["path"] == "direct"
     host.signal(signal.SIGTERM)
@@ -127,14 +128,25 @@ def test_the_real_router_is_found_behind_a_vpn_and_a_container_bridge(build):
     assert lab.forwarded("a1") == []
 
 
-def test_a_port_is_kept_after_a_crash_and_never_taken_from_a_housemate(build):
+@pytest.mark.parametrize(
+    ("protocol", "others"),
+    [
+        ("PCP", "udp dport { 1900, 5351 } @th,64,8 != 2"),
+        ("NAT-PMP", "udp dport { 1900, 5351 } @th,64,8 != 0"),
+        ("UPnP", "udp dport 5351"),
+    ],
+)
+def test_a_port_is_kept_after_a_crash_and_never_taken_from_a_housemate(build, others, protocol):
     lab = build("f1")
+    lab.drop("f1-r", others)  # The first byte of a datagram to port 5351 is its protocol's version.
 
     def outside_port(host):
         return int(host.expect("reach", upnp=True)["addresses"][0].split(":")[1])
 
-    crashed = lab.peer("f1", "host", "--port", 4000)
+    log = lab.folder / "log"
+    crashed = lab.peer("f1", "host", "--port", 4000, env={"PEER_LOG": str(log)})
     assert outside_port(crashed) == 4000
+    assert f"A port is open, by {protocol}" in log.read_text()
     crashed.kill()
     [left_over] = lab.forwarded("f1")
     again, housemate = lab.peer("f1", "host", "--port", 4000), lab.peer("f1-2", "host", "--port", 4000)
@@ -167,12 +179,24 @@ def test_the_doctor_tries_each_path_and_leaves_nothing_behind(build, home, verdi
     assert lab.forwarded(home) == []
 
 
+def test_a_program_that_holds_the_mdns_port_is_got_round_or_named(build):
+    lab = build("f1")
+    hog = (
+        "import socket as s; u = s.socket(type=s.SOCK_DGRAM); u.bind(('', 5353)); print(flush=True); input()"
+    )
+    lab.start(
+        "f1-2", sys.executable, "-c", hog, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ).stdout.readline()
+    heard, unheard = lab.peer("f1", "host", "--lan"), lab.peer("f1-2", "host", "--no-upnp", name="unheard")
+    lab.peer("f1-2", "join", heard.expect("hosting")["code"]).expect("joined")
+    lost = lab.peer("f1-2", "join", unheard.expect("hosting")["code"], name="lost")
+    for message in (unheard.expect("reach", lambda reach: "5353" in reach["message"]), lost.expect("error")):
+        assert "holds UDP port 5353" in message["message"] and "--at" in message["message"]
+
+
 def test_the_doctor_says_what_to_change_when_nothing_works(build):
     lab = build("a1")
-    lab.run(
-        "a1",
-        "nft 'table ip deaf { chain in { type filter hook input priority 0; meta l4proto udp drop; }; }'",
-    )
+    lab.drop("a1", "meta l4proto udp")
     done = lab.command("a1", "doctor", "--directory", DIRECTORY)
     said = " ".join(done.stdout.split())
     for words in ["mDNS problem", "Turn UPnP on", "Directory problem", "Windows and macOS"]:

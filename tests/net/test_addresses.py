@@ -8,6 +8,7 @@ from peer.net.addresses import MAX_ADDRESSES, Endpoint, own_addresses, path_to, 
 
 @pytest.fixture
 def machine(monkeypatch):
+    monkeypatch.setattr(addresses, "default_route_address", lambda: "10.0.0.5")
     return lambda *own: monkeypatch.setattr(addresses, "interfaces", lambda: [*map(ip_interface, own)])
 
 
@@ -28,6 +29,11 @@ def test_many_adapters_crowd_out_neither_the_home_network_nor_ipv6(machine):
     machine(*(f"172.{n}.0.1/16" for n in range(17, 30)), "192.168.1.5/24", "2a00::1/64")
     own = own_addresses(None)
     assert (own[0], own[-1], len(own)) == ("192.168.1.5", "2a00::1", MAX_ADDRESSES)
+
+
+def test_the_default_routes_address_leads_and_dead_adapters_come_last(machine):
+    machine(*(f"169.254.{n}.1/16" for n in range(8)), "192.168.122.1/24", "172.17.0.1/16", "10.0.0.5/24")
+    assert own_addresses(None)[:4] == ["10.0.0.5", "192.168.122.1", "172.17.0.1", "169.254.0.1"]
 
 
 def test_loopback_serves_when_there_is_nothing_else(machine):

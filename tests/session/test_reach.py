@@ -10,8 +10,8 @@ import pytest
 from matchmaker import contract
 from peer.directory import Directory
 from peer.errors import Failure
-from peer.net import upnp
 from peer.net.addresses import Endpoint
+from peer.net.routers import mapping
 from peer.protocol import events
 from peer.session.lobby.nearby import NearbyRooms
 from peer.session.paths import call_back
@@ -166,9 +166,9 @@ async def test_a_public_room_shows_on_the_lan_as_it_changes_and_a_private_one_ne
 
 
 async def test_the_routers_new_address_is_announced_under_the_same_code(directory, monkeypatch):
-    monkeypatch.setattr(upnp, "RENEW_SECONDS", 0.2)
+    monkeypatch.setattr(mapping, "RENEW_SECONDS", 0.2)
     with Gateway(new_interface()) as gateway:
-        monkeypatch.setattr(upnp, "router_facing", lambda interface: [gateway.interface])
+        monkeypatch.setattr(mapping, "router_facing", lambda interface: [gateway.interface])
         async with Host(directory, upnp=True) as host:
             assert host.reach[-1].upnp and "from any network" in host.reach[-1].message
             gateway.reboot("11.0.0.8")
@@ -273,3 +273,13 @@ def test_the_host_is_told_who_can_join_and_why_not(router, directory, words):
         settings=Settings(directory="https://example.org"), local=LOCAL, router=router, directory=directory
     )
     assert words in reachability.as_event().message
+
+
+@pytest.mark.parametrize(
+    ("addresses", "outside"),
+    [(["11.0.0.7"], True), (["192.168.1.5", "25.1.2.3"], False), (["25.1.2.3", "192.168.1.5"], False)],
+)
+def test_an_adapter_that_looks_public_is_no_proof_of_reach(addresses, outside):
+    local = [Endpoint(address, 4000) for address in addresses]
+    reachability = Reachability(settings=Settings(), local=local, router=NO_ROUTER, directory=lease(False))
+    assert ("from any network" in reachability.audience()) == outside

@@ -21,10 +21,17 @@ class Reachability(Struct, kw_only=True):
     local: list[Endpoint]
     router: Endpoint | Failure | None = None
     directory: contract.Lease | Failure | None = None
+    no_mdns: Failure | None = None
 
     @property
     def asks_router(self) -> bool:
-        return self.settings.upnp and not self.settings.relay_only and not self.settings.address
+        return self.settings.upnp and not self.settings.relay_only
+
+    @property
+    def seen_from(self) -> str | None:
+        """The public IPv4 address from which the directory heard us."""
+        seen = self.directory.address if isinstance(self.directory, contract.Lease) else ""
+        return seen if is_global(seen) and ":" not in seen else None
 
     @property
     def outside(self) -> Endpoint | None:
@@ -35,7 +42,11 @@ class Reachability(Struct, kw_only=True):
             return Endpoint(*self.settings.address)
         if isinstance(self.router, Endpoint):
             return self.router
-        return next((each for each in self.local if is_global(each.host) and ":" not in each.host), None)
+        # Some VPNs give their adapters addresses that look public, but the internet's traffic avoids them.
+        leading = self.local[0] if self.local else None
+        if leading and is_global(leading.host) and ":" not in leading.host:
+            return leading if self.seen_from in (None, leading.host) else None
+        return None
 
     @property
     def endpoints(self) -> list[Endpoint]:
@@ -56,7 +67,7 @@ class Reachability(Struct, kw_only=True):
             directory=self.listed,
             relay=self.relayed,
             addresses=[str(each) for each in self.endpoints],
-            message=" ".join([self.audience(), *self._reasons()]),
+            message=" ".join([self.audience(), *self._mdns_reason(), *self._reasons()]),
         )
 
     def audience(self) -> str:
@@ -71,6 +82,8 @@ class Reachability(Struct, kw_only=True):
             return (
                 "Anyone with the code can join, through the directory's relay where there is no direct path."
             )
+        if self.no_mdns and not self.listed:
+            return f"Friends can join only with --at {self.endpoints[0]} after the code."
         if self.outside:
             return f"Friends on this network can join with the code, and others with --at {self.outside} too."
         near = (
@@ -85,8 +98,12 @@ class Reachability(Struct, kw_only=True):
         return f"The room is LAN-only: only friends on {near} can join."
 
     def pending(self) -> list[str]:
-        router = ["the router"] if self.asks_router and self.router is None else []
+        waits_for_router = self.asks_router and self.router is None and not self.settings.address
+        router = ["the router"] if waits_for_router else []
         return router + (["the directory"] if self.settings.directory and self.directory is None else [])
+
+    def _mdns_reason(self) -> list[str]:
+        return [self.no_mdns.message] if self.no_mdns and not self.listed else []
 
     def _reasons(self) -> list[str]:
         if self.relayed or (self.outside and self.listed):

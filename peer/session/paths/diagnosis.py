@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from matchmaker import contract
 from peer.errors import Failure
-from peer.net.addresses import Endpoint, is_global, parse
+from peer.net.addresses import Endpoint, parse
 from peer.session.paths.audience import FIREWALL_HINT, Reachability
 
 Grade = Literal["ok", "note", "problem", "skipped"]
@@ -39,7 +39,7 @@ def diagnose(symptoms: Symptoms) -> Report:
     reachability = symptoms.reachability
     findings: dict[str, Finding] = {
         "interfaces": _interfaces(reachability),
-        "mdns": _mdns(symptoms.lan),
+        "mdns": _mdns(reachability, symptoms.lan),
         "router": _router(reachability),
         "outside_address": _outside_address(reachability),
         "nat": _nat(reachability),
@@ -63,9 +63,11 @@ def _interfaces(reachability: Reachability) -> Finding:
     return "problem", f"Only this machine's own {addresses[0]} is in use. {cure}"
 
 
-def _mdns(trial: float | Failure | None) -> Finding:
+def _mdns(reachability: Reachability, trial: float | Failure | None) -> Finding:
     if trial is None:
         return "skipped", "--relay-only announces nothing."
+    if reachability.no_mdns:
+        return "problem", f"{reachability.no_mdns.message} Guests need a link, or --at."
     if isinstance(trial, Failure):
         return "problem", "A trial room could not be found. Let UDP port 5353 through, or join with --at."
     return "ok", "A trial room was found and joined. Guest Wi-Fi may still keep machines apart."
@@ -73,11 +75,11 @@ def _mdns(trial: float | Failure | None) -> Finding:
 
 def _router(reachability: Reachability) -> Finding:
     if isinstance(reachability.router, Endpoint):
-        return "ok", f"It opened port {reachability.router.port} by UPnP, and was asked to close it again."
+        return "ok", f"It opened port {reachability.router.port}, and was asked to close it again."
     if reachability.router is None:
         return "skipped", "UPnP is turned off."
     if reachability.router.code in BEHIND_NAT:
-        return "note", "It answers UPnP, but no port on it can be reached from the internet."
+        return "note", "It answers, but no port on it can be reached from the internet."
     return "problem", reachability.router.message
 
 
@@ -93,9 +95,8 @@ def _nat(reachability: Reachability) -> Finding:
     if isinstance(reachability.router, Failure) and reachability.router.code in BEHIND_NAT:
         return "problem", reachability.router.message
     if not reachability.outside:
-        return "skipped", "Only a router that answers UPnP can tell."
-    seen = reachability.directory.address if isinstance(reachability.directory, contract.Lease) else ""
-    if is_global(seen) and parse(seen).version == 4 and seen != reachability.outside.host:
+        return "skipped", "Only a router that answers can tell."
+    if (seen := reachability.seen_from) not in (None, reachability.outside.host):
         return "note", f"The directory sees {seen} instead, so a VPN, a proxy or carrier NAT is on the way."
     return "ok", "There is no sign of double NAT or carrier NAT."
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict
 
+from peer.errors import Failure
 from peer.session.paths.base import MAX_HOSTS, Entrance, GuestSide, Listing, NetworkPath
 
 if TYPE_CHECKING:
@@ -34,9 +35,14 @@ class LanEntrance(Entrance):
     async def _start_announcing(self, port: int) -> None:
         from peer.net.lan import Announcer  # Slow to import, so it comes after the code is shown.
 
+        host = self.host
         self._announcer = Announcer(
-            "room", self.host.settings.interface, port, self.host.listener.fingerprint
+            "room", host.settings.interface, port, host.listener.fingerprint, self._on_outcome
         )
+        host.publish()
+
+    def _on_outcome(self, failure: Failure | None) -> None:
+        self.host.reachability.no_mdns = failure
         self.host.publish()
 
 
@@ -49,6 +55,7 @@ async def listen_for_hosts(guest: GuestSide) -> None:
     from peer.net.lan import Browser  # Slow to import, so the other paths set out first.
 
     def on_change() -> None:
+        guest.findings.no_mdns = browser.failure
         for record in browser.records:
             if record.name == guest.locator and _believes(guest, record.fingerprint):
                 endpoints = guest.findings.nearby.setdefault(record.fingerprint, record.endpoints)

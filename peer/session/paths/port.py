@@ -9,8 +9,9 @@ from matchmaker import contract
 from peer.errors import Failure
 from peer.net import sockets, tls
 from peer.net.addresses import Endpoint
-from peer.net.upnp import Mapping
-from peer.session.paths.base import Entrance, GuestSide, NetworkPath
+from peer.net.routers.base import PortWish
+from peer.net.routers.mapping import Mapping
+from peer.session.paths.base import Entrance, GuestSide, Listing, NetworkPath
 from peer.tasks import Tasks
 
 REDIAL_SECONDS = 0.4
@@ -18,13 +19,23 @@ REDIAL_SECONDS = 0.4
 
 class PortEntrance(Entrance):
     _mapping: Mapping | None = None
+    _seen_from: str | None = None
 
     def open(self) -> None:
         host = self.host
         if listening := host.ports.listen_for_peers():
             host.listener.take_calls(listening)
             if host.reachability.asks_router:
-                self._mapping = Mapping(host.settings.interface, sockets.port_of(listening), self._on_router)
+                address = host.settings.address
+                wish = PortWish(sockets.port_of(listening), outside=address[1] if address else None)
+                self._mapping = Mapping(host.settings.interface, wish, self._on_router)
+
+    def publish(self, listing: Listing) -> None:
+        # The directory notices a new public address long before the next renewal would.
+        if seen := self.host.reachability.seen_from:
+            if self._mapping and self._seen_from not in (None, seen):
+                self._mapping.renew_now()
+            self._seen_from = seen
 
     def describe(self, slot: contract.Announcement) -> contract.Announcement:
         endpoints = self.host.reachability.endpoints

@@ -25,7 +25,7 @@ __all__ = ["Listing", "Reach", "RoomDoor"]
 CLOSE_SECONDS = 0.5
 FIRST_REPORT_SECONDS = 0.4
 """How long the first report waits for answers, so that quick ones do not each make a report."""
-ADDRESS_CHECK_SECONDS = 2.0
+ADDRESS_CHECK_SECONDS = 5.0
 MAX_OPEN_KNOCKS = 64
 
 

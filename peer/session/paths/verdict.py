@@ -11,6 +11,7 @@ from peer.settings import Settings
 VAGUE_REFUSALS = ["wrong_code", "unknown_seat", "false_host", "bad_handshake", "bad_message"]
 """What a stranger who shares the locator might answer too, from the most telling to the least."""
 RELAY_LIMITS = {"rate_limited", *contract.RELAY_ENDINGS} - {"relay_no_answer"}
+OWN_SETTINGS = {"bad_proxy", "bad_certificates"}
 
 
 class Findings(Struct):
@@ -21,6 +22,7 @@ class Findings(Struct):
     slots: dict[str, contract.Slot] = field(default_factory=dict)
     directory: contract.Listing | Failure | None = None
     """Its latest answer."""
+    no_mdns: Failure | None = None
 
     @property
     def directory_code(self) -> str | None:
@@ -29,7 +31,7 @@ class Findings(Struct):
     def verdict(self, refusals: list[Failure], obstacles: list[Failure]) -> Failure:
         if refusals:
             return min(refusals, key=_vagueness)
-        if limit := next((each for each in obstacles if each.code in RELAY_LIMITS), None):
+        if limit := next((each for each in obstacles if each.code in RELAY_LIMITS | OWN_SETTINGS), None):
             return limit
         closed_meanwhile = self.slots and self.directory_code == "room_not_found"
         if (self.slots or self.nearby or self.at) and not closed_meanwhile:
@@ -56,6 +58,13 @@ class Findings(Struct):
     def _not_found(self) -> Failure:
         missing = f"There is no room {self.locator}"
         not_here = "" if self.settings.relay_only else f"{missing} on this network. "
+        if self.no_mdns:
+            not_here = (
+                f"Room {self.locator} was not found. {self.no_mdns.message} "
+                "Join with --at and the address that the host is shown. "
+            )
+            if self.directory_code == "room_not_found" or not self.settings.directory:
+                return Failure("room_not_found", not_here.strip())
         if isinstance(self.directory, Failure) and self.directory.code != "room_not_found":
             return Failure(self.directory.code, not_here + self.directory.message)
         if self.directory:

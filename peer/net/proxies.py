@@ -1,0 +1,80 @@
+"""Which proxy, if any, stands between this machine and a directory or a relay."""
+
+import socket
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+from urllib.request import getproxies
+
+import socks
+from requests.utils import should_bypass_proxies
+
+from peer.errors import Failure
+from peer.net.addresses import Endpoint
+
+DEFAULT_PORTS = {"http": 80, "https": 443, "socks4": 1080, "socks4a": 1080, "socks5": 1080, "socks5h": 1080}
+AS_HTTP = {"ws": "http", "wss": "https"}
+
+
+class Proxy(NamedTuple):
+    scheme: str
+    login: str
+    """As a URL has it, with its `@`, or empty."""
+    endpoint: Endpoint
+    variable: str
+
+    def __str__(self) -> str:
+        """For messages, so without the password."""
+        return f"the proxy at {self.endpoint}, which {self.variable} or the system's settings name"
+
+    @property
+    def url(self) -> str:
+        return f"{self.scheme}://{self.login}{self.endpoint}"
+
+    @property
+    def is_socks(self) -> bool:
+        return self.scheme.startswith("socks")
+
+    def open_socks(self, target: Endpoint, seconds: float) -> socket.socket:
+        """It blocks, and raises `OSError`."""
+        user, _, password = self.login.removesuffix("@").partition(":")
+        with socks.create_connection(
+            target,
+            seconds,
+            proxy_type=socks.SOCKS4 if self.scheme.startswith("socks4") else socks.SOCKS5,
+            proxy_addr=self.endpoint.host,
+            proxy_port=self.endpoint.port,
+            proxy_rdns=self.scheme in ("socks4a", "socks5h"),
+            proxy_username=unquote(user),
+            proxy_password=unquote(password),
+        ) as tunnel:
+            return socket.socket(fileno=tunnel.detach())
+
+
+def proxy_for(url: str) -> Proxy | None:
+    """For an HTTP or WebSocket URL. It may block, and raises `Failure` for a proxy that cannot be used."""
+    scheme, named = urlsplit(url).scheme, getproxies()
+    kind = next((each for each in (scheme, AS_HTTP.get(scheme), "all", "socks") if each in named), None)
+    if kind is None or should_bypass_proxies(url, None):
+        return None
+    return _parse(named[kind], kind)
+
+
+def _parse(text: str, kind: str) -> Proxy:
+    variable = f"{kind.upper()}_PROXY"
+    refusal = Failure(
+        "bad_proxy",
+        f"{variable}, or the system's settings, name a proxy that cannot be used. "
+        "Write it like http://HOST:PORT or socks5h://HOST:PORT.",
+    )
+    try:
+        parts = urlsplit(text.strip() if "://" in text else f"http://{text.strip()}")
+        host, port, scheme = parts.hostname, parts.port, parts.scheme
+    except ValueError:
+        raise refusal from None
+    # GNOME writes socks://, and Python reports the SOCKS proxy of macOS as http://.
+    if scheme == "socks" or (kind == "socks" and scheme == "http"):
+        scheme = "socks5h"
+    if not host or scheme not in DEFAULT_PORTS:
+        raise refusal
+    login, at, _ = parts.netloc.rpartition("@")
+    return Proxy(scheme, login + at, Endpoint(host, port or DEFAULT_PORTS[scheme]), variable)
