@@ -5,19 +5,20 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import msgspec
 
 from peer.errors import Failure
 
-VERSION = 1
-
 T = TypeVar("T", bound="Stored")
 
 
 class Stored(msgspec.Struct, kw_only=True):
-    version: int = VERSION
+    LATEST: ClassVar[int] = 1
+    """The newest version of this kind of file that can be read."""
+
+    version: int = 1
 
 
 @contextmanager
@@ -33,7 +34,7 @@ def handling(path: Path) -> Iterator[None]:
 def decode(path: Path, data: bytes, kind: type[T]) -> T:
     with handling(path):
         text = data.decode("utf-8-sig")
-        if msgspec.json.decode(text, type=Stored).version > VERSION:
+        if msgspec.json.decode(text, type=Stored).version > kind.LATEST:
             raise Failure("bad_home", f"{path} was written by a newer Peerlobby. Upgrade to use it.")
         return msgspec.json.decode(text, type=kind)
 

@@ -53,11 +53,15 @@ class Tasks:
         if self._running:
             await asyncio.wait(self._running)
 
-    async def close(self) -> None:
+    def cancel(self) -> set[asyncio.Task[Any]]:
+        """All but the one that asks."""
         running = self._running - {asyncio.current_task()}
         for task in running:
             task.cancel()
-        if running:
+        return running
+
+    async def close(self) -> None:
+        if running := self.cancel():
             await asyncio.wait(running)
 
 

@@ -120,6 +120,8 @@ class Ask(Event, frozen=True, tag="ask", omit_defaults=True):
     seconds: float | None = None
     """How many are left, when this was sent."""
     styles: Styles = {}
+    secret: bool = False
+    """Nobody else may learn of it, so a front end makes no sound."""
 
 
 class Clock(Event, frozen=True, tag="clock"):
@@ -182,6 +184,7 @@ class OpenRoom(Struct, frozen=True):
     seats: int
     phase: str
     lan: bool = False
+    title: str = ""
 
 
 class Lobby(Event, frozen=True, tag="lobby"):

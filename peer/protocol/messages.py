@@ -12,6 +12,7 @@ from peer.protocol.events import Event, RoomEvent
 from peer.protocol.state import Advance, Rank, State
 
 Token = Annotated[str, Meta(pattern=r"\A[\w-]{1,64}\Z")]
+KeyHash = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Features = Annotated[tuple[Annotated[str, Meta(max_length=32)], ...], Meta(max_length=64)]
 Port = Annotated[int, Meta(ge=1, le=65535)]
 
@@ -36,12 +37,14 @@ class Enter(Command, frozen=True, tag="enter"):
     rank: Rank | None = None
     """Given by someone who is hosting this room too."""
     features: Features = ()
+    key: KeyHash | None = None
+    """With a `rank`: the hash of its listing key, to which a host that yields passes the listing."""
 
 
 class Ready(Command, frozen=True, tag="ready"):
     """The guest is able to be the heir."""
 
-    key: Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+    key: KeyHash
     """The hash of the key with which it would list the room. No host before it ever learns the key."""
     sandbox: bool = False
     lan_only: bool = False
@@ -62,6 +65,8 @@ class Seated(Event, frozen=True, tag="seated"):
     rank: Rank
     directory: Text | None = None
     """Where the host lists the room, so that an heir who came over the LAN can list it there too."""
+    key: KeyHash | None = None
+    """The hash of the host's listing key, to which a rival that yields passes the listing."""
 
 
 class GameScript(Event, frozen=True, tag="script"):
@@ -98,10 +103,19 @@ class Moving(Event, frozen=True, tag="moving"):
     leaving: bool = False
 
 
+class Yielding(Event, frozen=True, tag="yielding"):
+    """The answer to a rival's `enter`: the two swap roles on this connection, and the caller seats `seat`."""
+
+    seat: Token
+    greeting: Enter
+
+
 Greeting = tuple[Enter, Ready]
 """Sent together, so that a room with a guest in it is never without an heir."""
 ToHost = RoomCommand | Decline | Enter | Ready | Ack
-ToGuest = RoomEvent | Seated | GameScript | RoomChange | HeirAddress | Done | Copy | CopyStep | Moving
+ToGuest = (
+    RoomEvent | Seated | GameScript | RoomChange | HeirAddress | Done | Copy | CopyStep | Moving | Yielding
+)
 
 _encoder = msgspec.json.Encoder()
 _from_guest: msgspec.json.Decoder[ToHost] = msgspec.json.Decoder(ToHost)

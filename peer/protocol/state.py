@@ -1,11 +1,17 @@
-"""A room as one serialisable value: what the heir is sent, and what `--resume` reads."""
+"""A room as one serialisable value: what the heir is sent, and what `--resume` reads.
 
-from typing import Literal
+Its parts are immutable, but for the history and the log, which only grow. So to change one is to assign a
+field of the `State`, and `room/ledger.py` sees every change by comparing the fields.
+"""
+
+from collections.abc import Mapping
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
-from games.match import Log, Step
+from games.match import Log, Option, Step
 from games.script import Script
 from peer.codes import Code
 from peer.protocol import events
@@ -18,7 +24,7 @@ MAX_LOG_STEPS = 20_000
 MAX_LOG_BYTES = 1_500_000
 
 
-class Seat(Struct):
+class Seat(Struct, frozen=True):
     id: str
     token: str
     name: str
@@ -30,15 +36,19 @@ class Seat(Struct):
     exposed: bool = False
     """Someone who was kicked knows this token. It is replaced as soon as its owner can be told."""
     kicked: bool = False
+    benched: bool = False
+    """It watches only because the game has too few seats, and plays again when a larger one is chosen."""
 
 
-class Invitation(Struct):
+class Ticket(Struct, frozen=True):
+    """An open invitation, as its host holds it."""
+
     id: str
     ticket: str
     user: str
 
 
-class Line(Struct, frozen=True):
+class HistoryLine(Struct, frozen=True):
     event: events.Chat | events.Say | events.Over
     to: tuple[str, ...] | None = None
 
@@ -50,11 +60,11 @@ class Line(Struct, frozen=True):
 class History(Struct):
     """The latest lines, for whoever missed them."""
 
-    lines: list[Line] = []
+    lines: list[HistoryLine] = []
     size: int = 0
     last_id: int = 0
 
-    def add(self, line: Line) -> None:
+    def add(self, line: HistoryLine) -> None:
         self.lines.append(line)
         self.size += line.size
         self.last_id = max(self.last_id, line.event.id)
@@ -69,11 +79,13 @@ class History(Struct):
         self.size = sum(line.size for line in self.lines)
 
 
-class Match(Struct):
+class Match(Struct, frozen=True):
     log: Log
-    stand_ins: list[str] = []
+    stand_ins: tuple[str, ...] = ()
     """Players who gave up or are gone, and whose part the computer plays."""
     size: int = 0
+    missing: tuple[str, ...] = ()
+    """Those of the stand-ins who only lost their connection, and may take their part back."""
 
     @property
     def too_long(self) -> bool:
@@ -85,14 +97,14 @@ class Advance(Struct, frozen=True):
 
     revision: int
     step: Step
-    lines: list[Line]
+    lines: list[HistoryLine]
     asked: int
 
 
 class Rank(Struct, frozen=True, order=True):
     """Of two hosts of one room, the higher rank stays. A host's rank only ever rises."""
 
-    epoch: int
+    epoch: Annotated[int, Meta(ge=0, le=2**48)]
     confirmed: bool
     since: int
     """The revision that this host started from."""
@@ -103,19 +115,26 @@ class State(Struct, kw_only=True):
     code: Code
     script: Script
     rank: Rank
-    seats: list[Seat]
+    seats: tuple[Seat, ...]
     key: str
     """The host's key to the directory's listing. The heir's copy goes without."""
     heir: str | None = None
     revision: int = 0
     lock: Literal["open", "by_host", "by_guesses"] = "open"
-    former_seats: list[Seat] = []
+    former_seats: tuple[Seat, ...] = ()
     """Expired or kicked. Their tokens still prove who is asking, so that they can be given an answer."""
-    invitations: list[Invitation] = []
+    invitations: tuple[Ticket, ...] = ()
     history: History = field(default_factory=History)
     match: Match | None = None
     asked: int = 0
     """How many questions were put so far, which numbers them."""
+    options: Mapping[str, Option] = {}
+    """Those that the host has set. During a match they are in its log instead."""
+    wins: Mapping[str, int] = {}
+    no_heir: bool = False
+    """Nobody is sent the match, its options or the script."""
+    tokens_known: bool = False
+    """Someone who has seen every token no longer has that seat, and may be back under any name."""
 
     def __post_init__(self) -> None:
         if self.seat(self.rank.seat) is None:
@@ -134,10 +153,22 @@ class State(Struct, kw_only=True):
     def seat(self, seat_id: str | None) -> Seat | None:
         return next((seat for seat in self.seats if seat.id == seat_id), None)
 
+    def former_seat(self, seat_id: str | None) -> Seat | None:
+        return next((seat for seat in self.former_seats if seat.id == seat_id), None)
+
+    def put(self, seat: Seat) -> None:
+        """In the place of the seat with its id, or else last."""
+        seats = tuple(seat if other.id == seat.id else other for other in self.seats)
+        self.seats = seats if self.seat(seat.id) else (*seats, seat)
+
+    def remove(self, seat: Seat) -> None:
+        self.seats = tuple(other for other in self.seats if other.id != seat.id)
+        self.tokens_known = self.tokens_known or seat.trusted
+
     def apply(self, advance: Advance) -> None:
         if self.match:
             self.match.log.steps.append(advance.step)
-            self.match.size += len(msgspec.json.encode(advance.step))
+            self.match = replace(self.match, size=self.match.size + len(msgspec.json.encode(advance.step)))
         for line in advance.lines:
             self.history.add(line)
         self.revision, self.asked = advance.revision, advance.asked

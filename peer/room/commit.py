@@ -1,92 +1,129 @@
-"""What follows every input: save the state, copy it to the heir, and only then let members see it."""
+"""What follows an input: decide what is due, save the state, copy it to the heir, and only then show it."""
 
 from msgspec.structs import replace
 
-from peer.protocol import messages
-from peer.room import playing, succession, views
-from peer.room.effects import Effect, LookForRival, Save, Send
-from peer.room.room import Room
+from games import options
+from peer.protocol import events, features, messages
+from peer.protocol.state import Advance
+from peer.room import narration, playing, rivalry, succession, turns, updates, views
+from peer.room.attendance import Client
+from peer.room.effects import Save, Send, Wake
+from peer.room.room import HostedRoom
 
 
-def settle(room: Room) -> list[Effect]:
-    if not room.ended and (room.table or room.handover or room.changed or room.stirred or room.receipts):
-        _decide(room)
-        _publish(room)
-        if room.state.heir is None:
-            # That emptied the outbox, so a newcomer whose seat was waiting there can now be the heir.
-            succession.name_heir(room)
-            _decide(room)
-            _publish(room)
-        succession.finish_handover(room)
-    _post(room)
-    if room.ended:
-        room.outbox.put(room.ended)
-    return room.outbox.take()
-
-
-def _decide(room: Room) -> None:
-    if room.changed or room.stirred:
-        succession.review(room)
+def conclude(room: HostedRoom) -> None:
+    _decide(room)
+    _commit(room)
+    _publish(room)
+    if room.state.heir is None:
+        # That emptied the outbox, so a newcomer whose seat was waiting there can now be the heir.
         succession.name_heir(room)
-        succession.prepare_handover(room)
-    playing.proceed(room)
+        if room.state.heir:
+            conclude(room)
+            return
+    succession.finish_handover(room)
+    if not room.tenure.ended:
+        rivalry.keep_watch(room)
 
 
-def _publish(room: Room) -> None:
-    if room.changed or room.advance:
-        _commit(room)
-    _post(room)
-    if room.changed or room.advance or room.stirred:
-        _show(room)
-    for visit in room.present.values() if room.table else ():
-        ask = views.question(room, visit.seat) if visit.seat else None
-        if ask and ask.id != visit.asked:
-            visit.asked = ask.id
-            room.outbox.put(Send((visit.connection,), ask))
-    for receipt in room.receipts:
-        room.outbox.put(receipt)
-    room.changed, room.advance, room.stirred, room.arrivals, room.receipts = False, None, False, [], []
+def _decide(room: HostedRoom) -> None:
+    succession.review(room)
+    succession.name_heir(room)
+    succession.prepare_handover(room)
+    turns.proceed(room)
 
 
-def _commit(room: Room) -> None:
-    state = room.state
-    copy: messages.ToGuest
-    if room.advance and not room.changed:
-        room.outbox.rush(Save(room.advance))
-        copy = messages.CopyStep(room.advance)
-    else:
-        state.revision += 1
-        room.outbox.rush(Save(state))
-        copy = messages.Copy(replace(state, key=""))
+def _commit(room: HostedRoom) -> None:
+    state, outbox = room.state, room.outbox
+    if (change := room.ledger.commit()) is None:
+        return
+    outbox.send_now(Save(change))
     if state.heir:
-        room.outbox.rush(Send((room.present[state.heir].connection,), copy))
-        room.outbox.hold(state.revision, room.now)
+        copy = (
+            messages.CopyStep(change)
+            if isinstance(change, Advance)
+            else messages.Copy(replace(state, key=""))
+        )
+        outbox.send_now(Send((room.attendance.present[state.heir].connection,), copy))
+        outbox.hold(state.revision, room.now)
     else:
-        room.outbox.release(state.revision)
+        outbox.release(state.revision)
 
 
-def _post(room: Room) -> None:
-    for message in room.pending:
-        room.outbox.put(message)
-    room.pending = []
+def _publish(room: HostedRoom) -> None:
+    """Tell the world whatever differs from what it was last told."""
+    published, arrivals, receipts = room.published, room.attendance.arrivals, room.receipts
+    if (view := views.overview(room)) != published.view or published.view is None:
+        published.view = view
+    if (listing := views.announcement(room, view)) != published.listing:
+        published.listing = listing
+        room.outbox.send_now(listing)
+    if (address := views.heir_address(room)) != published.heir_address:
+        published.heir_address = address
+        room.tell_all(address)
+    for client in arrivals:
+        _welcome(room, client)
+    updates.send_view(room, published.view, [client for client, _ in receipts])
+    for client in arrivals:
+        _catch_up(room, client)
+    _send_options(room)
+    _send_clock(room)
+    _send_questions(room)
+    for client, action in receipts:
+        room.tell([client], messages.Done(action))
+    receipts.clear()
+    room.outbox.post()
 
 
-def _show(room: Room) -> None:
-    state, view = room.state, views.overview(room)
-    if (listing := views.announcement(room, view)) != room.announced:
-        room.announced = listing
-        room.outbox.rush(listing)
-    arrivals = [(visit, visit.seat) for visit in room.arrivals if visit.seat]
-    for visit, seat in arrivals:
-        room.tell([visit], views.seated(room, seat))
-        room.tell([visit], views.game(state))
-    room.audience = tuple(visit.connection for visit in room.present.values())
-    room.tell_all(view)
-    for visit, seat in arrivals:
-        for message in views.catch_up(room, seat):
-            room.tell([visit], message)
-    _post(room)
+def _welcome(room: HostedRoom, client: Client) -> None:
+    room.attendance.welcome(client, room.state.revision)
+    if seat := room.state.seat(client.seat):
+        room.tell([client], views.seated(room, seat))
+    narration.send_script(room, [client])
 
-    if bool(room.away) != room.looking:
-        room.looking = not room.looking
-        room.outbox.rush(LookForRival(room.looking))
+
+def _catch_up(room: HostedRoom, client: Client) -> None:
+    seat, run = room.state.seat(client.seat), room.run
+    lines = views.missed_lines(room, seat) if seat else []
+    for line in lines:
+        room.tell([client], line)
+    if run or any(isinstance(line, events.Over) for line in lines):
+        narration.send_table(room, client)
+    if room.published.heir_address.hosts:
+        room.tell([client], room.published.heir_address)
+    if room.published.deadline is not None and features.CLOCKS in client.features:
+        room.tell([client], events.Clock(views.seconds_left(room)))
+    if run and run.told_to_wait:
+        room.tell([client], playing.rebuilding_notice())
+    if client is room.host and room.tenure.paused:
+        waiting = "You host the room now. Waiting for the others to find you."
+        room.tell([client], events.Status("takeover", waiting))
+
+
+def _send_options(room: HostedRoom) -> None:
+    state = room.state
+    chosen = state.match.log.options if state.match else state.options
+    values = {**options.declared(state.script), **chosen}
+    if room.host and values != room.published.options.options:
+        room.published.options = events.Options(values)
+        room.tell_host(room.published.options)
+
+
+def _send_clock(room: HostedRoom) -> None:
+    published, round_ = room.published, room.run and room.run.round
+    if (deadline := round_.deadline if round_ else None) != published.deadline:
+        published.deadline = deadline
+        watching = [each for each in room.attendance.audience.values() if features.CLOCKS in each.features]
+        room.tell(watching, events.Clock(views.seconds_left(room)))
+    if (alarm := turns.next_alarm(room)) not in (None, published.alarm) and alarm:
+        published.alarm = alarm
+        room.outbox.send_now(Wake(alarm))
+
+
+def _send_questions(room: HostedRoom) -> None:
+    questions = room.run.questions if room.run else {}
+    for client in room.attendance.audience.values() if questions else ():
+        is_new = client.name in questions and questions[client.name][0] != client.asked
+        if is_new and (question := views.question(room, client.name)):
+            client.asked = question.id
+            narration.ask(room, client, question)

@@ -9,7 +9,8 @@ from peer.room.pace import BURST
 
 class Conversation:
     def __init__(self) -> None:
-        self._shown: dict[int, events.Event] = {}
+        self._shown: dict[int, str] = {}
+        """Texts, by id: an older host passes a line on without the keys that it does not know."""
         self._unechoed: deque[commands.Chat] = deque(maxlen=BURST)
         self._unwitnessed: deque[commands.Chat] = deque(maxlen=BURST)
         """Echoed by a host who had lost everyone, and who may yet turn out not to be the host."""
@@ -24,9 +25,10 @@ class Conversation:
 
     def hear(self, line: events.Chat | events.Say | events.Over, you: str | None) -> bool:
         """Whether it is new."""
-        if self._shown.get(line.id) == line:
+        text = line.message if isinstance(line, events.Over) else line.text
+        if self._shown.get(line.id) == text:
             return False
-        self._shown[line.id] = line
+        self._shown[line.id] = text
         if len(self._shown) > 2 * HISTORY_LINES:
             del self._shown[next(iter(self._shown))]
         own = isinstance(line, events.Chat) and line.sender == you and commands.Chat(line.text)

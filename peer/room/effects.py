@@ -8,7 +8,7 @@ from peer.codes import Code
 from peer.protocol.commands import Answer
 from peer.protocol.events import OpenRoom
 from peer.protocol.messages import ToGuest
-from peer.protocol.state import Advance, Invitation, State
+from peer.protocol.state import Advance, State, Ticket
 
 
 class Send(Struct, frozen=True):
@@ -28,15 +28,25 @@ class Announce(Struct, frozen=True):
     code: Code
     key: str
     heir: str | None
-    """The hash of the heir's key."""
+    """The hash of the key that may take the listing over."""
     provisional: bool
     summary: OpenRoom | None
 
 
-class LookForRival(Struct, frozen=True):
-    """Start or stop asking whether someone else hosts this room."""
+class ClaimListing(Struct, frozen=True):
+    """Announce again at once: a rival has yielded, and is passing us the listing."""
 
-    wanted: bool
+
+class Adopt(Struct, frozen=True):
+    """The rival that we called on this connection has yielded, and is a guest on it from now on."""
+
+    connection: int
+
+
+class Wake(Struct, frozen=True):
+    """Send a `Tick` at this time, in place of any that was asked for before."""
+
+    at: float
 
 
 class StopSandbox(Struct, frozen=True):
@@ -50,6 +60,8 @@ class Ended(Struct, frozen=True):
     """Nobody took over, so the listing goes too."""
     resumable: bool
     """Its saved state is worth keeping, at least until it is seated elsewhere."""
+    successor: int | None = None
+    """The connection to the rival that it yielded to, on which it is a guest from now on."""
 
 
 # Jobs take time. Each one's outcome, or its Failure, comes back as an input.
@@ -63,7 +75,7 @@ class Begin(Struct, frozen=True):
 
 
 class Rebuild(Struct, frozen=True):
-    """Start a sandbox and replay the log, which gives every Progress so far."""
+    """Bring a sandbox to the end of the log, which gives a Replay."""
 
     script: Script
     log: Log
@@ -74,20 +86,42 @@ class Submit(Struct, frozen=True):
 
     player: str
     answer: Answer | None
+    elapsed: float | None = None
+
+
+class Expire(Struct, frozen=True):
+    """Tell the sandbox that time is up, which gives the next Progress."""
 
 
 class FindGame(Struct, frozen=True):
     name: str
 
 
-class Deliver(Struct, frozen=True):
-    """Knock at an invitee's door."""
+class Reload(Struct, frozen=True):
+    """Read the game again if it is a file, which gives its Script or else None."""
 
-    invitation: Invitation
+    name: str
+
+
+class Deliver(Struct, frozen=True):
+    """Take an invitation to its invitee."""
+
+    invitation: Ticket
     locator: str
     game: str
+    directory: str | None = None
+    """Where the room is listed."""
 
 
-SandboxJob = Begin | Rebuild | Submit
-Job = SandboxJob | FindGame | Deliver
-Effect = Send | Close | Save | Announce | LookForRival | StopSandbox | Ended | Job
+class SeekRival(Struct, frozen=True):
+    """Look once for other hosts of this room, and greet each. It ends with the reason why it stopped."""
+
+    claim: str
+    password: str
+    ask_directory: bool
+
+
+SandboxJob = Begin | Rebuild | Submit | Expire
+Errand = FindGame | Reload | Deliver | SeekRival
+Job = SandboxJob | Errand
+Effect = Send | Close | Save | Announce | ClaimListing | Adopt | Wake | StopSandbox | Ended | Job

@@ -2,16 +2,16 @@
 
 from peer.errors import Failure
 from peer.protocol import events
-from peer.protocol.state import Invitation
+from peer.protocol.state import Ticket
 from peer.room import names, playing
 from peer.room.effects import Deliver
-from peer.room.room import Room, new_id, new_token
+from peer.room.room import HostedRoom, new_id, new_token
 
 LIFETIME_SECONDS = 120
 MAX_PENDING = 32
 
 
-def issue(room: Room, user: str) -> None:
+def issue(room: HostedRoom, user: str) -> None:
     state, user = room.state, names.tidy(user)
     playing.require_waiting(room)
     if any(names.fold(seat.name) == names.fold(user) for seat in state.seats):
@@ -22,32 +22,30 @@ def issue(room: Room, user: str) -> None:
         raise Failure("room_full", "The room is full.")
     if len(state.invitations) >= MAX_PENDING:
         raise Failure("too_many_invitations", f"A room can have {MAX_PENDING} open invitations at most.")
-    invitation = Invitation(new_id(room.random), new_token(room.random), user)
-    state.invitations.append(invitation)
-    room.invited_at[invitation.id] = room.now
-    room.changed = True
-    room.outbox.put(Deliver(invitation, state.code.locator, state.script.name))
+    invitation = Ticket(new_id(room.random), new_token(room.random), user)
+    state.invitations += (invitation,)
+    room.door.invited_at[invitation.id] = room.now
+    room.outbox.put(Deliver(invitation, state.code.locator, state.script.name, room.setup.directory))
 
 
-def find(room: Room, invitation_id: str | None) -> Invitation | None:
+def find(room: HostedRoom, invitation_id: str | None) -> Ticket | None:
     return next((each for each in room.state.invitations if each.id == invitation_id), None)
 
 
-def end(room: Room, invitation_id: str | None, reason: str) -> None:
+def end(room: HostedRoom, invitation_id: str | None, reason: str) -> None:
     if invitation := find(room, invitation_id):
-        room.state.invitations.remove(invitation)
-        room.invited_at.pop(invitation.id, None)
+        room.state.invitations = tuple(each for each in room.state.invitations if each is not invitation)
+        room.door.invited_at.pop(invitation.id, None)
         room.tell_all(events.InvitationEnded(invitation.id, reason, invitation.user))
-        room.changed = True
 
 
-def accept(room: Room, invitation_id: str | None, name: str) -> None:
+def accept(room: HostedRoom, invitation_id: str | None, name: str) -> None:
     """An invitee may come by the code instead."""
     namesakes = (each.id for each in room.state.invitations if names.fold(each.user) == names.fold(name))
     end(room, invitation_id or next(namesakes, None), "accepted")
 
 
-def expire(room: Room) -> None:
-    for invitation in list(room.state.invitations):
-        if room.now - room.invited_at.get(invitation.id, room.began) > LIFETIME_SECONDS:
+def expire(room: HostedRoom) -> None:
+    for invitation in room.state.invitations:
+        if room.now - room.door.invited_at.get(invitation.id, room.tenure.began) > LIFETIME_SECONDS:
             end(room, invitation.id, "expired")

@@ -9,6 +9,7 @@ HEIR_PATIENCE_SECONDS = 2
 
 class Outbox:
     def __init__(self) -> None:
+        self._drafts: list[Effect] = []
         self._ready: list[Effect] = []
         # For each revision that the heir has yet to acknowledge: when it was sent, and what waits for it.
         self._held: deque[tuple[int, float, list[Effect]]] = deque()
@@ -21,14 +22,20 @@ class Outbox:
         return not self._held or self._held[0][0] > revision
 
     def put(self, effect: Effect) -> None:
-        (self._held[-1][2] if self._held else self._ready).append(effect)
+        """It may show a change that is not committed yet, so it waits for `post`."""
+        self._drafts.append(effect)
 
-    def rush(self, effect: Effect) -> None:
+    def send_now(self, effect: Effect) -> None:
         """For what shows nothing to a player: the copy itself, the disk, the sandbox."""
         self._ready.append(effect)
 
     def hold(self, revision: int, now: float) -> None:
         self._held.append((revision, now, []))
+
+    def post(self) -> None:
+        """Queue what was put, behind the latest revision that the heir has yet to acknowledge."""
+        (self._held[-1][2] if self._held else self._ready).extend(self._drafts)
+        self._drafts.clear()
 
     def release(self, revision: int) -> None:
         while self._held and self._held[0][0] <= revision:
@@ -43,5 +50,6 @@ class Outbox:
         return self.holding and now - max(self._held[0][1], heir_since) > HEIR_PATIENCE_SECONDS
 
     def take(self) -> list[Effect]:
+        self.post()
         ready, self._ready = self._ready, []
         return ready

@@ -1,29 +1,49 @@
-"""A match in a room: starting it, taking answers in turn, and ending it."""
+"""A match in a room: starting it, logging its steps, showing them, and ending it."""
 
-from games.match import Accepted, Log, Progress, Refused, Say, Show, Step, Value
+import msgspec
+from msgspec.structs import replace
+
+from games.match import Log, Pause, Progress, Say, Score, Show, Step
+from games.versions import log_version
 from peer.errors import Failure
 from peer.protocol import events
-from peer.protocol.commands import Answer
-from peer.protocol.state import MAX_LOG_STEPS, Advance, Line, Match
-from peer.room import views
-from peer.room.effects import Begin, Rebuild, SandboxJob, StopSandbox, Submit
-from peer.room.room import Room, Table, Visit, new_token
+from peer.protocol.state import MAX_LOG_STEPS, Advance, HistoryLine, Match
+from peer.room import chatting, narration, views
+from peer.room.effects import Begin, Rebuild, StopSandbox
+from peer.room.inputs import Replay
+from peer.room.match_run import MatchRun, Round
+from peer.room.room import HostedRoom, new_token
+from peer.room.scene import Scene
 
-Outcome = Progress | list[Progress] | Accepted | Refused | Failure
+MAX_WINNERS_KEPT = 128
+REBUILD_NOTICE_SECONDS = 0.5
 
 NO_MATCH = "no_match", "No match is being played."
 
 
-def require_waiting(room: Room) -> None:
+def require_waiting(room: HostedRoom) -> None:
     if room.state.match:
         raise Failure("match_running", "A match is being played. That has to wait until it is over.")
 
 
-def line_up(room: Room) -> tuple[str, ...]:
+def require_run(room: HostedRoom) -> MatchRun:
+    if not room.run:
+        raise Failure(*NO_MATCH)
+    return room.run
+
+
+def require_part(room: HostedRoom, player: str) -> MatchRun:
+    run, match = require_run(room), room.state.match
+    if not match or player not in match.log.players or player in match.stand_ins:
+        raise Failure("not_playing", "You are watching this match, not playing in it.")
+    return run
+
+
+def line_up(room: HostedRoom) -> tuple[str, ...]:
     """Who would play if a match started now. Those who are away sit it out."""
     require_waiting(room)
     script = room.state.script
-    players = tuple(seat.name for seat in room.state.players if seat.id not in room.away)
+    players = tuple(seat.name for seat in room.state.players if seat.id not in room.attendance.away)
     if len(players) < script.min_players:
         raise Failure(
             "too_few_players",
@@ -33,191 +53,171 @@ def line_up(room: Room) -> tuple[str, ...]:
     return players
 
 
-def start(room: Room, players: tuple[str, ...]) -> None:
-    state = room.state
-    state.match = Match(Log(state.script.sha256, new_token(room.random), players))
+def start(room: HostedRoom, players: tuple[str, ...]) -> None:
+    state, seed = room.state, room.setup.seed
+    log = Log(
+        state.script.sha256,
+        new_token(room.random) if seed is None else str(seed),
+        players,
+        version=log_version(state.script),
+        options=dict(state.options),
+    )
+    state.match, state.options = Match(log, size=len(msgspec.json.encode(log.options))), {}
     state.history.keep_only_chat()
-    room.boards.clear()
-    room.changed = True
-    open_table(room)
+    room.scene = Scene()
+    resume(room)
 
 
-def open_table(room: Room) -> None:
+def resume(room: HostedRoom) -> None:
     """Have the sandbox catch up with the state's match, if there is one."""
     if match := room.state.match:
         job = (Rebuild if match.log.steps else Begin)(room.state.script, match.log)
-        room.table = Table(job)
-        room.outbox.rush(job)
+        room.run = MatchRun(job, room.now)
+        room.outbox.send_now(job)
 
 
-def require_part(room: Room, player: str) -> Table:
-    table, match = room.table, room.state.match
-    if not table or not match:
-        raise Failure(*NO_MATCH)
-    if player not in match.log.players or player in match.stand_ins:
-        raise Failure("not_playing", "You are watching this match, not playing in it.")
-    return table
+def explain_wait(room: HostedRoom) -> None:
+    run = room.run
+    if run and run.rebuilding and room.now - run.began > REBUILD_NOTICE_SECONDS and not run.told_to_wait:
+        run.told_to_wait = True
+        room.tell_all(rebuilding_notice())
 
 
-def take_answer(room: Room, visit: Visit, player: str, answer: Answer) -> None:
-    table = require_part(room, player)
-    if room.state.rank.confirmed:
-        table.queue[player] = visit, answer
-    elif answer.id is None:
-        raise Failure("match_paused", "The match is paused until another player is back.")
-    else:
-        # The question is put again on confirmation, and the player's peer then repeats this answer.
-        room.tell([visit], events.Status("paused", "Your answer is kept until another player is back.", True))
-        room.finish(visit, "answer")
+def rebuilding_notice() -> events.Status:
+    return events.Status("rebuilding", "The new host is catching up with the match.")
 
 
-def proceed(room: Room) -> None:
-    """Give an idle sandbox its next answer. Computer players go first, so one sent early waits for them."""
-    table = room.table
-    if not table or not room.state.rank.confirmed:
-        return
-    bots = views.bots(room.state)
-    bot = next((player for player in table.questions if player in bots), None)
-    while table.answered and (bot is None or room.handover):
-        room.finish(table.answered.pop(), "answer")
-    if table.job or room.handover:
-        return
-    if bot is not None:
-        table.job = Submit(bot, None)
-    while table.queue and not table.job:
-        player = next(iter(table.queue))
-        visit, answer = table.queue.pop(player)
-        if player not in table.questions:
-            waiting = f"It is not your turn. Waiting for {', '.join(table.questions)}."
-            room.finish(visit, "answer", Failure("not_your_turn", waiting))
-        elif answer.id not in (None, table.questions[player][0]):
-            _refuse(room, visit, Failure("stale_answer", "That question is no longer open."))
+def restore(room: HostedRoom, run: MatchRun, replay: Replay) -> None:
+    room.scene, run.next = replay.scene, replay.progress
+    for client in room.attendance.audience.values():
+        narration.send_table(room, client)
+    _end_wait(room, run)
+    chatting.say_waiting(room, run.waiting_chat)
+
+
+def log_step(room: HostedRoom, run: MatchRun, progress: Progress) -> None:
+    """The whole step is logged at once, however long the game takes to show it."""
+    state, round_, lines = room.state, run.round, list[HistoryLine]()
+    for output in progress.output:
+        if isinstance(output, Say):
+            said = events.Say(output.text, _next_id(room) + len(lines), output.to is not None, output.styles)
+            lines.append(HistoryLine(said, output.to))
+            run.withheld.append(lines[-1])
         else:
-            table.job, table.sender = Submit(player, answer), visit
-    if table.job:
-        room.outbox.rush(table.job)
+            run.withheld.append(output)
+    step = Step(round_.answers, progress.digest, round_.elapsed) if round_ else Step({}, progress.digest)
+    room.ledger.advance(Advance(state.revision + 1, step, lines, state.asked + len(progress.questions)))
+    room.tenure.played_at = state.revision
+    run.too_late.update(run.questions)
+    run.round, run.next, run.sleeps_until = None, progress, room.now
 
 
-def take_outcome(room: Room, job: SandboxJob, outcome: Outcome) -> None:
-    table = room.table
-    if not table or table.job is not job:
-        return  # Its match has ended.
-    sender, table.job, table.sender = table.sender, None, None
-    if sender and isinstance(outcome, Refused):
-        _refuse(room, sender, Failure("bad_answer", outcome.message))
+def reveal(room: HostedRoom, run: MatchRun) -> None:
+    """Show what the game has done, up to its next sleep. After the last comes its question, or its end."""
+    while run.withheld and run.sleeps_until <= room.now:
+        _show_next(room, run)
+    progress, match = run.next, room.state.match
+    if not progress or not match or run.sleeps_until > room.now:
         return
-    if sender:
-        table.answered.append(sender)
-    match job, outcome:
-        case _, Failure(message=message) | Refused(message=message):
-            end(room, "error", message)
-        case _, Progress() as first:
-            _log(room, table, {}, first)
-        case _, list(replayed):
-            _restore(room, table, replayed)
-        case Submit(player=player), Accepted(value=value, progress=progress):
-            table.questions.pop(player)
-            table.answers[player] = value
-            room.stirred = True
-            if progress:
-                _log(room, table, table.answers, progress)
+    if progress.questions and not match.too_long:
+        run.next, run.round = None, _round(room, progress)
+        run.too_late.difference_update(run.questions)
+    elif room.tenure.paused:
+        return  # Only a host that is sure of its place may name a winner.
+    elif progress.questions:
+        end(room, "error", f"The match is too long: {MAX_LOG_STEPS:,} rounds, or 1.5 MB of answers, at most.")
+    elif progress.error is None:
+        end(room, "finished", _result(progress.winners), list(progress.winners))
+    else:
+        if progress.traceback:
+            room.tell_host(events.Status("traceback", progress.traceback, done=True))
+        end(room, "error", progress.error)
 
 
-def withdraw(room: Room, player: str, why: str) -> None:
+def withdraw(room: HostedRoom, player: str, why: str, *, may_return: bool = False) -> None:
     """A player is out of the match, if they were in one. `why` follows their name."""
-    match = room.state.match
+    match, run = room.state.match, room.run
     if not match or player not in match.log.players or player in match.stand_ins:
         return
+    if run and run.next and not run.next.questions:
+        return  # The result stands, and is about to be shown.
     others = [other for other in match.log.players if other != player]
     if len(others) == 1:
         end(room, "quit", f"{player} {why}.", others)
     elif set(others) <= set(views.bots(room.state)):
         end(room, "quit", f"{player} {why}.")
     else:
-        match.stand_ins.append(player)
+        missing = (*match.missing, player) if may_return else match.missing
+        room.state.match = replace(match, stand_ins=(*match.stand_ins, player), missing=missing)
         _remember(room, events.Say(f"{player} {why}. The computer plays on in their place.", _next_id(room)))
-        room.changed = True
 
 
-def end(room: Room, reason: str, message: str, winners: list[str] | None = None) -> None:
-    if not room.state.rank.confirmed:
-        winners = None  # Another host may still be running this match, and only one may name a winner.
-    _remember(room, events.Over(winners or [], reason, message, _next_id(room)))
-    if table := room.table:
-        for visit in filter(None, (*table.answered, table.sender)):
-            room.finish(visit, "answer")
-        for visit, _ in table.queue.values():
-            room.finish(visit, "answer", Failure(*NO_MATCH))
-    room.state.match = room.table = None
-    room.changed = True
-    room.played_at = room.state.revision + 1 if room.state.rank.confirmed else 0
-    room.outbox.rush(StopSandbox())
+def take_part_back(room: HostedRoom, player: str) -> None:
+    if (match := room.state.match) and player in match.missing:
+        room.state.match = replace(
+            match,
+            stand_ins=tuple(other for other in match.stand_ins if other != player),
+            missing=tuple(other for other in match.missing if other != player),
+        )
+        _remember(room, events.Say(f"{player} is back, and takes over from the computer.", _next_id(room)))
 
 
-def _refuse(room: Room, visit: Visit, failure: Failure) -> None:
-    room.finish(visit, "answer", failure)
-    visit.asked = None
+def end(room: HostedRoom, reason: str, message: str, winners: list[str] | None = None) -> None:
+    state, run = room.state, require_run(room)
+    if room.tenure.paused or not winners:
+        winners = []  # Another host may still be running this match, and only one may name a winner.
+    while run.withheld:
+        _show_next(room, run)
+    _end_wait(room, run)
+    _remember(room, events.Over(winners, reason, message, _next_id(room), room.scene.points))
+    for client, action in run.unfinished:
+        room.finish(client, action)
+    if run.sender:
+        room.finish(run.sender, "answer")
+    for offer in run.offers.values():
+        room.finish(offer.client, "answer", Failure(*NO_MATCH))
+    wins = {**state.wins, **{name: state.wins.get(name, 0) + 1 for name in winners}}
+    state.wins = dict(list(wins.items())[-MAX_WINNERS_KEPT:])
+    state.options = state.match.log.options if state.match else {}
+    state.match = room.run = None
+    room.tenure.played_at = 0 if room.tenure.paused else state.revision + 1
+    room.outbox.send_now(StopSandbox())
+    chatting.say_waiting(room, run.waiting_chat if run.rebuilding else [])
 
 
-def _log(room: Room, table: Table, answers: dict[str, Value], progress: Progress) -> None:
-    state = room.state
-    lines: list[Line] = []
-    for output in progress.output:
-        if isinstance(output, Say):
-            lines.append(Line(events.Say(output.text, _next_id(room) + len(lines)), output.to))
-            room.tell(views.viewers(room, output.to), lines[-1].event)
-        else:
-            room.tell(views.viewers(room, output.to), _put_up(room, output))
-    step = Step(answers, progress.digest)
-    room.advance = Advance(state.revision + 1, step, lines, state.asked + len(progress.questions))
-    state.apply(room.advance)
-    room.played_at = state.revision
-    _ask(room, table, progress)
-    if progress.error is not None:
-        end(room, "error", progress.error)
-    elif not progress.questions:
-        end(room, "finished", _result(progress.winners), list(progress.winners))
-    elif state.match and state.match.too_long:
-        end(room, "error", f"The match is too long: {MAX_LOG_STEPS:,} rounds, or 1.5 MB of answers, at most.")
+def _show_next(room: HostedRoom, run: MatchRun) -> None:
+    output = run.withheld.popleft()
+    room.scene.apply(output)
+    match output:
+        case HistoryLine(event, to):
+            room.tell(views.viewers(room, to), event)
+        case Show():
+            narration.put_up(room, views.viewers(room, output.to), views.board(output))
+        case Score():
+            narration.put_up(room, views.viewers(room, None), events.Score(output.points))
+        case Pause():
+            run.sleeps_until += output.seconds
 
 
-def _restore(room: Room, table: Table, replayed: list[Progress]) -> None:
-    for progress in replayed:
-        for output in progress.output:
-            if isinstance(output, Show):
-                _put_up(room, output)
-    for visit in room.present.values():
-        if visit.seat and (board := views.current_board(room, visit.seat)):
-            room.tell([visit], board)
-    _ask(room, table, replayed[-1])
-    room.stirred = True
-    if not table.questions:
-        end(room, "error", replayed[-1].error or "The match could not be rebuilt from its log.")
-
-
-def _ask(room: Room, table: Table, progress: Progress) -> None:
+def _round(room: HostedRoom, progress: Progress) -> Round:
     first = room.state.asked - len(progress.questions) + 1
-    table.questions = {
-        asked.player: (number, asked) for number, asked in enumerate(progress.questions, first)
-    }
-    table.answers = {}
+    questions = {asked.player: (number, asked) for number, asked in enumerate(progress.questions, first)}
+    asks_people = not questions.keys() <= set(views.bots(room.state))
+    return Round(questions, progress.seconds, progress.secret, progress.race, asks_people)
 
 
-def _put_up(room: Room, show: Show) -> events.Show:
-    board = views.board(show)
-    if show.to is None:
-        room.boards = {None: board}
-    else:
-        room.boards.update(dict.fromkeys(show.to, board))
-    return board
+def _end_wait(room: HostedRoom, run: MatchRun) -> None:
+    if run.told_to_wait:
+        run.told_to_wait = False
+        room.tell_all(events.Status("rebuilding", "", done=True))
 
 
-def _next_id(room: Room) -> int:
+def _next_id(room: HostedRoom) -> int:
     return room.state.history.last_id + 1
 
 
-def _remember(room: Room, event: events.Say | events.Over) -> None:
-    room.state.history.add(Line(event))
+def _remember(room: HostedRoom, event: events.Say | events.Over) -> None:
+    room.state.history.add(HistoryLine(event))
     room.tell_all(event)
 
 

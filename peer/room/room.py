@@ -1,108 +1,72 @@
-"""A hosted room: its state, who is connected, and the means by which the rules speak to them."""
+"""A hosted room: its parts, and the means by which the rules speak to its members."""
 
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from random import Random
 
-from games.match import Question, Value
 from peer.errors import Failure
 from peer.protocol import events, messages
-from peer.protocol.commands import Answer
-from peer.protocol.state import Advance, Seat, State
+from peer.protocol.state import Seat, State
 from peer.room import names
-from peer.room.effects import Announce, Close, Ended, SandboxJob, Send
+from peer.room.attendance import Attendance, Client
+from peer.room.effects import Announce, Close, Send
+from peer.room.ledger import Ledger
+from peer.room.match_run import MatchRun
 from peer.room.outbox import Outbox
-from peer.room.pace import Pace
+from peer.room.scene import Scene
+from peer.room.tenure import Lookout, Tenure
 
 
-@dataclass(eq=False, slots=True)
-class Visit:
-    """One connection's stay, from the handshake until it closes."""
+@dataclass
+class Setup:
+    """What only this host's machine knows, and its heir does not."""
 
-    connection: int
-    claim: str | None
-    """The seat or invitation whose password it proved, or None for the code."""
-    opened: float
-    seat: Seat | None = None
-    seated_at: int = 0
-    """The revision that seated it."""
-    ready: messages.Ready | None = None
-    lagging: bool = False
-    """It was the heir and fell silent."""
-    asked: int | None = None
-    """The question that it was last sent."""
-    pace: Pace = field(default_factory=Pace)
-
-
-@dataclass(eq=False)
-class Table:
-    """The part of a match that its log implies, or that is not yet worth copying."""
-
-    job: SandboxJob | None
-    questions: dict[str, tuple[int, Question]] = field(default_factory=dict)
-    answers: dict[str, Value] = field(default_factory=dict)
-    """To an `ask_all` that is still open. They stay out of the log until all are in."""
-    queue: dict[str, tuple[Visit, Answer]] = field(default_factory=dict)
-    sender: Visit | None = None
-    """Whose answer the sandbox is busy with."""
-    answered: list[Visit] = field(default_factory=list)
-    """Whose answers were accepted. They are told so once the computer players have replied."""
-
-
-@dataclass(frozen=True)
-class Handover:
-    to: str | None
-    """A seat, or None when the host is leaving and any heir will do."""
-
-
-@dataclass(eq=False)
-class Room:
-    state: State
-    random: Random
-    now: float
-    began: float = field(init=False)
     directory: str | None = None
+    source: str | None = None
+    """What the game was found by, so that an edited file can be read again."""
+    seed: int | None = None
+    ports: tuple[int | None, int | None] = (None, None)
+    """The room's and its page's, which `--resume` takes again so that links keep working."""
+    in_turn: bool = False
+    """Everyone shares one keyboard, so each person's clock starts when the last has answered."""
 
-    visits: dict[int, Visit] = field(default_factory=dict)
-    present: dict[str, Visit] = field(default_factory=dict)
-    away: dict[str, float] = field(default_factory=dict)
-    """Since when, by seat."""
-    awaited: set[str] = field(default_factory=set)
-    """Players from before this host, who have not come back yet."""
+
+@dataclass
+class Entrance:
     invited_at: dict[str, float] = field(default_factory=dict)
     wrong_codes: deque[float] = field(default_factory=deque)
 
-    table: Table | None = None
-    boards: dict[str | None, events.Show] = field(default_factory=dict)
-    """By player, with the public one under None."""
-    played_at: int = 0
-    """The last revision at which this host moved a match on."""
 
-    heir_since: float = 0
-    handover: Handover | None = None
-    starting: Visit | None = None
-    """The host, whose `start` waits for the players to find it."""
-    ended: Ended | None = None
+@dataclass
+class Published:
+    """What the world was last told. It is told again when what it would be told differs."""
 
-    # What the input in hand has done so far. `commit.settle` acts on it and clears it.
-    changed: bool = False
-    advance: Advance | None = None
-    stirred: bool = False
-    """Members need a fresh view, although the state is as it was."""
-    arrivals: list[Visit] = field(default_factory=list)
-    pending: list[Send | Close] = field(default_factory=list)
-    receipts: list[Send] = field(default_factory=list)
+    view: events.Room | None = None
+    listing: Announce | None = None
+    heir_address: messages.HeirAddress = field(default_factory=messages.HeirAddress)
+    options: events.Options = field(default_factory=lambda: events.Options({}))
+    deadline: float | None = None
+    alarm: float | None = None
+    routes: dict[str, events.Route] = field(default_factory=dict)
+    routes_sent: float = 0
 
-    # What the world was last told.
-    outbox: Outbox = field(default_factory=Outbox)
-    audience: tuple[int, ...] = ()
-    announced: Announce | None = None
-    looking: bool = False
-    measured: dict[str, events.Route] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
-        self.began = self.now
+class HostedRoom:
+    def __init__(self, state: State, tenure: Tenure, setup: Setup, random: Random) -> None:
+        self.state, self.tenure, self.setup = state, tenure, setup
+        self.random, self.now = random, tenure.began
+        self.attendance, self.door, self.lookout = Attendance(), Entrance(), Lookout()
+        self.run: MatchRun | None = None
+        self.scene = Scene()
+        self.ledger, self.outbox, self.published = Ledger(state), Outbox(), Published()
+        self.receipts: list[tuple[Client, str]] = []
+        """The commands that the input in hand has finished. Their senders hear so after all else."""
+
+    @property
+    def host(self) -> Client | None:
+        """The host's own player."""
+        return self.attendance.present.get(self.state.rank.seat)
 
     def find(self, name: str) -> Seat:
         for seat in self.state.seats:
@@ -110,29 +74,26 @@ class Room:
                 return seat
         raise Failure("no_such_member", f"Nobody in this room is called {name}.")
 
-    def tell(self, visits: Iterable[Visit], message: messages.ToGuest) -> None:
-        self.pending.append(Send(tuple(visit.connection for visit in visits), message))
+    def tell(self, clients: Iterable[Client], message: messages.ToGuest) -> None:
+        if connections := tuple(client.connection for client in clients):
+            self.outbox.put(Send(connections, message))
 
     def tell_all(self, message: messages.ToGuest) -> None:
-        self.pending.append(Send(self.audience, message))
+        self.outbox.put(Send(tuple(self.attendance.audience), message))
 
     def tell_host(self, message: messages.ToGuest) -> None:
-        if host := self.present.get(self.state.rank.seat):
-            self.tell([host], message)
+        self.tell(filter(None, [self.host]), message)
 
-    def finish(self, visit: Visit, action: str, failure: Failure | None = None) -> None:
+    def finish(self, client: Client, action: str, failure: Failure | None = None) -> None:
         if failure:
-            self.tell([visit], events.Error(failure.code, failure.message, action))
-        self.receipts.append(Send((visit.connection,), messages.Done(action)))
+            self.tell([client], events.Error(failure.code, failure.message, action))
+        self.receipts.append((client, action))
 
-    def dismiss(self, visit: Visit, farewell: messages.ToGuest | None = None) -> None:
+    def dismiss(self, client: Client, farewell: messages.ToGuest | None = None) -> None:
         if farewell:
-            self.tell([visit], farewell)
-        self.pending.append(Close(visit.connection))
-        del self.visits[visit.connection]
-        self.audience = tuple(other for other in self.audience if other != visit.connection)
-        if visit.seat:
-            del self.present[visit.seat.id]
+            self.tell([client], farewell)
+        self.outbox.put(Close(client.connection))
+        self.attendance.remove(client)
 
 
 def new_token(random: Random, bits: int = 128) -> str:

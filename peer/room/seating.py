@@ -1,192 +1,211 @@
 """Who gets a seat, who gets theirs back, and how one is given up."""
 
-from games.script import Script
+from msgspec.structs import replace
+
 from peer.errors import Failure
 from peer.protocol import events, messages
 from peer.protocol.state import SEAT_HELD_SECONDS, Seat
 from peer.room import invitations, names, playing, views
-from peer.room.room import Room, Visit, new_id, new_token
+from peer.room.attendance import Client
+from peer.room.door import LOCKED, UNKNOWN_SEAT
+from peer.room.room import HostedRoom, new_id, new_token
 
 MAX_WATCHERS = 32
+MAX_MEMBERS = 64
 MAX_FORMER_SEATS = 64
-MAX_WRONG_CODES = 20
-WRONG_CODE_SECONDS = 300
-GREETING_SECONDS = 10
 
-LOCKED = "room_locked", "The room is locked. Ask the host to unlock it."
-UNKNOWN_SEAT = "unknown_seat", "The host no longer knows this seat."
 KICKED = events.Left("kicked", "The host removed you from the room.")
 
 
-def password_for(room: Room, claim: str | None) -> str:
-    """What a guest must prove in the handshake: the code's secret, a seat's token, or a ticket."""
+def enter(room: HostedRoom, client: Client, greeting: messages.Enter) -> None:
     state = room.state
-    if claim is None:
-        if state.lock == "by_guesses":
-            raise Failure(*LOCKED)
-        return state.code.secret
-    for seat in (*state.seats, *state.former_seats):
-        if seat.id == claim and seat.role != "bot" and seat is not state.host:
-            return seat.token
-    if invitation := invitations.find(room, claim):
-        return invitation.ticket
-    raise Failure(*UNKNOWN_SEAT)
-
-
-def count_wrong_code(room: Room) -> None:
-    if not room.state.code.secret:
-        return  # A public room has nothing to guess.
-    room.wrong_codes.append(room.now)
-    while room.now - room.wrong_codes[0] > WRONG_CODE_SECONDS:
-        room.wrong_codes.popleft()
-    if len(room.wrong_codes) >= MAX_WRONG_CODES:
-        room.wrong_codes.clear()
-        room.state.lock, room.changed = "by_guesses", True
-        warning = f"The room locked itself after {MAX_WRONG_CODES} wrong codes. Unlock it to let people in."
-        room.tell_host(events.Status("locked", warning, done=True))
-
-
-def enter(room: Room, visit: Visit, greeting: messages.Enter) -> None:
-    state = room.state
-    seat = state.seat(visit.claim)
-    if former := next((former for former in state.former_seats if former.id == visit.claim), None):
-        if former.kicked:
-            room.dismiss(visit, KICKED)
-            return
-        _check_space(room, watch=former.role == "watcher")
-        state.former_seats.remove(former)
-        former.name = names.unique(former.name, (other.name for other in state.seats))
-        state.seats.append(seat := former)
-    seat = seat or _seat_newcomer(room, visit, greeting)
-    if earlier := room.present.get(seat.id):
+    former = state.former_seat(client.claim)
+    if former and former.kicked:
+        room.dismiss(client, KICKED)
+        return
+    seat = state.seat(client.claim) or (
+        _reseat(room, former) if former else _new_seat(room, client, greeting)
+    )
+    if earlier := room.attendance.present.get(seat.id):
         room.dismiss(earlier, events.Left("replaced", "Your seat was taken up from another connection."))
     if seat.exposed:
-        seat.token, seat.exposed = new_token(room.random), False
-    visit.seat, room.present[seat.id] = seat, visit
-    visit.seated_at = state.revision + 1
-    room.away.pop(seat.id, None)
-    room.arrivals.append(visit)
-    room.finish(visit, "enter")
-    room.changed = True
+        seat = replace(seat, token=new_token(room.random), exposed=False)
+    state.put(seat)
+    client.features = frozenset(greeting.features)
+    room.attendance.seat(client, seat.id, seat.name)
+    playing.take_part_back(room, seat.name)
+    room.finish(client, "enter")
 
 
-def add_bot(room: Room) -> None:
+def add_bot(room: HostedRoom) -> None:
     playing.require_waiting(room)
     _check_space(room, watch=False)
-    room.state.seats.append(Seat(new_id(room.random), "", _free_name(room, "Bot"), "bot"))
-    room.changed = True
+    room.state.put(Seat(new_id(room.random), "", _free_name(room, "Bot"), "bot"))
 
 
-def change_game(room: Room, script: Script) -> None:
+def sit(room: HostedRoom, seat: Seat) -> None:
     playing.require_waiting(room)
-    if (players := len(room.state.players)) > script.max_players:
-        raise Failure(
-            "too_many_players",
-            f"{script.title} seats {script.max_players}, and the room has {players} players.",
-        )
-    room.state.script, room.changed = script, True
-    room.boards.clear()
-    room.tell_all(views.game(room.state))
+    if seat.role == "watcher":
+        _check_players(room)
+        room.state.put(replace(seat, role="player", benched=False))
 
 
-def drop(room: Room, visit: Visit) -> None:
+def stand(room: HostedRoom, seat: Seat) -> None:
+    playing.require_waiting(room)
+    room.state.put(replace(seat, role="watcher", benched=False))
+
+
+def fit_to_game(room: HostedRoom) -> None:
+    """Those for whom the game has no seat watch: the latest to come first, once the computer's have gone."""
+    state, seats = room.state, room.state.script.max_players
+    waiting = [seat for seat in state.seats if seat.benched]
+    line = sorted([*state.players, *waiting], key=lambda seat: seat.role == "bot")
+    for seat in line[:seats]:
+        if seat.benched:
+            state.put(replace(seat, role="player", benched=False))
+    for seat in line[seats:]:
+        if seat.role == "bot":
+            state.remove(seat)
+        else:
+            state.put(replace(seat, role="watcher", benched=True))
+
+
+def drop(room: HostedRoom, client: Client) -> None:
     """The connection is gone; its seat is held."""
-    room.dismiss(visit)
-    if visit.seat:
-        room.away[visit.seat.id] = room.now
-        room.changed = True
+    room.dismiss(client)
+    if client.seat:
+        room.attendance.away[client.seat] = room.now
 
 
-def leave(room: Room, seat: Seat) -> None:
+def leave(room: HostedRoom, seat: Seat) -> None:
     _vacate(room, seat, "left", events.Left("left"))
 
 
-def kick(room: Room, seat: Seat) -> None:
-    if seat is room.state.host:
-        raise Failure("bad_target", "You cannot kick yourself. Leave instead.")
-    seat.kicked = True
-    _vacate(room, seat, "was removed", KICKED)
-    _keep_former(room, seat)
-    if seat.trusted:
-        _replace_tokens(room)
-
-
-def expire(room: Room) -> None:
-    for visit in list(room.visits.values()):
-        if not visit.seat and room.now - visit.opened > GREETING_SECONDS:
-            room.dismiss(visit)
-    if room.state.rank.confirmed:
-        for seat in list(room.state.seats):
-            if room.now - room.away.get(seat.id, room.now) > SEAT_HELD_SECONDS:
-                give_up_on(room, seat)
-
-
-def give_up_on(room: Room, seat: Seat) -> None:
-    _vacate(room, seat, "did not come back")
-    _keep_former(room, seat)
-
-
-def _seat_newcomer(room: Room, visit: Visit, greeting: messages.Enter) -> Seat:
+def kick(room: HostedRoom, seat: Seat) -> None:
     state = room.state
-    invitation = invitations.find(room, visit.claim)
-    if visit.claim and not invitation:
-        raise Failure(*UNKNOWN_SEAT)
-    if state.lock != "open" and not invitation:
-        raise Failure(*LOCKED)
-    try:
-        if state.match and not greeting.watch:
-            raise Failure("room_started", "The match has started. Wait until it is over, or join to watch.")
-        _check_space(room, watch=greeting.watch)
-    except Failure as failure:
-        invitations.end(room, visit.claim, failure.code.removeprefix("room_"))
-        raise
-    invitations.accept(room, visit.claim, greeting.name)
-    seat = Seat(
-        invitation.id if invitation else new_id(room.random),
-        invitation.ticket if invitation else new_token(room.random),
-        _free_name(room, greeting.name),
-        "watcher" if greeting.watch else "player",
-        since=state.history.last_id,
-    )
-    state.seats.append(seat)
+    if seat.id == state.rank.seat:
+        raise Failure("bad_target", "You cannot kick yourself. Leave instead.")
+    if seat.role == "bot":
+        if state.match:
+            raise Failure(
+                "match_running", f"{seat.name} is a computer player, and stays until the match ends."
+            )
+        state.remove(seat)
+    elif room.tenure.paused and seat.id in room.attendance.away:
+        # They may be with the rightful host, or be it, so a provisional host can only stop waiting for them.
+        give_up_on(room, seat)
+    else:
+        _vacate(room, seat, "was removed", KICKED)
+        _keep_former(room, replace(seat, kicked=True))
+        if state.tokens_known:
+            _replace_tokens(room)
+
+
+def expire(room: HostedRoom) -> None:
+    for seat_id, since in list(room.attendance.away.items()):
+        if (
+            room.now - since > SEAT_HELD_SECONDS
+            and not room.tenure.paused
+            and (seat := room.state.seat(seat_id))
+        ):
+            give_up_on(room, seat)
+
+
+def give_up_on(room: HostedRoom, seat: Seat) -> None:
+    _vacate(room, seat, "did not come back", may_return=True)
+    _keep_former(room, seat)
+
+
+def _reseat(room: HostedRoom, former: Seat) -> Seat:
+    """Its part in the match, if that is still to be had; or else a seat where there is space."""
+    state = room.state
+    if state.match and former.name in state.match.missing:
+        seat = former
+    else:
+        seat = replace(former, name=_free_name(room, former.name))
+        if former.role == "player" and not _can_play(room):
+            seat = replace(seat, role="watcher", benched=True)
+        _check_space(room, watch=seat.role == "watcher")
+    state.former_seats = tuple(other for other in state.former_seats if other.id != former.id)
     return seat
 
 
-def _check_space(room: Room, *, watch: bool) -> None:
+def _new_seat(room: HostedRoom, client: Client, greeting: messages.Enter) -> Seat:
+    state, invitation = room.state, invitations.find(room, client.claim)
+    if not (invitation or client.was_host):
+        if client.claim:
+            raise Failure(*UNKNOWN_SEAT)
+        if state.lock != "open":
+            raise Failure(*LOCKED)
+    benched = client.was_host and not greeting.watch and not _can_play(room)
+    watch = greeting.watch or benched
+    try:
+        if state.match and not watch:
+            raise Failure("room_started", "The match has started. Wait until it is over, or join to watch.")
+        _check_space(room, watch=watch)
+    except Failure as failure:
+        invitations.end(room, client.claim, failure.code.removeprefix("room_"))
+        raise
+    invitations.accept(room, client.claim, greeting.name)
+    return Seat(
+        invitation.id if invitation else new_id(room.random),
+        invitation.ticket if invitation else new_token(room.random),
+        _free_name(room, greeting.name),
+        "watcher" if watch else "player",
+        since=state.history.last_id,
+        trusted=client.was_host,
+        benched=benched,
+    )
+
+
+def _can_play(room: HostedRoom) -> bool:
+    return not room.state.match and len(room.state.players) < room.state.script.max_players
+
+
+def _check_space(room: HostedRoom, *, watch: bool) -> None:
     state = room.state
-    if watch and len(state.seats) - len(state.players) >= MAX_WATCHERS:
+    if not watch:
+        _check_players(room)
+    elif len(state.seats) - len(state.players) >= MAX_WATCHERS:
         raise Failure("room_full", f"The room is full: it has {MAX_WATCHERS} watchers.")
-    if not watch and len(state.players) >= state.script.max_players:
-        raise Failure(
-            "room_full", f"The room is full: {state.script.title} seats {state.script.max_players}."
-        )
+    if len(state.seats) >= MAX_MEMBERS:
+        raise Failure("room_full", f"The room is full: it has {MAX_MEMBERS} members.")
 
 
-def _free_name(room: Room, wanted: str) -> str:
+def _check_players(room: HostedRoom) -> None:
+    script = room.state.script
+    if len(room.state.players) >= script.max_players:
+        raise Failure("room_full", f"The room is full: {script.title} seats {script.max_players}.")
+
+
+def _free_name(room: HostedRoom, wanted: str) -> str:
     return names.unique(wanted, [*views.players(room.state), *(seat.name for seat in room.state.seats)])
 
 
-def _vacate(room: Room, seat: Seat, why: str, farewell: events.Left | None = None) -> None:
-    room.state.seats.remove(seat)
-    playing.withdraw(room, seat.name, why)
-    room.away.pop(seat.id, None)
-    if visit := room.present.get(seat.id):
-        room.dismiss(visit, farewell)
-    room.changed = True
+def _vacate(
+    room: HostedRoom, seat: Seat, why: str, farewell: events.Left | None = None, *, may_return: bool = False
+) -> None:
+    room.state.remove(seat)
+    playing.withdraw(room, seat.name, why, may_return=may_return)
+    room.attendance.away.pop(seat.id, None)
+    if client := room.attendance.present.get(seat.id):
+        room.dismiss(client, farewell)
 
 
-def _keep_former(room: Room, seat: Seat) -> None:
-    room.state.former_seats = [*room.state.former_seats, seat][-MAX_FORMER_SEATS:]
+def _keep_former(room: HostedRoom, seat: Seat) -> None:
+    room.state.former_seats = (*room.state.former_seats, seat)[-MAX_FORMER_SEATS:]
 
 
-def _replace_tokens(room: Room) -> None:
+def _replace_tokens(room: HostedRoom) -> None:
+    """Whoever was kicked may be one who has seen them all, under this name or an earlier one."""
     state = room.state
-    state.former_seats = [seat for seat in state.former_seats if seat.kicked]
-    for invitation in list(state.invitations):
+    state.former_seats = tuple(seat for seat in state.former_seats if seat.kicked)
+    state.tokens_known = False
+    for invitation in state.invitations:
         invitations.end(room, invitation.id, "expired")
     for seat in state.seats:
-        if visit := room.present.get(seat.id):
-            seat.token = new_token(room.random)
-            room.tell([visit], views.seated(room, seat))
-        else:
-            seat.exposed = True
+        if client := room.attendance.present.get(seat.id):
+            state.put(renewed := replace(seat, token=new_token(room.random)))
+            room.tell([client], views.seated(room, renewed))
+        elif seat.role != "bot":
+            state.put(replace(seat, exposed=True))

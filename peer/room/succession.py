@@ -1,168 +1,207 @@
-"""Who hosts: opening a room, naming its heir, taking over, handing over, and yielding to a rival."""
+"""Who hosts: opening a room, naming its heir, taking over, and handing over."""
 
+import logging
+from collections.abc import Mapping
 from random import Random
 
 from msgspec.structs import replace
 
+from games.match import Option
 from games.script import Script
-from matchmaker.contract import key_hash
+from games.versions import log_version
 from peer import codes
 from peer.errors import Failure
-from peer.protocol import events, messages
+from peer.protocol import events, features, messages
 from peer.protocol.state import SEAT_HELD_SECONDS, Rank, Seat, State
-from peer.room import names, playing, seating, views
+from peer.room import game_choice, names, playing, seating
+from peer.room.attendance import Client
 from peer.room.effects import Ended, StopSandbox
-from peer.room.room import Handover, Room, Visit, new_id, new_token
+from peer.room.room import HostedRoom, Setup, new_id, new_token
+from peer.room.tenure import REGATHER_SECONDS, Handover, ListedHeir, Standing, Tenure
 
-# How long a host who only just took over waits for the players, before starting a match or closing the room.
-REGATHER_SECONDS = 5
 # The last host may have numbered lines that its heir never saw.
 LINE_ID_GAP = 1_000_000
+# A host who steps back in lets this long pass before playing on: its successor may only be slow.
+STEP_BACK_SECONDS = 10
 
-FINAL_REFUSALS = "kicked", "room_full"
-"""Only a host with the better claim gives these to someone who holds a seat's token."""
+log = logging.getLogger(__name__)
 
 
-def open_room(script: Script, name: str, public: bool, random: Random, now: float) -> Room:
-    host = Seat(new_id(random), new_token(random), names.unique(name, ()), "player", trusted=True)
+def open_room(
+    script: Script,
+    name: str,
+    public: bool,
+    random: Random,
+    now: float,
+    *,
+    watch: bool = False,
+    no_heir: bool = False,
+    options: Mapping[str, Option] | None = None,
+    seed: int | None = None,
+    source: str | None = None,
+    in_turn: bool = False,
+) -> HostedRoom:
+    host = Seat(
+        new_id(random),
+        new_token(random),
+        names.unique(name, ()),
+        "watcher" if watch else "player",
+        trusted=True,
+    )
     state = State(
         code=codes.draw(random, public=public),
         script=script,
         rank=Rank(1, True, 0, host.id),
-        seats=[host],
+        seats=(host,),
         key=new_token(random),
+        options=game_choice.checked_options(script, options or {}),
+        no_heir=no_heir,
     )
-    return Room(state, random, now)
+    setup = Setup(source=source, seed=seed, in_turn=in_turn)
+    return HostedRoom(state, Tenure(now, Standing.CONFIRMED), setup, random)
 
 
-def take_over(state: State, seat: str, handed: messages.Moving | None, random: Random, now: float) -> Room:
-    """Host from an heir's copy or from a saved state: provisionally, unless the last host handed over."""
+def take_over(
+    state: State, seat: str, moving: messages.Moving | None, random: Random, now: float
+) -> HostedRoom:
+    """Host from an heir's copy or from a saved state: provisionally, unless `moving` hands us the room."""
     last_host, last_rank = state.host, state.rank
-    since = state.revision if last_rank.confirmed else last_rank.since
-    state.rank = Rank(last_rank.epoch, False, since, seat)
+    handed = moving is not None and moving.to == seat
+    stepping_back = moving is not None and not handed and last_host.id == seat and last_rank.confirmed
+    # One who steps back in passes over the epoch that it gave away, so that no two hosts ever share one.
+    epoch = last_rank.epoch + stepping_back
+    state.rank = Rank(epoch, False, state.revision if last_rank.confirmed else last_rank.since, seat)
     state.heir = None
     state.history.last_id += LINE_ID_GAP
-    if handed and handed.leaving and last_host is not state.host:
-        state.seats.remove(last_host)
-    room = Room(state, random, now)
+    if moving and handed and moving.leaving and last_host.id != seat:
+        state.remove(last_host)
     others = [other for other in state.seats if other.id != seat and other.role != "bot"]
-    room.away = {other.id: now for other in others}
-    room.awaited = {other.id for other in others if other.role == "player"}
+    witnesses = frozenset(other.id for other in others if other.role == "player" or other.id == last_host.id)
+    tenure = Tenure(now, Standing.PROVISIONAL, witnesses, now + STEP_BACK_SECONDS * stepping_back)
+    room = HostedRoom(state, tenure, Setup(), random)
+    room.attendance.away = {other.id: now for other in others}
+    log.info("Taking over at revision %d, as %s", state.revision, state.rank)
     if handed and last_rank.confirmed:
-        _confirm(room)
-    playing.open_table(room)
+        _stand(room, Standing.CONFIRMED)
+    playing.resume(room)
     return room
 
 
-def challenge(room: Room) -> messages.Greeting:
-    """How this host greets a rival."""
-    return messages.Enter(room.state.host.name, rank=room.state.rank), messages.Ready(
-        key_hash(room.state.key)
-    )
-
-
-def check_greeting(room: Room, greeting: messages.Enter) -> None:
-    """Turn away whoever knows of a better claim to the room than ours."""
-    rank = room.state.rank
-    if greeting.seen:
-        epoch, revision = greeting.seen
-        if epoch > rank.epoch or (epoch == rank.epoch and not rank.confirmed and revision > rank.since):
-            raise Failure("stale_host", "This host has an older copy of the room than you have seen.")
-    if greeting.rank and greeting.rank > rank:
-        raise Failure("stale_host", "You have the better claim to host this room.")
-
-
-def review(room: Room) -> None:
-    """Confirm a takeover once an earlier player is back, or none is left to wait for."""
-    returned = any(seat in room.present for seat in room.awaited)
-    room.awaited &= room.away.keys()
-    if not room.state.rank.confirmed and (returned or not room.awaited):
-        _confirm(room)
+def review(room: HostedRoom) -> None:
+    """Confirm a takeover once an earlier player is back. With none left to wait for, play on alone."""
+    tenure, present = room.tenure, room.attendance.present
+    if tenure.standing is Standing.CONFIRMED or room.now < tenure.confirmable_at:
+        return
+    was_paused = tenure.paused
+    if tenure.witnesses & present.keys():
+        _stand(room, Standing.CONFIRMED)
+    elif not _missing(room):
+        company = any(seat.id in present and seat.id != room.state.rank.seat for seat in room.state.players)
+        _stand(room, Standing.CONFIRMED if company else Standing.ALONE)
+    if was_paused and not tenure.paused:
         room.tell_host(events.Status("takeover", "You are the host now.", done=True))
 
 
-def regathering(room: Room) -> bool:
+def regathering(room: HostedRoom) -> bool:
     """The room has only just changed hands, and some of its players are on their way."""
-    return bool(room.awaited & room.away.keys()) and room.now - room.began <= REGATHER_SECONDS
+    tenure = room.tenure
+    return room.now < tenure.confirmable_at or (
+        _missing(room) and room.now - tenure.began <= REGATHER_SECONDS
+    )
 
 
-def stop_waiting(room: Room) -> None:
+def stop_waiting(room: HostedRoom) -> None:
     """A provisional host goes on without the others. The match cannot: it may be running elsewhere."""
-    if room.state.rank.confirmed:
+    if not room.tenure.paused:
         return
     if room.state.match:
         playing.end(room, "quit", "Nobody came back, so the match ends with no winner.")
-    for seat in list(room.state.seats):
-        if seat.id in room.away:
+    for seat in room.state.seats:
+        if seat.id in room.attendance.away:
             seating.give_up_on(room, seat)
     review(room)
 
 
-def expire(room: Room) -> None:
-    if room.now - room.began > SEAT_HELD_SECONDS:
+def expire(room: HostedRoom) -> None:
+    if room.now - room.tenure.began > SEAT_HELD_SECONDS:
         stop_waiting(room)
-    if room.outbox.overdue(room.now, room.heir_since) and (heir := room.present.get(room.state.heir or "")):
-        heir.lagging = room.stirred = True
+    heir = room.attendance.present.get(room.state.heir or "")
+    if heir and room.outbox.overdue(room.now, room.tenure.heir_since):
+        heir.lagging = True
 
 
-def name_heir(room: Room) -> None:
-    state = room.state
+def name_heir(room: HostedRoom) -> None:
+    state, tenure, candidates = room.state, room.tenure, _candidates(room)
+    has_browsers = any(features.BROWSER in client.features for client in room.attendance.present.values())
 
-    def merit(visit: Visit) -> tuple[bool, ...]:
-        seat = visit.seat.id if visit.seat else None
-        chosen = bool(room.handover and room.handover.to == seat)
-        built = bool(visit.ready and visit.ready.sandbox)
-        listable = bool(visit.ready and not (visit.ready.lan_only and room.directory))
-        return chosen, listable, built and state.match is not None, seat == state.heir, built
+    def merit(candidate: tuple[Client, messages.Ready]) -> tuple[bool, ...]:
+        client, ready = candidate
+        return (
+            bool(tenure.handover and tenure.handover.to == client.seat),
+            not (ready.lan_only and room.setup.directory),
+            has_browsers and bool(ready.address and ready.address.page_port),
+            ready.sandbox and state.match is not None,
+            client.seat == state.heir,
+            ready.sandbox,
+        )
 
-    best = max(
-        (visit for visit in room.present.values() if _can_inherit(room, visit)), key=merit, default=None
-    )
-    heir = best.seat if best else None
-    if (heir.id if heir else None) == state.heir:
-        return
-    state.heir, room.changed, room.heir_since = heir.id if heir else None, True, room.now
-    if heir:
-        heir.trusted = True
-
-
-def give_host(room: Room, seat: Seat) -> None:
-    visit = room.present.get(seat.id)
-    if not visit or not _can_inherit(room, visit):
-        raise Failure("bad_target", f"{seat.name} cannot take over: that needs another player who is here.")
-    room.handover, room.changed = Handover(seat.id), True
-
-
-def leave(room: Room) -> None:
-    room.handover, room.changed = Handover(None), True
+    heir = None
+    if best := max(candidates, key=merit, default=None):
+        heir, tenure.listed_heir = best[0].seat, ListedHeir(best[0].seat, best[1].key)
+    elif tenure.listed_heir and not ((last := state.seat(tenure.listed_heir.seat)) and not last.exposed):
+        tenure.listed_heir = None
+    if heir != state.heir:
+        log.info("The heir is now %s", heir)
+        state.heir, tenure.heir_since = heir, room.now
+        if seat := state.seat(heir):
+            state.put(replace(seat, trusted=True))
 
 
-def prepare_handover(room: Room) -> None:
+def give_host(room: HostedRoom, seat: Seat) -> None:
+    if room.state.no_heir:
+        raise Failure("bad_target", "Nobody can take over a room that was opened with --no-heir.")
+    if all(client.seat != seat.id for client, _ in _candidates(room)):
+        raise Failure(
+            "bad_target",
+            f"{seat.name} cannot take over: that needs another player who is here, "
+            "on a peer that can run this game.",
+        )
+    room.tenure.handover = Handover(seat.id)
+
+
+def leave(room: HostedRoom) -> None:
+    room.tenure.handover = Handover(None)
+
+
+def prepare_handover(room: HostedRoom) -> None:
     """A leaving host forfeits only if the room goes on. Otherwise the match is kept, for `--resume`."""
-    handover, state = room.handover, room.state
+    handover, state = room.tenure.handover, room.state
     if handover and handover.to is None and state.heir:
         playing.withdraw(room, state.host.name, "left")
-    elif handover and handover.to not in (None, state.heir):
-        room.handover = None
+    elif handover and handover.to not in (None, state.heir) and room.host:
+        room.tenure.handover = None
         failure = Failure("bad_target", "That player stopped answering, so you are still the host.")
-        room.finish(room.present[state.rank.seat], "give_host", failure)
+        room.finish(room.host, "give_host", failure)
 
 
-def finish_handover(room: Room) -> None:
+def finish_handover(room: HostedRoom) -> None:
     """Step down, once the heir has acknowledged everything."""
-    state = room.state
-    if not room.handover or room.outbox.holding or (room.table and room.table.sender):
+    state, handover, host = room.state, room.tenure.handover, room.host
+    if not (handover and host) or room.outbox.holding or (room.run and room.run.sender):
         return
-    host, leaving = room.present[state.rank.seat], room.handover.to is None
+    leaving = handover.to is None
     if state.heir is None:
         # Someone who is just back says with their next message that they can be the heir.
-        returned = any(
-            visit.claim and not visit.ready and visit is not host for visit in room.present.values()
-        )
-        if not (room.awaited or returned) or room.now - room.began > REGATHER_SECONDS:
+        present = room.attendance.present.values()
+        returned = any(client.claim and not client.ready and client is not host for client in present)
+        if (
+            state.no_heir
+            or not (_missing(room) or returned)
+            or room.now - room.tenure.began > REGATHER_SECONDS
+        ):
             room.dismiss(host, events.Left("left"))
             closed = events.Left("closed", "The host closed the room.")
-            _end(room, closed, Ended(closed=True, resumable=state.match is not None))
+            end(room, closed, Ended(closed=True, resumable=state.match is not None))
         return
     if leaving:
         room.dismiss(host, events.Left("left"))
@@ -171,54 +210,53 @@ def finish_handover(room: Room) -> None:
         room.tell([host], messages.Copy(replace(state, key="")))
         room.tell([host], messages.Moving(state.heir))
         room.dismiss(host, messages.Done("give_host"))
-    _end(room, messages.Moving(state.heir, leaving), Ended(closed=False, resumable=not leaving))
+    end(room, messages.Moving(state.heir, leaving), Ended(closed=False, resumable=not leaving))
 
 
-def meet_rival(room: Room, rival: Rank | None) -> None:
-    """Another host has seated us, or with None has refused us for good. Yield if it outranks us still."""
-    own = room.state.rank
-    if rival and own >= rival:
-        return
-    room.outbox.discard()
-    if rival and room.played_at and (room.played_at > rival.since or own.epoch == rival.epoch):
-        notice = "The room went on under another host, so the match goes back to where they have it."
-        room.tell_all(events.Status("rewound", notice, done=True))
-    _end(room, messages.Moving(None), Ended(closed=False, resumable=False))
-
-
-def abandon(room: Room) -> None:
+def abandon(room: HostedRoom) -> None:
     """There is no time to hand over. To the guests it is a crash."""
     room.outbox.discard()
-    _end(room, None, Ended(closed=False, resumable=True))
+    end(room, None, Ended(closed=False, resumable=True))
 
 
-def redraw_code(room: Room) -> None:
-    """The directory lists another room under our locator."""
+def end(room: HostedRoom, farewell: messages.ToGuest | None, ended: Ended) -> None:
+    log.info("Hosting ends: %s", ended)
+    for client in list(room.attendance.clients.values()):
+        room.dismiss(client, farewell if client.seat else None)
+    room.outbox.send_now(StopSandbox())
+    room.outbox.put(ended)
+    room.tenure.ended = ended
+
+
+def _missing(room: HostedRoom) -> bool:
+    return not room.tenure.witnesses.isdisjoint(room.attendance.away)
+
+
+def _candidates(room: HostedRoom) -> list[tuple[Client, messages.Ready]]:
+    """The players who could hold all that the room may use."""
     state = room.state
-    if any(seat.role != "bot" and seat is not state.host for seat in state.seats) or state.invitations:
+    if state.no_heir:
+        return []
+    version = state.match.log.version if state.match else log_version(state.script)
+    players = {seat.id for seat in state.seats if seat.role == "player" and seat.id != state.rank.seat}
+    return [
+        (client, client.ready)
+        for client in room.attendance.audience.values()
+        if client.ready
+        and client.seat in players
+        and not client.lagging
+        and (version == 1 or features.LOG_2 in client.features)
+        # A copy skips the outbox, and must not overtake the news that its receiver has a seat.
+        and room.outbox.has_released(client.welcomed_at or 0)
+    ]
+
+
+def _stand(room: HostedRoom, standing: Standing) -> None:
+    if standing is room.tenure.standing:
         return
-    state.code, room.changed = codes.draw(room.random, public=not state.code.secret), True
-    room.tell_host(views.seated(room, state.host))
-    notice = f"That code was in use at the directory. The new one is {state.code}."
-    room.tell_host(events.Status("code", notice, done=True))
-
-
-def _can_inherit(room: Room, visit: Visit) -> bool:
-    seat = visit.seat
-    # A copy skips the outbox, and must not overtake the news that its receiver has a seat.
-    able = visit.ready is not None and not visit.lagging and room.outbox.has_released(visit.seated_at)
-    return able and seat is not None and seat.role == "player" and seat.id != room.state.rank.seat
-
-
-def _confirm(room: Room) -> None:
-    rank = room.state.rank
-    room.state.rank, room.changed = replace(rank, epoch=rank.epoch + 1, confirmed=True), True
-    for visit in room.present.values():
-        visit.asked = None
-
-
-def _end(room: Room, farewell: messages.ToGuest | None, ended: Ended) -> None:
-    for visit in list(room.visits.values()):
-        room.dismiss(visit, farewell if visit.seat else None)
-    room.outbox.rush(StopSandbox())
-    room.ended = ended
+    log.info("The host goes from %s to %s", room.tenure.standing.name, standing.name)
+    if room.tenure.paused:
+        room.attendance.ask_again()
+    room.tenure.standing = standing
+    if standing is Standing.CONFIRMED:
+        room.state.rank = replace(room.state.rank, epoch=room.state.rank.epoch + 1, confirmed=True)

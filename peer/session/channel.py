@@ -30,62 +30,69 @@ class RemoteChannel:
     """Holds what arrives until someone listens."""
 
     def __init__(self, connection: Connection) -> None:
-        self.path = connection.path
-        self._connection = connection
+        self.path, self.connection = connection.path, connection
         self._held: list[messages.ToGuest] = []
+        self._warnings: list[events.Status] = []
         self._closed = False
-        self._stirred = asyncio.Event()
-        self._on_message: OnMessage = self._hold
-        self._on_close: OnClose = lambda _: self._stirred.set()
-        connection.start(self._on_line, self._on_lost)
+        self._answered = asyncio.Event()
+        self._on_message: OnMessage | None = None
+        self._on_close: OnClose = lambda _: self._answered.set()
+        connection.start(self._on_line, self._on_lost, self._on_warning)
 
     def listen(self, on_message: OnMessage, on_close: OnClose) -> None:
         self._on_message, self._on_close = on_message, on_close
-        while self._held:
-            on_message(self._held.pop(0))
+        for message in (*self._held, *self._warnings):
+            on_message(message)
+        self._held.clear()
         if self._closed:
-            on_close(self._connection.closed_because)
+            on_close(self.connection.closed_because)
 
     def send(self, message: messages.ToHost) -> None:
-        self._connection.send(messages.encode(message))
+        self.connection.send(messages.encode(message))
 
-    async def ask(self, *messages: messages.ToHost) -> messages.ToGuest:
+    async def ask(self, *sent: messages.ToHost) -> messages.ToGuest:
         """The host's first message. If that is a refusal, or none comes, the channel closes."""
-        for message in messages:
+        for message in sent:
             self.send(message)
         try:
-            await at_most(ANSWER_SECONDS, self._stirred.wait())
+            await at_most(ANSWER_SECONDS, self._answered.wait())
             match self._held:
                 case [events.Error(code, reason) | events.Left(code, reason), *_]:
                     raise Failure(code, reason)
                 case [first, *_]:
                     return first
-            raise self._connection.closed_because or Failure("host_unreachable", "The host did not answer.")
+            raise self.connection.closed_because or Failure("host_unreachable", "The host did not answer.")
         except BaseException:
-            self._connection.close()
+            self.connection.close()
             raise
 
-    async def enter(self, greeting: messages.Greeting) -> messages.Seated:
-        seated = await self.ask(*greeting)
-        if not isinstance(seated, messages.Seated):
-            self._connection.close()
+    async def enter(self, *greeting: messages.ToHost) -> None:
+        if not isinstance(await self.ask(*greeting), messages.Seated):
+            self.connection.close()
             raise Failure("bad_message", "The host's answer makes no sense.")
-        return seated
 
     async def close(self) -> None:
-        await hang_up(self._connection)
+        await hang_up(self.connection)
 
     def _on_line(self, line: bytes) -> None:
-        if (message := messages.from_host(line)) is not None:
+        if (message := messages.from_host(line)) is None:
+            return
+        if self._on_message:
             self._on_message(message)
+        else:
+            self._held.append(message)
+            self._answered.set()
+
+    def _on_warning(self, warning: Failure) -> None:
+        (self._on_message or self._warnings.append)(quota_notice(warning))
 
     def _on_lost(self) -> None:
         self._closed = True
-        self._on_close(self._connection.closed_because)
+        self._on_close(self.connection.closed_because)
 
-    def _hold(self, message: messages.ToGuest) -> None:
-        self._held.append(message)
-        self._stirred.set()
+
+def quota_notice(warning: Failure) -> events.Status:
+    return events.Status("relay_quota", warning.message, done=True)
 
 
 async def take_seat(
@@ -98,7 +105,7 @@ async def take_seat(
             async for connection in hosts:
                 channel = RemoteChannel(connection)
                 try:
-                    await channel.enter(greeting())
+                    await channel.enter(*greeting())
                 except Failure as failure:
                     if failure.code != "stale_host":
                         raise

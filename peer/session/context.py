@@ -1,8 +1,8 @@
 """What every part of one player's session works with."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from games.library import Library
 from peer.directory import Directory, normalise_url
@@ -21,18 +21,17 @@ class Context:
     home: Home
     settings: Settings
     directory: Directory | None
+    """The player's own, for the account, the catalogue and the lobby. A room may be listed at another."""
     emit: Callable[[Event], None]
     token: Callable[[], str | None]
     deliver: Callable[[Deliver], Awaitable[None]]
 
-    def through(self, directory: str | None) -> Self:
-        """For a room that is listed at the directory that its link, its host or its saved seat names."""
-        if directory is None or self.settings.lan_only:
-            return self
-        url = normalise_url(directory)
-        return (
-            self if self.directory and self.directory.url == url else replace(self, directory=Directory(url))
-        )
+    def directory_at(self, url: str | None) -> Directory | None:
+        """The one that a room's link, host or saved seat names, or else the player's own."""
+        if url is None or self.settings.lan_only:
+            return self.directory
+        url = normalise_url(url)
+        return self.directory if self.directory and self.directory.url == url else Directory(url)
 
     @property
     def library(self) -> Library:

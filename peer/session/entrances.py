@@ -2,7 +2,9 @@
 
 import time
 from contextlib import ExitStack
+from dataclasses import replace
 from random import SystemRandom
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from games.script import Script
@@ -10,24 +12,43 @@ from peer import codes
 from peer.errors import Failure
 from peer.net.handshake import Credential
 from peer.protocol import commands, events
-from peer.room import succession
 from peer.room.member import Member
-from peer.room.room import Room
 from peer.session.channel import RemoteChannel, take_seat
 from peer.session.context import Context, require
 from peer.session.membership import Membership
 from peer.session.saved import SavedSeat
+from peer.session.venue import Venue
+
+if TYPE_CHECKING:
+    from peer.room.room import HostedRoom
 
 # Someone who is back quickly after a crash gives the heir this long to take over.
 TAKEOVER_SECONDS = 6
 
 
-def host(context: Context, script: Script, name: str, *, public: bool) -> Membership:
-    room = succession.open_room(script, name, public, SystemRandom(), time.monotonic())
-    return _open(context, room, SavedSeat(context))
+def host(
+    context: Context, script: Script, name: str, command: commands.Host | None = None, *, public: bool = False
+) -> Membership:
+    command = command or commands.Host("", public)
+    from peer.room import succession  # The host's rules are slow to import, and a guest joins sooner without.
+
+    room = succession.open_room(
+        script,
+        name,
+        command.public,
+        SystemRandom(),
+        time.monotonic(),
+        watch=command.watch,
+        no_heir=command.no_heir,
+        options=command.options,
+        source=command.game or None,
+    )
+    return _open(context, room, SavedSeat(context), _venue(context, None))
 
 
 def resume(context: Context) -> Membership:
+    from peer.room import succession
+
     saved = SavedSeat.last_hosted(context)
     if saved is None:
         raise Failure("nothing_to_resume", "There is no unfinished room to resume on this machine.")
@@ -35,7 +56,8 @@ def resume(context: Context) -> Membership:
         on_failure.callback(saved.release)
         kept = saved.load_room()
         room = succession.take_over(kept.state, kept.state.host.id, None, SystemRandom(), time.monotonic())
-        membership = _open(context.through(kept.directory), room, saved)
+        room.setup.source, room.setup.ports = kept.source, kept.ports
+        membership = _open(context, room, saved, _venue(context, kept.directory))
         on_failure.pop_all()
     return membership
 
@@ -43,40 +65,33 @@ def resume(context: Context) -> Membership:
 async def join(context: Context, command: commands.Join, name: str, *, insisted: bool) -> Membership:
     """Someone who `insisted` on a name is not given a seat that was saved under another."""
     code, linked = codes.parse(command.code)
-    at = parse_address(command.at) if command.at else None
-    member, own_directory = Member(name, watch=command.watch), context.directory
-    context = context.through(linked)
+    address = command.at or codes.address_in(command.code)
+    venue = _venue(context, linked, parse_address(address) if address else None)
+    member, named = Member(name, watch=command.watch), venue.directory_url
     context.emit(events.Status("finding", f"Looking for room {code.locator}."))
-    membership = await _return_to_seat(context, code, member, at, insisted)
+    membership = await _return_to_seat(context, venue, code, member, insisted)
     if membership is None:
-        channel = await find_seat(context, code.locator, Credential(None, code.secret), member, at)
-        membership = take_up(context, member, channel, at=at)
-    if context.directory and not own_directory:
-        hint = f"To join by code alone next time: peer config directory {context.directory.url}"
+        credential = Credential(None, code.secret)
+        channel = await _find(context, venue, code.locator, credential, member, linked=linked is not None)
+        membership = _take_up(context, venue, member, channel, SavedSeat(context))
+    if named and not context.directory:
+        hint = f"To join by code alone next time: peer config directory {named}"
         context.emit(events.Status("directory_hint", hint, done=True))
     return membership
 
 
 async def find_seat(
-    context: Context, locator: str, credential: Credential, member: Member, at: tuple[str, int] | None = None
+    context: Context, locator: str, credential: Credential, member: Member, *, directory: str | None = None
 ) -> RemoteChannel:
-    from peer.session.paths.search import search  # A host needs none, and so shows its code sooner.
-
-    _check_relay(context)
-    hosts = search(context.settings, context.directory, locator, credential, at=at, on_status=context.emit)
-    return await take_seat(hosts, member.greeting)
+    """`directory` is where the room is listed, if that is not the player's own."""
+    return await _find(context, _venue(context, directory), locator, credential, member)
 
 
 def take_up(
-    context: Context,
-    member: Member,
-    channel: RemoteChannel,
-    saved: SavedSeat | None = None,
-    at: tuple[str, int] | None = None,
+    context: Context, member: Member, channel: RemoteChannel, *, directory: str | None = None
 ) -> Membership:
-    membership = Membership(context, member, saved or SavedSeat(context), at)
-    membership.join(channel)
-    return membership
+    """The seat that `find_seat` found."""
+    return _take_up(context, _venue(context, directory), member, channel, SavedSeat(context))
 
 
 def parse_address(text: str) -> tuple[str, int]:
@@ -91,21 +106,21 @@ def parse_address(text: str) -> tuple[str, int]:
 
 
 async def _return_to_seat(
-    context: Context, code: codes.Code, member: Member, at: tuple[str, int] | None, insisted: bool
+    context: Context, venue: Venue, code: codes.Code, member: Member, insisted: bool
 ) -> Membership | None:
     """None when there is no saved seat that the room still knows."""
     if (found := SavedSeat.reclaim(context, code, member.name, insisted)) is None:
         return None
     saved, seat = found
-    context, at = context if context.directory else context.through(seat.directory), at or seat.at
-    deadline = time.monotonic() + TAKEOVER_SECONDS
+    credential, deadline = Credential(seat.seat, seat.token), time.monotonic() + TAKEOVER_SECONDS
     with ExitStack() as on_failure:
         on_failure.callback(saved.release)
+        own = venue.directory is context.directory
+        directory = context.directory_at(seat.directory) if own else venue.directory
+        venue = replace(venue, directory=directory, at=venue.at or seat.at)
         while True:
             try:
-                channel = await find_seat(
-                    context, code.locator, Credential(seat.seat, seat.token), member, at
-                )
+                channel = await _find(context, venue, code.locator, credential, member)
             except Failure as failure:
                 if failure.code in ("unknown_seat", "kicked"):
                     saved.forget_room()
@@ -114,22 +129,46 @@ async def _return_to_seat(
                 if failure.code not in ("room_not_found", "host_unreachable"):
                     raise
                 if time.monotonic() > deadline:
-                    hint = (
-                        " You were its host: `peer host --resume` brings it back." if saved.has_room else ""
-                    )
+                    hint = " You were its host: `peer host --resume` brings it back." * saved.has_room
                     raise Failure(failure.code, failure.message + hint) from None
             else:
                 on_failure.pop_all()
-                return take_up(context, member, channel, saved, at)
+                return _take_up(context, venue, member, channel, saved)
 
 
-def _open(context: Context, room: Room, saved: SavedSeat) -> Membership:
-    _check_relay(context)
-    membership = Membership(context, Member(room.state.host.name, key=room.state.key), saved)
+def _venue(context: Context, directory: str | None, at: tuple[str, int] | None = None) -> Venue:
+    return Venue(context.settings, context.directory_at(directory), at)
+
+
+async def _find(
+    context: Context,
+    venue: Venue,
+    locator: str,
+    credential: Credential,
+    member: Member,
+    *,
+    linked: bool = False,
+) -> RemoteChannel:
+    _check_relay(venue)
+    hosts = venue.search(locator, credential, linked=linked, on_status=context.emit)
+    return await take_seat(hosts, member.greeting)
+
+
+def _take_up(
+    context: Context, venue: Venue, member: Member, channel: RemoteChannel, saved: SavedSeat
+) -> Membership:
+    membership = Membership(context, member, saved, venue)
+    membership.join(channel)
+    return membership
+
+
+def _open(context: Context, room: "HostedRoom", saved: SavedSeat, venue: Venue) -> Membership:
+    _check_relay(venue)
+    membership = Membership(context, Member(room.state.host.name, key=room.state.key), saved, venue)
     membership.host(room)
     return membership
 
 
-def _check_relay(context: Context) -> None:
-    if context.settings.relay_only:
-        require(context.directory, "--relay-only")
+def _check_relay(venue: Venue) -> None:
+    if venue.settings.relay_only:
+        require(venue.directory, "--relay-only")

@@ -1,6 +1,7 @@
 """One stay in a room, as its guest or its host, through every lost connection and change of host."""
 
 import asyncio
+import logging
 import time
 from contextlib import suppress
 from functools import partial
@@ -10,61 +11,62 @@ from typing import TYPE_CHECKING
 from peer.errors import Failure
 from peer.net.handshake import Credential
 from peer.protocol import commands, events, messages
-from peer.room import succession
 from peer.room.member import Member, Output
-from peer.room.room import Room
-from peer.session import referee
+from peer.room.reconnecting import RETRY_SECONDS, Reconnection, Stage
 from peer.session.channel import Channel, RemoteChannel, take_seat
 from peer.session.context import Context
 from peer.session.room_session import RoomSession
 from peer.session.saved import SavedSeat
 from peer.session.timing import at_most
+from peer.session.understudy import Understudy
+from peer.session.venue import Venue
 from peer.tasks import Tasks
 
 if TYPE_CHECKING:
+    from peer.room.room import HostedRoom
     from peer.session.hosting import RoomHost
 
-PLAN_SECONDS = 0.05
-RETRY_SECONDS = 0.2
-# One host that does not know our seat may be a stale one. If no other turns up, the seat is gone.
-UNKNOWN_SEAT_SECONDS = 10
+STAGE_CHECK_SECONDS = 0.05
 PARTING_SECONDS = 0.3
 
-LOST = events.Left("lost", "The host did not come back, and nobody took over.")
+log = logging.getLogger(__name__)
 
 
 class Membership(RoomSession):
-    def __init__(
-        self, context: Context, member: Member, saved: SavedSeat, at: tuple[str, int] | None = None
-    ) -> None:
+    def __init__(self, context: Context, member: Member, saved: SavedSeat, venue: Venue) -> None:
         super().__init__(context.emit)
-        self._context, self._member, self._saved, self._at = context, member, saved, at
+        self._context, self._member, self._saved, self._venue = context, member, saved, venue
+        venue.heirs = member.heir_addresses
         self._channel: Channel | None = None
-        self._hosting: RoomHost | None = None
-        self._joined = self._sandbox_built = self._dismissed = False
-        self._may_host = asyncio.Event()
+        self._host: RoomHost | None = None
+        self._understudy = Understudy(context, member, self._tell_readiness)
+        self._joined = self._dismissed = False
         self._tasks, self._parting = Tasks(), Tasks()
 
     @property
     def backlog(self) -> int:
-        return self._member.backlog
+        return len(self._member.backlog)
+
+    def pending(self, action: str) -> int:
+        return sum(command.action == action for command in self._member.backlog)
 
     @property
     def code(self) -> str | None:
         return str(self._member.seated.code) if self._member.seated else None
 
-    def host(self, room: Room) -> None:
-
+    def host(self, room: "HostedRoom") -> None:
         from peer.session.hosting import RoomHost  # Certificates are slow to import, and guests need none.
 
-        self._hosting = RoomHost(self._context, room, self._saved)
-        self._may_host.set()
-        channel = self._hosting.connect()
-        channel.send(messages.Enter(self._member.name))
+        referee, standby = self._understudy.hand_over()
+        host = RoomHost(self._context, room, referee)
+        host.open(self._venue, self._saved, standby)
+        self._host, channel = host, host.connect()
+        channel.send(self._member.greeting()[0])
         self._listen(channel)
 
     def join(self, channel: RemoteChannel) -> None:
         self._saved.forget_room()
+        self._understudy.stand_by()
         self._listen(channel)
 
     def submit(self, command: commands.RoomCommand) -> None:
@@ -76,26 +78,26 @@ class Membership(RoomSession):
             await at_most(PARTING_SECONDS, self.until(lambda: False))
         self._part()
         await self._tasks.close()
+        await self._understudy.close()
         await self._parting.join()
         if self._dismissed:
             self._saved.forget()
         self._saved.release()
 
     def _listen(self, channel: Channel) -> None:
-        if not self._tasks and not self._sandbox_built:
-            self._tasks.start(self._prepare_sandbox())
         self._channel, self._joined = channel, False
         channel.listen(partial(self._receive, channel), partial(self._lose, channel))
         self._tell_readiness()
 
     def _tell_readiness(self) -> None:
         if self._channel:
-            lan_only = self._context.settings.lan_only
-            self._channel.send(self._member.ready(sandbox=self._sandbox_built, lan_only=lan_only))
+            self._channel.send(self._understudy.readiness)
 
     def _receive(self, channel: Channel, message: messages.ToGuest) -> None:
         if channel is self._channel:
             self._perform(self._member.receive(message))
+            if isinstance(message, messages.Copy | messages.CopyStep):
+                self._understudy.keep_up()
 
     def _perform(self, outputs: list[Output]) -> None:
         for output in outputs:
@@ -103,120 +105,93 @@ class Membership(RoomSession):
                 self._show(output)
             elif self._channel:
                 self._channel.send(output)
-        self.stir()
+        self.notify()
 
     def _show(self, event: messages.ToGuest) -> None:
-        context = self._context
         match event:
             case events.Chat():
                 self.emit(event)
             case messages.Seated():
                 if self._channel and not self._joined:
+                    log.info("Seated by a %s connection, under %s", self._channel.path, event.rank)
                     self._joined = True
                     self.emit(events.Joined(str(event.code), event.you, self._channel.path))
                 self._remember(event)
             case messages.GameScript(script, sha256):
-                if not self._hosting and script.sha256 == sha256:
-                    context.library.keep_from_host(script)
+                if not self._host and script.sha256 == sha256:
+                    self._context.library.keep_from_host(script)
             case events.Left():
                 self._dismissed = True
                 self._end(event)
             case events.Room():
-                if self._member.copy:
-                    self._may_host.set()
+                # An heir that reconnects is without its copy for a moment, and keeps its sandbox meanwhile.
+                if event.heir is not None and not self._member.copy:
+                    self._understudy.keep_up()
                 self.view = event
                 self.emit(event)
             case _:
                 self.emit(event)
 
     def _remember(self, seated: messages.Seated) -> None:
-        if not self._context.directory:
-            with suppress(Failure):
-                self._context = self._context.through(seated.directory)
-        directory = self._context.directory
-        self._saved.keep_seat(seated, self._member.name, directory.url if directory else None, self._at)
+        venue = self._venue
+        with suppress(Failure):
+            venue.directory = venue.directory or self._context.directory_at(seated.directory)
+        self._saved.keep_seat(seated, self._member.name, venue.directory_url, venue.at)
 
     def _end(self, left: events.Left) -> None:
+        log.info("The stay is over: %s", left.reason)
         self.left = left
         self.emit(left)
         self._part()
-        self.stir()
+        self.notify()
 
     def _part(self) -> None:
         """Let go of the host, whether it is another peer or this one."""
-        channel, hosting, self._channel, self._hosting = self._channel, self._hosting, None, None
+        channel, host, self._channel, self._host = self._channel, self._host, None, None
         if isinstance(channel, RemoteChannel):
             self._parting.start(channel.close())
-        if hosting:
-            self._parting.start(hosting.close())
+        if host:
+            self._parting.start(host.close())
 
     def _lose(self, channel: Channel, cause: Failure | None) -> None:
         if channel is self._channel:
-            hosting = self._hosting
+            host = self._host
             self._part()
             self._perform(self._member.lose_host())
-            self._tasks.start(self._recover(hosting, cause))
+            self._tasks.start(self._reconnect(host, cause))
 
-    async def _recover(self, hosting: "RoomHost | None", cause: Failure | None) -> None:
-        if hosting and hosting.successor:
-            self.join(hosting.successor)
-            return
-        why = "The host is changing." if self._member.moving else "Lost the connection to the host."
-        why = cause.message if cause and cause.code.startswith("relay_") else why
-        self.emit(events.Status("reconnecting", f"{why} Reconnecting."))
-        lost_at = time.monotonic()
-        seeking = asyncio.create_task(self._seek(lost_at))
-        try:
-            while not seeking.done() and (plan := self._member.plan(time.monotonic() - lost_at)) == "look":
-                await asyncio.wait([seeking], timeout=PLAN_SECONDS)
-            if seeking.done():
-                self.join(seeking.result())
-            elif plan == "host":
-                self.host(succession.take_over(*self._member.inherit(), SystemRandom(), time.monotonic()))
-            else:
-                self._perform(self._member.give_up())
-                self._end(events.Left("left") if plan == "leave" else LOST)
-        except Failure as failure:
-            self._end(events.Left("kicked" if failure.code == "kicked" else "lost", failure.message))
-        finally:
-            seeking.cancel()
-
-    async def _seek(self, lost_at: float) -> RemoteChannel:
-        from peer.session.paths.search import search
-
-        context, seated, told = self._context, self._member.seated, set()
-        assert seated
-        credential = Credential(seated.seat, seated.token)
-        known_at = time.monotonic()
-        while True:
-            hosts = search(
-                context.settings,
-                context.directory,
-                seated.code.locator,
-                credential,
-                at=self._at,
-                patient=False,
-            )
-            try:
-                return await take_seat(hosts, lambda: self._member.greeting(time.monotonic() - lost_at))
-            except Failure as failure:
-                if failure.code != "unknown_seat":
-                    known_at = time.monotonic()
-                if (
-                    failure.code in succession.FINAL_REFUSALS
-                    or time.monotonic() - known_at > UNKNOWN_SEAT_SECONDS
-                ):
-                    raise
-                if failure.code.startswith("relay_") and failure.message not in told:
-                    told.add(failure.message)
-                    self.emit(events.Status("reconnecting", f"{failure.message} Still trying."))
-            await asyncio.sleep(RETRY_SECONDS)
-
-    async def _prepare_sandbox(self) -> None:
-        """Only a host or an heir needs one, so nobody else pays for building it."""
-        if not await referee.is_built(self._context):
-            await self._may_host.wait()
-            if not await referee.build(self._context):
+    async def _reconnect(self, former: "RoomHost | None", cause: Failure | None) -> None:
+        if former and (successor := former.successor):
+            with suppress(Failure):
+                await successor.enter()
+                self.join(successor)
                 return
-        self._sandbox_built = True
-        self._tell_readiness()
+        reconnection = Reconnection(self._member, time.monotonic())
+        self._perform([*reconnection.explain(cause)])
+        seeking = self._tasks.start(self._seek(reconnection))
+        while not seeking.done() and (stage := reconnection.stage(time.monotonic())).searching:
+            await asyncio.wait([seeking], timeout=STAGE_CHECK_SECONDS)
+        if seeking.done():
+            self.join(seeking.result())
+            return
+        seeking.cancel()
+        if stage is Stage.TAKING_OVER:
+            try:
+                self.host(reconnection.take_over(SystemRandom(), time.monotonic()))
+            except Failure as failure:
+                self._end(events.Left("lost", failure.message))
+        else:
+            self._perform(self._member.give_up())
+            self._end(reconnection.farewell(time.monotonic()))
+
+    async def _seek(self, reconnection: Reconnection) -> RemoteChannel:
+        assert self._member.seated
+        locator = self._member.seated.code.locator
+        while True:
+            claim, password = reconnection.credential(time.monotonic())
+            hosts = self._venue.search(locator, Credential(claim, password))
+            try:
+                return await take_seat(hosts, lambda: reconnection.greeting(time.monotonic()))
+            except Failure as failure:
+                self._perform([*reconnection.hear_refusal(failure, claim, time.monotonic())])
+            await asyncio.sleep(RETRY_SECONDS)

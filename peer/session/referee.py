@@ -1,61 +1,127 @@
-"""Runs a room's sandbox jobs, and gets the sandbox ready before it is needed."""
+"""Runs a room's match in the sandbox: a host's jobs, and an heir's following of the log."""
 
 import asyncio
 from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
 
 from games import sandbox
+from games.match import Log, Progress
 from games.script import GameError, Script
 from peer.errors import Failure
 from peer.protocol import events
-from peer.room.effects import Begin, SandboxJob, Submit
-from peer.room.playing import Outcome
+from peer.room.effects import Begin, Expire, Rebuild, SandboxJob, Submit
+from peer.room.inputs import Replay, SandboxOutcome
+from peer.room.scene import Scene
 from peer.session.context import Context
+from peer.tasks import Tasks
 from peer.threads import in_thread
 
 
 class Referee:
     """One sandbox serves every match of a game, since its process is what is slow to start."""
 
-    def __init__(self, context: Context, on_outcome: Callable[[SandboxJob, Outcome], None]) -> None:
-        self._cache = context.home.cache
-        self._on_outcome = on_outcome
-        self._script: Script | None = None
+    def __init__(self, cache: Path) -> None:
+        self._cache = cache
         self._sandbox: sandbox.Sandbox | None = None
-        self._running: asyncio.Task[None] | None = None
+        self._tasks, self._turn = Tasks(), asyncio.Lock()
+        self._followed: Log | None = None
+        """The part of a log that the sandbox has replayed, if it has done nothing else since."""
+        self._replay = Replay(Scene(), Progress())
+        self._wanted: tuple[Script, Log] | None = None
+        self._unplayable: str | None = None
+        """The seed of the match that could not be followed."""
 
-    def start(self, job: SandboxJob) -> None:
-        self._running = asyncio.create_task(self._run(job))
+    def start(self, job: SandboxJob, on_outcome: Callable[[SandboxOutcome], None]) -> None:
+        async def run() -> None:
+            try:
+                async with self._turn:
+                    outcome = await self._perform(job)
+            except GameError as error:
+                outcome = Failure("sandbox_failed", str(error))
+            on_outcome(outcome)
+
+        self._wanted = None
+        self._tasks.start(run())
+
+    def follow(self, script: Script, log: Log, on_failure: Callable[[str], None]) -> None:
+        """Keep in step with a log as it grows, so that a takeover costs the same at any length."""
+
+        async def catch_up() -> None:
+            async with self._turn:
+                wanted, self._wanted = self._wanted, None
+                try:
+                    if wanted and wanted[1].seed != self._unplayable:
+                        await self._catch_up(*wanted)
+                except GameError as error:
+                    self._unplayable = wanted[1].seed if wanted else None
+                    on_failure(str(error))
+
+        due, self._wanted = self._wanted, (script, log)
+        if not due:
+            self._tasks.start(catch_up())
 
     def stop(self) -> None:
-        if self._running:
-            self._running.cancel()
+        """The match is over."""
+        self._tasks.cancel()
+        self._followed = self._wanted = None
 
     def close(self) -> None:
+        """End the sandbox's process. The next job starts another."""
         self.stop()
         if self._sandbox:
             self._sandbox.close()
 
-    async def _run(self, job: SandboxJob) -> None:
-        try:
-            outcome = await self._outcome(job)
-        except GameError as error:
-            outcome = Failure("sandbox_failed", str(error))
-        self._running = None
-        self._on_outcome(job, outcome)
+    async def _perform(self, job: SandboxJob) -> SandboxOutcome:
+        if isinstance(job, Rebuild):
+            return await self._catch_up(job.script, job.log)
+        self._followed = None
+        if isinstance(job, Begin):
+            log = job.log
+            fresh = self._sandbox_for(job.script)
+            return await fresh.start(log.seed, log.players, options=log.options, version=log.version)
+        assert self._sandbox
+        match job:
+            case Expire():
+                return await self._sandbox.expire()
+            case Submit(player, answer, elapsed) if answer:
+                return await self._sandbox.answer(player, answer.value, elapsed)
+        return await self._sandbox.answer_for(job.player, job.elapsed)
 
-    async def _outcome(self, job: SandboxJob) -> Outcome:
-        if isinstance(job, Submit):
-            assert self._sandbox
-            if job.answer is None:
-                return await self._sandbox.answer_for(job.player)
-            return await self._sandbox.answer(job.player, job.answer.value)
-        if not self._sandbox or job.script != self._script:
+    async def _catch_up(self, script: Script, log: Log) -> Replay:
+        # Should this fail or be cancelled halfway, the next call starts afresh.
+        followed, self._followed = self._followed, None
+        if not log.steps:
+            return self._replay
+        box = self._sandbox_for(script)
+        if not (followed and _leads_to(followed, log)):
+            followed = replace(log, steps=log.steps[:1])
+            self._replay = Replay(Scene(), Progress())
+            self._note((await box.replay(followed))[0])
+        while len(followed.steps) < len(log.steps):
+            step = log.steps[len(followed.steps)]
+            self._note(await box.follow(step))
+            followed.steps.append(step)
+        self._followed = followed
+        return self._replay
+
+    def _note(self, progress: Progress) -> None:
+        for output in progress.output:
+            self._replay.scene.apply(output)
+        self._replay = Replay(self._replay.scene, progress)
+
+    def _sandbox_for(self, script: Script) -> sandbox.Sandbox:
+        if not self._sandbox or self._sandbox.script != script:
             if self._sandbox:
                 self._sandbox.close()
-            self._script, self._sandbox = job.script, sandbox.Sandbox(self._cache, job.script)
-        if isinstance(job, Begin):
-            return await self._sandbox.start(job.log.seed, job.log.players)
-        return await self._sandbox.replay(job.log)
+            self._sandbox = sandbox.Sandbox(self._cache, script)
+        return self._sandbox
+
+
+def _leads_to(followed: Log, log: Log) -> bool:
+    """A rival's log may have gone another way."""
+    return replace(log, steps=log.steps[: len(followed.steps)]) == followed
 
 
 async def is_built(context: Context) -> bool:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, Self
+from typing import TYPE_CHECKING, BinaryIO, ClassVar, Self
 
 import msgspec
 
@@ -16,6 +16,9 @@ from peer.errors import Failure
 from peer.protocol import events, messages
 from peer.protocol.state import Advance, State
 from peer.session.context import Context
+
+if TYPE_CHECKING:
+    from peer.room.room import Setup
 
 KEPT_SECONDS = 30 * 24 * 3600
 
@@ -32,8 +35,18 @@ class SeatFile(storage.Stored):
 class RoomFile(storage.Stored):
     """The first line. Each later line is an Advance."""
 
+    LATEST: ClassVar[int] = 2
+
     state: State
     directory: str | None = None
+    source: str | None = None
+    ports: tuple[int | None, int | None] = (None, None)
+
+    @classmethod
+    def of(cls, state: State, setup: "Setup") -> Self:
+        """As version 1 where that loses nothing, so that an earlier release can still resume it."""
+        needs_2 = state.no_heir or state.options or (state.match and state.match.log.version > 1)
+        return cls(state, setup.directory, setup.source, setup.ports, version=2 if needs_2 else 1)
 
 
 class SavedSeat:
@@ -87,11 +100,11 @@ class SavedSeat:
         with self._writing():
             self._write(self._seat_path, seat)
 
-    def keep_room(self, change: State | Advance, directory: str | None) -> None:
+    def keep_room(self, change: State | Advance, setup: "Setup") -> None:
         with self._writing():
             if isinstance(change, State):
                 self._close_journal()
-                self._write(self._room_path, RoomFile(change, directory))
+                self._write(self._room_path, RoomFile.of(change, setup))
                 self._journal = self._room_path.open("ab", buffering=0)
             elif self._journal:
                 self._journal.write(msgspec.json.encode(change) + b"\n")

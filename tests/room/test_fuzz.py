@@ -4,8 +4,9 @@ import json
 from random import Random
 
 from peer.protocol import commands, events, messages
-from peer.room import rules, succession
+from peer.room import inputs
 from peer.room.member import Member
+from peer.room.reconnecting import Reconnection, Stage
 from tests.room.world import World
 
 JUNK = [None, True, -1, 0, 1, 2**70, 1.5, "", "ann", "../x", "\0", "x" * 1001, [], [0, 0], [[]], {}, {"a": 1}]
@@ -55,7 +56,7 @@ def test_a_hostile_guest_or_heir_gains_no_power_and_stops_nothing():
         ]
         for line in mutants([messages.encode(each) for each in sent], world.random, 150):
             if message := messages.from_guest(line):
-                ann.step(rules.Received(hostile.wire.number, message))
+                ann.step(inputs.Received(hostile.wire.number, message))
                 world.stir(3)
         ann.do(commands.Chat("still here"))
         world.wait(3)
@@ -75,11 +76,12 @@ def test_a_hostile_host_cannot_break_a_member_or_the_room_that_it_inherits():
             if message := messages.from_host(line):
                 member.receive(message)
         member.lose_host()
-        if member.plan(10) == "host":
+        reconnection = Reconnection(member, world.now - 10)
+        if reconnection.stage(world.now) is Stage.TAKING_OVER:
             inherited += 1
             bob.jobs.clear()
-            bob.host(succession.take_over(*member.inherit(), random, world.now))
-            bob.step(rules.Tick())
+            bob.host(reconnection.take_over(random, world.now))
+            bob.step(inputs.Tick())
             assert bob.room.state.host.id == member.seated.seat
     assert inherited > 50
 

@@ -7,9 +7,10 @@ from games.script import MAX_SCRIPT_BYTES
 from peer.net.connection import MAX_HOST_LINE
 from peer.protocol import commands, events, messages
 from peer.protocol.state import HISTORY_CHARACTERS, HISTORY_LINES, MAX_LOG_BYTES, SEAT_HELD_SECONDS, Advance
-from peer.room import invitations, rules, seating
+from peer.room import door, inputs, invitations, seating
 from peer.room.pace import BURST
-from tests.room.world import SCRIPT, World
+from tests.room.toy_game import SCRIPT
+from tests.room.world import World
 
 LARGE = replace(SCRIPT, max_players=32)
 
@@ -47,11 +48,11 @@ def test_twenty_wrong_codes_in_five_minutes_lock_out_newcomers_but_not_seats():
 
     def guess(times):
         for _ in range(times):
-            ann.step(rules.WrongCode())
+            ann.step(inputs.WrongCode())
         world.drain()
 
     guess(19)
-    world.tick(seating.WRONG_CODE_SECONDS + 1)
+    world.tick(door.WRONG_CODE_SECONDS + 1)
     guess(19)
     assert not ann.view.locked
     guess(1)
@@ -165,10 +166,10 @@ def test_a_connection_that_never_asks_for_a_seat_is_closed():
     world = World(names=["ann"])
     ann = world.nodes[0]
     world.add("mute").dial(ann, [])
-    world.wait(seating.GREETING_SECONDS - 1, pace=1)
-    assert len(ann.room.visits) == 2
+    world.wait(door.GREETING_SECONDS - 1, pace=1)
+    assert len(ann.room.attendance.clients) == 2
     world.wait(2, pace=1)
-    assert len(ann.room.visits) == 1
+    assert len(ann.room.attendance.clients) == 1
 
 
 def ticket(world, index=-1):
@@ -214,11 +215,11 @@ def test_a_taken_locator_is_drawn_again_only_while_no_guest_is_seated():
     world = World(names=["ann"])
     ann = world.nodes[0]
     first = ann.listing.code
-    ann.step(rules.LocatorTaken())
+    ann.step(inputs.Listed(ours=False))
     world.drain()
     second = ann.all(messages.Seated)[-1].code
     world.join("bob")
-    ann.step(rules.LocatorTaken())
+    ann.step(inputs.Listed(ours=False))
     assert first != second == ann.listing.code
 
 
@@ -235,7 +236,7 @@ def test_only_the_latest_former_seats_are_remembered():
         kicked.append(world.join("eve", watch=True).seat)
         do(ann, commands.Kick("eve"))
     oldest, next_oldest = (world.join("eve", claim=seat.seat, password=seat.token) for seat in kicked[:2])
-    assert (oldest.refusal, next_oldest.left.reason) == ("unknown_seat", "kicked")
+    assert (oldest.refusal, next_oldest.all(events.Left)[0].reason) == ("unknown_seat", "kicked")
 
 
 def test_the_largest_state_fits_the_line_that_carries_it_to_the_heir():

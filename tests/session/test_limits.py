@@ -15,7 +15,7 @@ from peer.net.handshake import Credential
 from peer.protocol import commands, events
 from peer.session import saved
 from peer.session.context import Context
-from peer.session.lobby import inbox, lobby, neighbours, roster
+from peer.session.lobby import inbox, mutes, neighbours, roster
 from peer.session.player import MAX_QUEUED, Player
 from peer.settings import Settings
 from tests.support import eventually
@@ -65,14 +65,14 @@ async def test_commands_beyond_the_queue_wait_and_none_is_lost(home):
 
 
 async def test_a_thousand_players_can_be_muted(home):
-    home.save_config(Config(muted=tuple(map(str, range(lobby.MAX_MUTED - 1)))))
+    home.save_config(Config(muted=tuple(map(str, range(mutes.MAX_MUTED - 1)))))
     assert errors(await outcome(home, commands.Mute("ann"), commands.Mute("bob"))) == ["too_many_muted"]
     assert home.config().muted[-1] == "ann"
 
 
 async def test_twenty_invitations_are_held_and_each_expires(home):
     emitted = []
-    held = inbox.Inbox(Context(home, SETTINGS, None, emitted.append, None, None), lambda _: False)
+    held = inbox.Inbox(Context(home, SETTINGS, None, emitted.append, None, None), mutes.Mutes(home))
     for number in range(inbox.MAX_HELD):
         held.receive(invitation(number), verified=True)
     assert len(emitted) == inbox.MAX_HELD
@@ -92,7 +92,7 @@ def test_a_roster_names_a_thousand_and_counts_the_rest():
 
 async def test_knocks_from_the_lan_are_few_and_only_a_true_invitation_gets_through(monkeypatch):
     received, ports = [], []
-    monkeypatch.setattr(neighbours, "MAX_OPEN_KNOCKS", 3)
+    monkeypatch.setattr(neighbours, "MAX_CALLERS", 3)
     announcer = neighbours.Announcer
     monkeypatch.setattr(neighbours, "Announcer", lambda *given: ports.append(given[2]) or announcer(*given))
     door = neighbours.Neighbours("127.0.0.1", lambda: None, received.append)

@@ -1,0 +1,92 @@
+"""A host's connections, by number: those of its guests, and those of members on its own machine."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from itertools import count
+
+from peer.errors import Failure
+from peer.net.connection import Connection
+from peer.protocol import events, messages
+from peer.room import effects, inputs
+from peer.session.channel import OnClose, OnMessage, hang_up, quota_notice
+from peer.tasks import Tasks
+
+
+class LocalChannel:
+    """The in-memory connection of a member on the host's own machine."""
+
+    path: events.Path = "lan"
+
+    def __init__(self, number: int, step: Callable[[inputs.Input], None]) -> None:
+        self.number, self._step = number, step
+        self.deliver: OnMessage
+        self.on_close: OnClose
+
+    def listen(self, on_message: OnMessage, on_close: OnClose) -> None:
+        self.deliver, self.on_close = on_message, on_close
+
+    def send(self, message: messages.ToHost) -> None:
+        # Later, because the rules may be in the middle of delivering what this answers.
+        asyncio.get_running_loop().call_soon(self._step, inputs.Received(self.number, message))
+
+
+class Switchboard:
+    def __init__(self, step: Callable[[inputs.Input], None], emit: Callable[[events.Event], None]) -> None:
+        self.numbers = count()
+        self._step, self._emit = step, emit
+        self._locals: dict[int, LocalChannel] = {}
+        self._remotes: dict[int, Connection] = {}
+        self._hang_ups = Tasks()
+        self._quota_notices: set[str] = set()
+
+    @property
+    def routes(self) -> dict[int, events.Route]:
+        return {number: events.Route(each.path, each.round_trip_ms) for number, each in self._remotes.items()}
+
+    def add_local(self) -> LocalChannel:
+        channel = LocalChannel(next(self.numbers), self._step)
+        self._locals[channel.number] = channel
+        return channel
+
+    def add(self, number: int, connection: Connection) -> None:
+        self._remotes[number] = connection
+        connection.start(partial(self._on_line, number), partial(self._on_lost, number), self._tell_of_quota)
+
+    def take(self, number: int) -> Connection | None:
+        """The connection is then the caller's to close."""
+        return self._remotes.pop(number, None)
+
+    def send(self, effect: effects.Send) -> None:
+        if remotes := [self._remotes[number] for number in effect.to if number in self._remotes]:
+            Connection.broadcast(remotes, messages.encode(effect.message))
+        for number, local in list(self._locals.items()):
+            if number in effect.to:
+                local.deliver(effect.message)
+
+    def hang_up(self, number: int) -> None:
+        if local := self._locals.pop(number, None):
+            local.on_close(None)
+        elif connection := self.take(number):
+            self._hang_ups.start(hang_up(connection))
+
+    async def close(self) -> None:
+        for number in list(self._remotes):
+            self.hang_up(number)
+        await self._hang_ups.join()
+
+    def _on_line(self, number: int, line: bytes) -> None:
+        if (message := messages.from_guest(line)) is not None:
+            self._step(inputs.Received(number, message))
+
+    def _on_lost(self, number: int) -> None:
+        if connection := self.take(number):
+            if (cause := connection.closed_because) and cause.code.startswith("relay_quota"):
+                self._tell_of_quota(cause)
+            self._step(inputs.Disconnected(number))
+
+    def _tell_of_quota(self, notice: Failure) -> None:
+        """Once, although each relayed guest's connection says it."""
+        if notice.message not in self._quota_notices:
+            self._quota_notices.add(notice.message)
+            self._emit(quota_notice(notice))
