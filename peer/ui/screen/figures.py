@@ -22,8 +22,8 @@ from peer.ui.text import Piece, pieces
 MAX_TEXT_CHARACTERS = 100_000
 
 _RULE, _LABEL = Style(color=palette.RULE), Style(color=palette.MUTED)
-# Words with single spaces between them. Anything else may be art, which wrapping would ruin.
-_PROSE = re.compile(r"(?=.*[^\W\d_]{3})(?!.*(  |[|\u2500-\u259f]))\S+ .*")
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_ALIGNED = re.compile(r"  |[|\u2500-\u259f]")
 
 
 class Highlight(Enum):
@@ -147,7 +147,7 @@ class TextFigure:
         text = rich_text(pieces((show.text or "")[:MAX_TEXT_CHARACTERS], show.styles.get("text")))
         text.rstrip()
         self._lines = list(text.split()) if text else []
-        art = (line for line in self._lines if not _PROSE.fullmatch(line.plain))
+        art = (line for line in self._lines if not _is_prose(line.plain.strip()))
         self._art_width = max((line.cell_len for line in art), default=0)
         self._fitted: dict[int, tuple[list[Text], int]] = {}
 
@@ -193,6 +193,12 @@ def _bracketed(cell: Text) -> Text:
         return cell
     left, right = (Text(bracket, f"bold {palette.ACCENT}") for bracket in "[]")
     return Text.assemble(left, cell[1:-1], right, style=cell.style, end="")
+
+
+def _is_prose(line: str) -> bool:
+    """Mostly words, with single spaces between them. Anything else may be art, which wrapping would ruin."""
+    in_words = sum(map(len, _WORD.findall(line)))
+    return " " in line and 3 * in_words > len(line) and not _ALIGNED.search(line)
 
 
 def _wrap_if_wider(line: Text, width: int) -> list[Text]:
