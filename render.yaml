@@ -18,6 +18,7 @@ services:
       # Rooms, the lobby and the relay stay on this instance's disk, so that database can sleep.
       - key: MATCHMAKER_LIVE_DATA
         value: local
-      # What the pages tell newcomers to install: git+https://… of this repository.
+      # What the pages tell newcomers to install: an archive of this repository, such as
+      # https://github.com/OWNER/REPO/archive/HEAD.zip.
       - key: MATCHMAKER_INSTALL_URL
         sync: false

@@ -48,7 +48,7 @@ class Config:
             relays=_relays(_text("MATCHMAKER_RELAY"), standalone),
             relay_daily_bytes=int(_number("MATCHMAKER_RELAY_DAILY_MB", DEFAULT_RELAY_MEGABYTES) * 10**6),
             max_wait=min(_number("MATCHMAKER_MAX_WAIT", MAX_WAIT_SECONDS), MAX_WAIT_SECONDS),
-            install_url=_text("MATCHMAKER_INSTALL_URL"),
+            install_url=_without_git(_text("MATCHMAKER_INSTALL_URL")),
         )
 
 
@@ -70,6 +70,14 @@ def _number(
     if text and not re.fullmatch(form, text):
         raise SetupError(f"{variable} must be {meaning}, not {text!r}.")
     return float(text or default)
+
+
+def _without_git(url: str | None) -> str | None:
+    """A repository at GitHub is also an archive there, which a laptop with no Git can install."""
+    found = re.fullmatch(
+        r"git\+(https://github\.com/[\w.-]+/[\w.-]+?)(?:\.git)?/?(?:@([\w./-]+))?", url or ""
+    )
+    return f"{found[1]}/archive/{found[2] or 'HEAD'}.zip" if found else url
 
 
 def _relays(setting: str | None, standalone: bool) -> tuple[str, ...]:

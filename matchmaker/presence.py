@@ -1,7 +1,8 @@
 """Who is online. Each running peer holds a lease, and an account is in the state that was set last."""
 
 import time
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
@@ -32,18 +33,28 @@ class Peer(NamedTuple):
         return {"of": self.account.key, "by": self.token_hash, "id": self.id}
 
 
-def _lease_of(account: object, token_hash: object, peer: object) -> ColumnElement[bool]:
-    return (presence.c.account == account) & (presence.c.token_hash == token_hash) & (presence.c.peer == peer)
-
-
-_OWN = _lease_of(bindparam("of"), bindparam("by"), bindparam("id"))
+# Building a statement costs more than running it, so those that every player causes are built once.
+_OF_ACCOUNT = presence.c.account == bindparam("of")
+_OWN = _OF_ACCOUNT & (presence.c.token_hash == bindparam("by")) & (presence.c.peer == bindparam("id"))
 _LEASE = select(presence.c.expires_at).where(_OWN)
 _RENEW = (
     update(presence)
     .where(_OWN, presence.c.expires_at < bindparam("stale"))
     .values(expires_at=bindparam("until"))
 )
+_SET = update(presence).where(_OWN)
+_ENDS = select(presence.c.expires_at).where(_OF_ACCOUNT).order_by(presence.c.expires_at.desc())
+_MAKE_WAY = delete(presence).where(
+    _OF_ACCOUNT, presence.c.expires_at <= _ENDS.offset(MAX_PEERS - 1).limit(1).scalar_subquery()
+)
 _ONLINE = select(presence.c.account).distinct()
+_COUNT = select(func.count()).select_from(_ONLINE.subquery())
+_BEYOND_THE_CROWD = _ONLINE.offset(CROWD).limit(1)
+_USERS = select(presence.c.account, presence.c.name, presence.c.state).order_by(
+    presence.c.account, presence.c.changed_at
+)
+_USER = _USERS.where(_OF_ACCOUNT)
+_LISTED = _USERS.where(presence.c.account.in_(_ONLINE.order_by(presence.c.account).limit(MAX_LISTED)))
 
 
 def keep_online(database: Database, peer: Peer, state: State) -> None:
@@ -60,32 +71,33 @@ def keep_online(database: Database, peer: Peer, state: State) -> None:
 
 def set_state(connection: Connection, peer: Peer, state: State) -> None:
     now, account = time.time(), peer.account
-    before = _users(connection, presence.c.account == account.key)
+    before = _users(connection.execute(_USER, peer.key))
     lease = {"state": state, "changed_at": now, "expires_at": now + LEASE_SECONDS}
-    if not connection.execute(update(presence).where(_OWN).values(lease), peer.key).rowcount:
-        own = presence.c.account == account.key
-        ends = select(presence.c.expires_at).where(own).order_by(presence.c.expires_at.desc())
-        surplus = ends.offset(MAX_PEERS - 1).limit(1).scalar_subquery()
-        connection.execute(delete(presence).where(own, presence.c.expires_at <= surplus))
+    if not connection.execute(_SET, peer.key | lease).rowcount:
+        if before:
+            connection.execute(_MAKE_WAY, peer.key)
         names = {"account": account.key, "name": account.name, "token_hash": peer.token_hash, "peer": peer.id}
-        connection.execute(insert(presence).values(names | lease))
+        connection.execute(insert(presence), names | lease)
     _tell_lobby(connection, before, {account.key: User(account.name, state)})
 
 
 def state_of(connection: Connection, account: Account) -> State | None:
-    users = _users(connection, (presence.c.account == account.key) & (presence.c.expires_at > time.time()))
+    live = _USER.where(presence.c.expires_at > time.time())
+    users = _users(connection.execute(live, {"of": account.key}))
     return users[account.key].state if users else None
 
 
 def go_offline(connection: Connection, peer: Peer) -> None:
-    end(connection, _lease_of(peer.account.key, peer.token_hash, peer.id))
+    before = _users(connection.execute(_USER, peer.key))
+    connection.execute(delete(presence).where(_OWN), peer.key)
+    _tell_lobby(connection, before, _users(connection.execute(_USER, peer.key)))
 
 
 def end(connection: Connection, which: ColumnElement[bool]) -> None:
     """End these leases. An account stays online for as long as it has another."""
-    affected = presence.c.account.in_(select(presence.c.account).where(which))
-    if before := _users(connection, affected):
-        after = _users(connection, affected & ~which)
+    affected = _USERS.where(presence.c.account.in_(select(presence.c.account).where(which)))
+    if before := _users(connection.execute(affected)):
+        after = _users(connection.execute(affected.where(~which)))
         connection.execute(delete(presence).where(which))
         _tell_lobby(connection, before, after)
 
@@ -95,21 +107,19 @@ def expire(connection: Connection) -> None:
 
 
 def count(connection: Connection) -> int:
-    return connection.execute(select(func.count()).select_from(_ONLINE.subquery())).scalar_one()
+    return connection.execute(_COUNT).scalar_one()
 
 
 def is_crowded(connection: Connection) -> bool:
-    return connection.execute(_ONLINE.offset(CROWD).limit(1)).first() is not None
+    return connection.execute(_BEYOND_THE_CROWD).first() is not None
 
 
 def who(connection: Connection) -> Who:
-    listed = presence.c.account.in_(_ONLINE.order_by(presence.c.account).limit(MAX_LISTED))
-    return Who(list(_users(connection, listed).values()), count(connection))
+    return Who(list(_users(connection.execute(_LISTED)).values()), count(connection))
 
 
-def _users(connection: Connection, which: ColumnElement[bool]) -> dict[str, User]:
-    query = select(presence.c.account, presence.c.name, presence.c.state).where(which)
-    rows = connection.execute(query.order_by(presence.c.account, presence.c.changed_at))
+def _users(rows: Iterable[Sequence[Any]]) -> dict[str, User]:
+    """By account. Of one account's leases, the last wins."""
     return {key: User(name, state) for key, name, state in rows}
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import re
 import unicodedata
 from functools import cache
 from pathlib import Path
@@ -18,6 +19,8 @@ CONTENT_TYPES = {
 }
 """Not from `mimetypes`, which on Windows may call a script plain text. Other kinds of file are not served."""
 
+WHOLE_LINE_COMMENT = re.compile(rb"(?m)^[ \t]*(?://.*|/\*(?:(?!\*/)[\s\S])*\*/)\r?$")
+"""These are a fifth of what would be sent. So no line inside a string may look like one."""
 SELF = "'self'"
 LOOK_ALIKES = str.maketrans("OIL", "011")
 
@@ -33,7 +36,7 @@ class Bundle:
 
     def __init__(self, folder: Path) -> None:
         paths = sorted(path for path in folder.rglob("*") if path.suffix in CONTENT_TYPES)
-        bodies = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+        bodies = {path.relative_to(folder).as_posix(): _read(path) for path in paths}
         self.version = hashlib.sha256(repr(bodies).encode()).hexdigest()[:12]
         self._prefix = f"@{self.version}/"
         if INDEX in bodies:
@@ -57,8 +60,16 @@ class Bundle:
             else "no-cache",
             "ETag": f'W/"{self.version}"',
             "Vary": "Accept-Encoding",
+            "X-Content-Type-Options": "nosniff",
         }
         return (file.gzipped, headers | {"Content-Encoding": "gzip"}) if takes_gzip else (file.body, headers)
+
+
+def _read(path: Path) -> bytes:
+    """Without its comments, but with its lines where they were, for the sake of error messages."""
+    if path.suffix not in (".js", ".css"):
+        return path.read_bytes()
+    return WHOLE_LINE_COMMENT.sub(lambda comment: b"\n" * comment[0].count(b"\n"), path.read_bytes())
 
 
 @cache

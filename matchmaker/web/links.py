@@ -40,6 +40,8 @@ def send(bundle: static.Bundle, path: str) -> Response:
     instance = services.installed()
     instance.rates.spend(Rate.STATIC, request.environ[CLIENT].network)
     body, headers = bundle.answer(path, takes_gzip=bool(request.accept_encodings["gzip"])) or abort(404)
+    if not headers["Content-Type"].startswith("text/html"):
+        return Response(body, headers=headers)
     # Safari before 15.4 does not count a WebSocket to the page's own host as 'self'.
     relays = (urlsplit(relay) for relay in instance.config.relays)
     own = f"{'wss' if request.is_secure else 'ws'}://{request.host}"

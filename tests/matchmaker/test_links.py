@@ -38,6 +38,12 @@ def test_the_page_names_files_that_are_kept_until_one_of_them_changes(sqlite_sit
         assert sqlite_site.fetch("GET", path).status_code == 404
 
 
+def test_whole_lines_of_comment_are_not_sent(sqlite_site, tmp_path):
+    code = '/** @type {URL} */ const url = "http://x"; /* This stays. */'
+    (tmp_path / "play/net/main.js").write_bytes(f"// One.\n  /**\n   * Two.\n   */\n{code}".encode())
+    assert sqlite_site.fetch("GET", "/play/net/main.js").text == "\n" * 4 + code
+
+
 def test_the_page_may_reach_only_this_directory_and_its_relays(start):
     def reach(*relays):
         page = start(relays=relays).fetch("GET", "/j/K7MQ", {"Host": "lobby.example:81"})

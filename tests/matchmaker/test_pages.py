@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from matchmaker.config import Config
 from matchmaker.contract import Announcement, Summary, Upload
 from matchmaker.web import games
 from peer.directory import Directory
@@ -197,6 +198,27 @@ def test_bundled_and_published_games_are_searched_together_and_paged(site, monke
             following = shown(site, following[0], 'rel="next" href="(.*?)"')
         assert paged == expected
     assert titles(site, "/games?page=99999999999999999999") == []
+
+
+@pytest.mark.parametrize(
+    ("setting", "installed"),
+    [
+        ("", None),
+        ("https://example.org/peerlobby.whl", "https://example.org/peerlobby.whl"),
+        ("git+https://github.com/ada/lobby.git", "https://github.com/ada/lobby/archive/HEAD.zip"),
+        ("git+https://github.com/ada/lobby@v1.1", "https://github.com/ada/lobby/archive/v1.1.zip"),
+        ("git+https://example.org/lobby", "git+https://example.org/lobby"),
+    ],
+)
+def test_the_install_step_can_be_pasted_or_is_not_offered_as_a_command(
+    start, monkeypatch, setting, installed
+):
+    monkeypatch.setenv("MATCHMAKER_INSTALL_URL", setting)
+    site = start(install_url=Config.from_environment().install_url)
+    assert shown(site, "/", r'"command"><code>uv tool install .*? "(.*?)"</code>') == [installed] * bool(
+        installed
+    )
+    assert bool(shown(site, "/", "This needs Git")) == (installed or "").startswith("git+")
 
 
 def test_a_page_that_is_not_there_says_so_in_html(sqlite_site):
