@@ -40,7 +40,7 @@ const SHAPES = {
     rows: optional(texts), columns: optional(texts), styles,
   },
   ask: {
-    id: number, player: text, prompt: text, choices: optional(texts), seconds: optional(number), styles,
+    id: number, player: text, prompt: text, choices: optional(texts), seconds: optional(number), secret: mark, styles,
     cells: optional(list((cell) => list(Number.isInteger)(cell) && cell.length === 2)),
   },
   score: { points },
@@ -54,7 +54,7 @@ const SHAPES = {
     code: (code) => object(code) && token(code.locator) && (!code.secret || token(code.secret)),
   },
   done: { action: text },
-  moving: { to: optional(text) },
+  moving: { to: optional(text), leaving: mark },
   room_change: { set: optional(object, {}), answered: optional(texts, []) },
   heir_address: { hosts: optional(texts, []), page_port: optional(number) },
 };
