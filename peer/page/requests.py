@@ -32,7 +32,8 @@ async def answer(site: Site, reader: asyncio.StreamReader, writer: asyncio.Strea
     """Until the caller is done, misbehaves, or has a WebSocket."""
     http = h11.Connection(h11.SERVER, max_incomplete_event_size=MAX_REQUEST_BYTES)
     authority = _authority(*writer.get_extra_info("sockname")[:2])
-    with suppress(OSError, h11.ProtocolError, RemoteProtocolError):
+    # wsproto raises UnicodeError for a header that is not ASCII.
+    with suppress(OSError, UnicodeError, h11.ProtocolError, RemoteProtocolError):
         while True:
             async with asyncio.timeout(REQUEST_SECONDS):
                 request = await _read(http, reader)

@@ -1,0 +1,23 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support import require_program
+
+
+@pytest.fixture(scope="session")
+def js():
+    """Calls a JavaScript function that sees the exports of net/. A `Failure` gives {"failure": CODE}."""
+    command = [require_program("node"), Path(__file__).with_name("node.mjs")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as node:
+
+        def call(function, *arguments):
+            node.stdin.write(json.dumps([function, *arguments]).encode() + b"\n")
+            node.stdin.flush()
+            reply = json.loads(node.stdout.readline())
+            assert "crash" not in reply, reply["crash"]
+            return reply["value"]
+
+        yield call

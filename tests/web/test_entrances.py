@@ -1,0 +1,240 @@
+"""The host's two entrances for browsers: their guards, their limits, and the proof of a code or a seat."""
+
+import asyncio
+import base64
+import gzip
+import hmac
+import json
+from contextlib import suppress
+
+import pytest
+import requests
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+from noise.connection import Keypair, NoiseConnection
+from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+
+from matchmaker import contract, static
+from peer.net import handshake, lan_link
+from peer.net.addresses import Endpoint
+from peer.net.lines import MAX_GUEST_LINE
+from peer.net.stream import MAX_BACKLOG
+from peer.page import requests as page_requests
+from peer.page import server
+from tests.net.doors import SECRET
+from tests.net.rooms import Host, patient_closing, shared_directory  # noqa: F401
+from tests.support import eventually
+from tests.web.visitor import Visitor, exchange, request
+
+
+@pytest.fixture
+async def host():
+    async with Host() as host:
+        host.page = str(host.way_in.page)
+        yield host
+
+
+async def greet(host, **hello):
+    visitor = await Visitor.at(host.page)
+    await visitor.send({"protocol": 1, **hello})
+    return visitor, await visitor.next()
+
+
+async def test_the_page_is_sent_compressed_under_a_strict_policy(host):
+    page = await request(host.page, f"/j/{host.locator}%23{SECRET}/", Accept_Encoding="gzip, br")
+    assert gzip.decompress(page.body).startswith(b"<!doctype html>")
+    assert "default-src 'none'; script-src 'self';" in page.headers["Content-Security-Policy"]
+    script = await request(host.page, "/play/net/index.js")
+    assert script.body == (static.PLAY / "net" / "index.js").read_bytes()
+    assert (await request(host.page, "/play/net/index.js", "HEAD"))[::2] == (200, b"")
+
+
+@pytest.mark.parametrize(
+    "path", ["/play/../../static.py", "/play/%2e%2e/pages.py", "/play/protocol.d.ts", "/x"]
+)
+async def test_nothing_else_is_served(host, path):
+    assert (await request(host.page, path)).status == 404
+
+
+async def test_it_answers_only_to_its_own_address_and_its_own_page(host):
+    assert (
+        await request(host.page, "/j/K7MQ", Host=f"rebound.example:{host.way_in.page.port}")
+    ).status == 421
+    assert (await request(host.page, "/j/K7MQ", "POST")).status == 405
+    for origin in (None, "null", "https://other.example", "http://127.0.0.1:1"):
+        with pytest.raises(InvalidStatus, match="403"):
+            await Visitor.at(host.page, origin=origin)
+    assert "Access-Control-Allow-Origin" not in (await request(host.page, "/api/v1/rooms/K7MQ")).headers
+
+
+async def test_a_request_that_is_too_long_too_slow_or_has_a_body_is_dropped(host, monkeypatch):
+    assert await request(host.page, "/j/K7MQ", Cookie="x" * 2 * page_requests.MAX_REQUEST_BYTES) is None
+    assert await request(host.page, "/j/K7MQ", Content_Length=5) is None
+    assert await request(host.page, "/socket", Origin=f"http://{host.page}") is None
+    monkeypatch.setattr(page_requests, "REQUEST_SECONDS", 0.05)
+    assert await exchange(host.page, b"GET /j/K7MQ HT") == b""
+
+
+async def test_a_flood_of_calls_costs_only_the_flooder(host):
+    address = host.way_in.page
+    friend = await asyncio.open_connection(*address, local_addr=("127.0.0.2", 0))
+    flood = [await asyncio.open_connection(*address) for _ in range(server.MAX_CALLS + 10)]
+    await eventually(lambda: sum(reader.at_eof() for reader, _ in flood) == 11)
+    friend[1].write(f"GET /j/K7MQ HTTP/1.1\r\nHost: {address}\r\n\r\n".encode())
+    assert await friend[0].readline() == b"HTTP/1.1 200 OK\r\n"
+    for _, writer in (friend, *flood):
+        writer.close()
+
+
+def test_garbage_in_a_request_or_a_socket_never_troubles_the_host():
+    upgrade = (
+        "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: a\r\n"
+    )
+
+    @settings(max_examples=300, phases=[Phase.generate])
+    @given(st.integers(0, 300), st.integers(0, 3), st.binary(max_size=12))
+    def mangle(at, cut, inserted):
+        async def call():
+            reader, writer = await asyncio.open_connection(*host.way_in.page)
+            page = host.way_in.page
+            whole = f"GET /socket HTTP/1.1\r\nHost: {page}\r\nOrigin: http://{page}\r\n{upgrade}\r\n".encode()
+            whole += b'\x82\x8f\0\0\0\0{"protocol":1}\n'
+            writer.write(whole[: at % len(whole)] + inserted + whole[at % len(whole) + cut :])
+            writer.write_eof()
+            with suppress(ConnectionError):
+                await asyncio.wait_for(reader.read(), 5)
+            writer.close()
+
+        runner.run(call())
+
+    with asyncio.Runner() as runner:
+        failures = []
+        runner.get_loop().set_exception_handler(lambda _, context: failures.append(context))
+        host = runner.run(Host().__aenter__())
+        mangle()
+        runner.run(host.__aexit__())
+    assert not failures and host.admitted.empty() and host.wrong
+
+
+async def test_a_code_or_a_seat_lets_a_page_in_and_wrong_codes_lock_the_door(host):
+    for hello, seat in [({"password": SECRET}, None), ({"seat": "seat-1", "password": "token"}, "seat-1")]:
+        assert (await greet(host, **hello))[1] == {}
+        connection, claimed = await host.admitted.get()
+        assert (connection.path, claimed) == ("lan", seat)
+    assert (await greet(host, seat="seat-1", password=SECRET))[1]["error"] == "unknown_seat"
+    assert (await greet(host, protocol=2))[1]["error"] == "newer_protocol"
+    guesses = await asyncio.gather(*(greet(host, password="é") for _ in range(host.lock_after + 5)))
+    refusals = [reply["error"] for _, reply in guesses]
+    assert (refusals.count("wrong_code"), refusals.count("room_locked")) == (host.lock_after, 5)
+    assert (await greet(host, password=SECRET))[1]["error"] == "room_locked"
+
+
+async def test_a_silent_socket_and_a_long_line_are_dropped(host, monkeypatch):
+    visitor, _ = await greet(host, password=SECRET)
+    guest = await host.guest()
+    await visitor.write(b"x" * MAX_GUEST_LINE + b"\n" + b"y" * (MAX_GUEST_LINE + 1))
+    assert [await guest.next(), await guest.next()] == [b"x" * MAX_GUEST_LINE, None]
+    monkeypatch.setattr(handshake, "HANDSHAKE_SECONDS", 0.05)
+    assert await (await Visitor.at(host.page)).next() is None
+
+
+async def test_a_page_that_stops_reading_is_dropped(host):
+    visitor, _ = await greet(host, password=SECRET)
+    guest = await host.guest()
+    visitor.websocket.transport.pause_reading()
+    for _ in range(24):
+        guest.send(b"x" * (MAX_BACKLOG // 6) + b"\n")
+        await asyncio.sleep(0)
+    assert await guest.next() is None
+    assert guest.connection.closed_because.code == "too_slow"
+    visitor.websocket.transport.abort()
+
+
+async def test_a_seated_page_outlives_the_listener_and_gets_its_last_line(host):
+    visitor, _ = await greet(host, password=SECRET)
+    guest = await host.guest()
+    await host.way_in.close(last=True)
+    with pytest.raises(ConnectionRefusedError):
+        await request(host.page, "/j/K7MQ")
+    guest.send(b'{"event":"moving"}\n')
+    guest.connection.close()
+    assert [await visitor.next(), await visitor.next()] == [{"event": "moving"}, None]
+
+
+async def test_a_peer_tells_the_hosts_page_from_a_directory(host, directory):
+    site, dialled = f"http://{host.page}", Endpoint("127.0.0.1", host.way_in.ports.room)
+    assert await lan_link.find_host(site, host.locator, "127.0.0.1") == dialled
+    assert await lan_link.find_host(site, "0000", "127.0.0.1") is None
+    assert await lan_link.find_host(directory.url, host.locator, "127.0.0.1") is None
+
+
+class RelayedVisitor(Visitor):
+    @classmethod
+    async def of(cls, host, directory):
+        [slot] = (await directory.look_up(host.locator)).slots
+        granted = (await ask_to_relay(host, directory)).json()
+        url = directory.url.replace("http", "ws") + granted["url"]
+        self = cls(
+            await connect(url, subprotocols=[contract.RELAY_PROTOCOL, f"pass.{granted['pass']}"], proxy=None)
+        )
+        self._unread = b""
+        self.noise = noise = NoiseConnection.from_name(b"Noise_NK_25519_AESGCM_SHA256")
+        noise.set_as_initiator()
+        noise.set_prologue("peerlobby browser 1")
+        noise.set_keypair_from_public_bytes(Keypair.REMOTE_STATIC, bytes.fromhex(slot.noise_key))
+        noise.start_handshake()
+        await self._put(noise.write_message())
+        noise.read_message(await self._get())
+        return self
+
+    def proof(self, token, side):
+        return base64.b64encode(hmac.digest(token, side + self.noise.get_handshake_hash(), "sha256")).decode()
+
+    async def write(self, data):
+        await self._put(self.noise.encrypt(data))
+
+    async def read(self):
+        with suppress(ConnectionClosed):
+            return self.noise.decrypt(await self._get())
+
+    async def _put(self, message):
+        await self.websocket.send(len(message).to_bytes(2) + message)
+
+    async def _get(self):
+        while len(self._unread) < (end := 2 + int.from_bytes(self._unread[:2])):
+            self._unread += await self.websocket.recv()
+        message, self._unread = self._unread[2:end], self._unread[end:]
+        return message
+
+
+async def ask_to_relay(host, directory):
+    body = {"fingerprint": host.way_in.fingerprint, "browser": True}
+    return await asyncio.to_thread(
+        requests.post, f"{directory.url}/api/v1/rooms/{host.locator}/relay", json=body
+    )
+
+
+async def test_over_the_relay_a_seat_is_proved_both_ways_and_a_proof_is_good_once(directory):
+    async with Host(directory, relay_only=True) as host:
+        assert host.way_in.page is None
+        visitor = await RelayedVisitor.of(host, directory)
+        proved = {"seat": "seat-1", "proof": visitor.proof(b"token", b"guest")}
+        await visitor.send({"protocol": 1, **proved})
+        assert await visitor.next() == {"proof": visitor.proof(b"token", b"host")}
+        guest = await host.guest()
+        guest.send(json.dumps({"text": "x" * 200_000}).encode() + b"\n")
+        assert (guest.connection.path, len((await visitor.next())["text"])) == ("relay", 200_000)
+
+        for hello in (proved, {"seat": "seat-1", "password": "token"}, {"password": "0000"}):
+            visitor = await RelayedVisitor.of(host, directory)
+            await visitor.send({"protocol": 1, **hello})
+            assert "error" in await visitor.next()
+        assert host.wrong == ["seat-1", "seat-1", None] and host.admitted.empty()
+
+
+async def test_no_browsers_shuts_both_entrances(directory):
+    async with Host(directory, browsers=False) as host:
+        [slot] = (await directory.look_up(host.locator)).slots
+        assert (host.way_in.page, slot.browsers, slot.noise_key, slot.lan_pages) == (None, False, None, ())
+        assert (await ask_to_relay(host, directory)).json()["code"] == "browsers_off"

@@ -1,0 +1,141 @@
+"""`--web`: who may drive this machine's player, with what, and what a reloaded tab is told."""
+
+import asyncio
+from contextlib import suppress
+
+import pytest
+import segno
+from websockets.exceptions import ConnectionClosed
+
+from peer.protocol import commands, events
+from peer.ui import web
+from peer.ui.web import tabs
+from tests.support import eventually
+from tests.ui.scripted import ScriptedPlayer, grid, joined, room, your_turn
+from tests.web.visitor import Visitor, request
+
+LAN_LINK = "http://192.168.1.20:4000/j/K7MQ#4XPD"
+
+
+class Front:
+    def __init__(self, player, running, url):
+        self.player, self.running = player, running
+        self.authority, self.token = url.removeprefix("http://").split("/#")
+        self.key = None
+
+    async def open(self, **hello):
+        tab = await Visitor.at(self.authority)
+        await tab.send(hello)
+        return tab
+
+    async def tab(self):
+        """One that is admitted, and what it is told on opening."""
+        tab = await self.open(token=self.token, key=self.key)
+        self.key = (await tab.next())["key"]
+        self.player.emit(events.Status("mark", "", done=True))
+        return tab, (await tab.until("status"))[:-1]
+
+
+@pytest.fixture
+async def front(monkeypatch):
+    opened = []
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    player = ScriptedPlayer(events.Hosting("K7MQ-4XPD", None, LAN_LINK), joined(), room())
+    running = asyncio.create_task(web.run(player))
+    yield Front(player, running, (await eventually(lambda: opened))[0])
+    player.finish()
+    await running
+
+
+async def test_the_token_works_once_and_a_new_one_is_printed(front, capsys):
+    await front.tab()
+    for hello in ({"token": front.token}, {}, {"key": front.token}, {"token": "é"}):
+        stranger = await front.open(**hello)
+        assert (await stranger.next())["code"] == "bad_token"
+        assert await stranger.next() is None
+    await front.tab()
+    second_browser = await front.open(token=capsys.readouterr().out.split("#")[-1].strip())
+    assert "key" in await second_browser.next()
+
+
+async def test_other_sites_and_names_are_refused(front):
+    assert (await request(front.authority, "/")).status == 200
+    assert (await request(front.authority, "/", Host="rebound.example")).status == 421
+    assert (await request(front.authority, "/socket", Origin="http://127.0.0.1:1")).status == 403
+
+
+async def test_only_a_rooms_commands_pass_and_no_path_is_read(front):
+    tab, _ = await front.tab()
+    front.player.emit(events.Games("library", [events.Game("quiz", "Quiz", "", 1, 8)]))
+    await tab.until("games")
+    for forbidden in [
+        {"action": "set_game", "game": "./private.py"},
+        {"action": "host", "game": "./private.py"},
+        {"action": "publish_game", "game": "quiz"},
+        {"action": "delete_account", "password": "x"},
+        [],
+    ]:
+        await tab.send(forbidden)
+        assert (await tab.next())["event"] == "error"
+    option = {"action": "set_option", "name": "questions", "value": "@private.csv"}
+    await tab.send({"action": "set_game", "game": "quiz"}, option)
+    await eventually(lambda: len(front.player.commands) == 2)
+    assert front.player.commands == [
+        commands.SetGame("quiz"),
+        commands.SetOption("questions", "@private.csv"),
+    ]
+
+
+async def test_a_reloaded_tab_is_told_the_present(front):
+    turn, ask = your_turn(seconds=30)
+    earlier_match = [room(phase="playing"), grid("old"), events.Over(["Bob"], "finished", ""), room()]
+    front.player.emit(*earlier_match, events.Chat("Bob", "again"), turn, grid("a"), grid("b"), ask)
+    await (await front.tab())[0].websocket.close()
+
+    tab, recap = await front.tab()
+    told = {event["event"]: event for event in recap}
+    assert len(told) == len(recap) and "over" not in told
+    assert (told["joined"]["you"], told["room"]["phase"], told["chat"]["text"]) == ("Ada", "playing", "again")
+    assert told["show"]["grid"] == [["b"]] and 0 < told["ask"]["seconds"] < 30
+    assert [bytes(map(int, row)) for row in told["qr"]["modules"]] == list(segno.make_qr(LAN_LINK).matrix)
+
+    await tab.send({"action": "answer", "value": "x"})
+    await eventually(lambda: front.player.commands)
+    assert "ask" not in [event["event"] for event in (await front.tab())[1]]
+
+
+async def test_the_last_event_reaches_the_tab_before_the_program_ends(front):
+    tab, _ = await front.tab()
+    front.player.emit(events.Left("closed"), None)
+    await front.running
+    assert [(await tab.next())["reason"], await tab.next()] == ["closed", None]
+
+
+async def test_silent_callers_long_lines_and_extra_tabs_are_dropped(front, monkeypatch):
+    held = [(await front.tab())[0] for _ in range(tabs.MAX_TABS)]
+    assert await (await Visitor.at(front.authority)).next() is None
+    with suppress(ConnectionClosed):  # It may be cut off before it has sent everything.
+        await held[0].write(b" " * (tabs.MAX_LINE + 1))
+    while await held[0].next():
+        pass
+    monkeypatch.setattr(tabs, "HELLO_SECONDS", 0.05)
+    assert await (await Visitor.at(front.authority)).next() is None
+
+
+async def test_a_tab_that_stops_reading_is_dropped(front, monkeypatch):
+    tab, _ = await front.tab()
+    monkeypatch.setattr(tabs, "MAX_BACKLOG_EVENTS", 10)
+    tab.websocket.transport.pause_reading()
+    for _ in range(300):
+        front.player.emit(events.Say("x" * 100_000))
+        await asyncio.sleep(0)
+    tab.websocket.transport.resume_reading()
+    while await tab.next():
+        pass
+
+
+async def test_a_room_that_cannot_be_entered_is_explained_in_the_terminal(monkeypatch, capsys):
+    opened = []
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    await web.run(ScriptedPlayer(events.Error("bad_game", "There is no game chess.", "host"), None))
+    assert "There is no game chess." in capsys.readouterr().out and not opened

@@ -1,0 +1,79 @@
+"""A stand-in for the page, written from docs/browsers.md, and plain HTTP for what no browser would send."""
+
+import asyncio
+import json
+from collections import deque
+from contextlib import suppress
+from http.client import parse_headers
+from io import BytesIO
+from typing import NamedTuple
+
+from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosed
+
+
+class Visitor:
+    def __init__(self, websocket):
+        self.websocket = websocket
+        self._lines, self._rest = deque(), b""
+
+    @classmethod
+    async def at(cls, authority, **options):
+        options = {"origin": f"http://{authority}", "proxy": None, "max_size": None} | options
+        return cls(await connect(f"ws://{authority}/socket", **options))
+
+    async def send(self, *messages):
+        await self.write(b"".join(json.dumps(each).encode() + b"\n" for each in messages))
+
+    async def next(self):
+        """The next message that is not a ping, or None at the end."""
+        async with asyncio.timeout(20):
+            while not self._lines:
+                if not (data := await self.read()):
+                    return None
+                *lines, self._rest = (self._rest + data).split(b"\n")
+                self._lines.extend(line for line in map(json.loads, lines) if "ping" not in line)
+        return self._lines.popleft()
+
+    async def until(self, event):
+        """All that comes, up to and including an event of this kind."""
+        heard = [await self.next()]
+        while heard[-1].get("event") != event:
+            heard.append(await self.next())
+        return heard
+
+    async def write(self, data):
+        await self.websocket.send(data)
+
+    async def read(self):
+        with suppress(ConnectionClosed):
+            return await self.websocket.recv()
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: dict
+    body: bytes
+
+
+async def exchange(authority, data, source=None):
+    """All that the server sends before it hangs up."""
+    host, port = authority.rsplit(":", 1)
+    reader, writer = await asyncio.open_connection(host, port, local_addr=source and (source, 0))
+    try:
+        writer.write(data)
+        with suppress(ConnectionError):
+            return await asyncio.wait_for(reader.read(), 20)
+        return b""
+    finally:
+        writer.transport.abort()
+
+
+async def request(authority, path, method="GET", source=None, **headers):
+    """None when the server hangs up without an answer."""
+    headers = {"Host": authority, "Connection": "close"} | headers
+    lines = [f"{method} {path} HTTP/1.1", *(f"{name.replace('_', '-')}: {v}" for name, v in headers.items())]
+    reply = BytesIO(await exchange(authority, "\r\n".join([*lines, "", ""]).encode(), source))
+    if status := reply.readline().split():
+        return Reply(int(status[1]), dict(parse_headers(reply)), reply.read())
+    return None
