@@ -5,7 +5,7 @@ import base64
 import gzip
 import hmac
 import json
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 import requests
@@ -88,30 +88,35 @@ async def test_a_flood_of_calls_costs_only_the_flooder(host):
 
 
 def test_garbage_in_a_request_or_a_socket_never_troubles_the_host():
-    upgrade = (
-        "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: a\r\n"
-    )
-
-    @settings(max_examples=300, phases=[Phase.generate])
-    @given(st.integers(0, 300), st.integers(0, 3), st.binary(max_size=12))
-    def mangle(at, cut, inserted):
-        async def call():
-            reader, writer = await asyncio.open_connection(*host.way_in.page)
-            page = host.way_in.page
-            whole = f"GET /socket HTTP/1.1\r\nHost: {page}\r\nOrigin: http://{page}\r\n{upgrade}\r\n".encode()
-            whole += b'\x82\x8f\0\0\0\0{"protocol":1}\n'
-            writer.write(whole[: at % len(whole)] + inserted + whole[at % len(whole) + cut :])
+    async def call(head, frames):
+        reader, writer = await asyncio.open_connection(*host.way_in.page)
+        with closing(writer), suppress(ConnectionError):
+            writer.write(head)
+            if frames:
+                await reader.readuntil(b"\r\n\r\n")
+                writer.write(frames)
             writer.write_eof()
-            with suppress(ConnectionError):
-                await asyncio.wait_for(reader.read(), 5)
-            writer.close()
+            await asyncio.wait_for(reader.read(), 20)
 
-        runner.run(call())
+    @settings(max_examples=200, phases=[Phase.generate])
+    @given(st.integers(0, 1000), st.integers(0, 3), st.binary(max_size=12))
+    def mangle(at, cut, inserted):
+        def mangled(data):
+            return data[: at % len(data)] + inserted + data[at % len(data) + cut :]
+
+        runner.run(call(mangled(head), b""))
+        runner.run(call(head, mangled(hello)))
 
     with asyncio.Runner() as runner:
         failures = []
         runner.get_loop().set_exception_handler(lambda _, context: failures.append(context))
         host = runner.run(Host().__aenter__())
+        head = (
+            f"GET /socket HTTP/1.1\r\nHost: {host.way_in.page}\r\nOrigin: http://{host.way_in.page}\r\n"
+            "Connection: Upgrade\r\nUpgrade: websocket\r\n"
+            "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: a\r\n\r\n"
+        ).encode()
+        hello = b'\x82\x8f\0\0\0\0{"protocol":1}\n'
         mangle()
         runner.run(host.__aexit__())
     assert not failures and host.admitted.empty() and host.wrong
