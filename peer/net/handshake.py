@@ -61,7 +61,7 @@ class Proof(Struct):
     proof: bytes
 
 
-class Refusal(Struct):
+class Rejection(Struct):
     code: Annotated[str, Meta(pattern=r"\A[a-z_]{1,32}\Z")] | None = field(name="error", default=None)
     message: Annotated[str, Meta(max_length=400)] = ""
 
@@ -104,7 +104,7 @@ async def answer(connection: Connection, door: Door, turn: asyncio.Lock) -> str 
             door.wrong_password(hello.seat)
             raise wrong_password_failure(hello.seat)
     except Failure as failure:
-        send(connection, Refusal(failure.code, failure.message))
+        send(connection, Rejection(failure.code, failure.message))
         raise
     connection.trust(MAX_GUEST_LINE)
     send(connection, Proof(_proof(key, b"host")))
@@ -149,7 +149,7 @@ def send(connection: Connection, message: Struct) -> None:
 
 async def _reply(connection: Connection, kind: type[Message]) -> Message:
     line = await connection.receive()
-    refusal = decode(line, Refusal)
+    refusal = decode(line, Rejection)
     if refusal.code:
         raise Failure(refusal.code, refusal.message)
     return decode(line, kind)

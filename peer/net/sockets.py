@@ -4,8 +4,9 @@ import asyncio
 import errno
 import os
 import socket
+import sys
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from peer.errors import Failure
 from peer.net.addresses import MAX_ADDRESSES, Endpoint, Path, path_to, subscriber
@@ -108,14 +109,34 @@ def port_of(sock: socket.socket) -> int:
 async def accept(listening: socket.socket) -> tuple[PlainSocket, str]:
     """The next call, and who makes it."""
     while True:
-        await asyncio.sleep(0)  # `sock_accept` does not yield to the loop while callers queue.
         try:
-            sock, (address, *_) = await asyncio.get_running_loop().sock_accept(listening)
+            sock, (address, *_) = await _accept(listening)
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         except OSError:  # The caller gave up, or we are out of files: both pass.
             await asyncio.sleep(0.05)
         else:
             return PlainSocket(sock, path_to(address)), subscriber(address)
+
+
+if sys.platform == "win32":
+
+    async def _accept(listening: socket.socket) -> tuple[socket.socket, Any]:
+        return await asyncio.get_running_loop().sock_accept(listening)
+
+else:
+
+    async def _accept(listening: socket.socket) -> tuple[socket.socket, Any]:
+        # Here `sock_accept` prints a traceback if it is cancelled just as a caller arrives, and does not
+        # yield to the loop while callers queue.
+        loop, calling = asyncio.get_running_loop(), asyncio.Event()
+        loop.add_reader(listening, calling.set)
+        try:
+            await calling.wait()
+        finally:
+            loop.remove_reader(listening)
+        sock, address = listening.accept()
+        sock.setblocking(False)
+        return sock, address
 
 
 def _ignore_lingering_connections(sock: socket.socket) -> None:

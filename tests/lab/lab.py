@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tests.directories import DirectoryProcess
 from tests.peers import GAMES, Peers, run_peer
+from tests.support import wait_until
 
 NETLAB = Path(__file__).with_name("netlab.sh")
 SLOW_LINK = Path(__file__).with_name("slow_link.py")
@@ -28,6 +29,32 @@ KINDS = {
 def best_path(host, guest):
     """Between two kinds of home. One must open a port, and the other be allowed to dial it."""
     return "direct" if "a" in (host, guest) and "h" not in (host, guest) else "relay"
+
+
+def wait_for_one_room(members):
+    """Until all name the same host, and miss nobody."""
+
+    def views():
+        return [(room["host"], room["away"]) for room in (each.all("room")[-1] for each in members)]
+
+    try:
+        wait_until(lambda: views() == [(views()[0][0], [])] * len(members), timeout=60)
+    except AssertionError:
+        raise AssertionError(f"The members see these hosts and absentees: {views()}") from None
+
+
+def play_round(members):
+    """In a `Lab.match` where the first member's question is open: all play, and are shown the same total."""
+    for member in members:
+        member.skip()
+    members[0].send("answer", value=1)
+    for member in members[1:]:
+        member.answer(1)
+    members[0].expect("ask")
+    total = members[0].all("show")[-1]["text"]
+    for member in members:
+        member.expect("show", text=total)
+    return total
 
 
 class Lab:

@@ -2,10 +2,13 @@
 
 import sys
 
+from tests.lab.lab import DIRECTORY, play_round, wait_for_one_room
+from tests.peers import GAMES
+
 HASTY_PEER = (
     sys.executable,
     "-c",
-    "from peer.room import state; state.SEAT_HELD_SECONDS = 4; from peer.cli import main; main()",
+    "from peer.protocol import state; state.SEAT_HELD_SECONDS = 4; from peer.cli import main; main()",
 )
 """Holds a seat for seconds, not minutes."""
 
@@ -72,3 +75,58 @@ def test_a_relayed_match_goes_on_when_the_directory_comes_back_empty(build):
     members[1].answer(1)
     members[2].answer("stop")
     assert [each.expect("over")["winners"] for each in members] == [["h3"]] * 3
+
+
+def test_a_home_with_the_heir_and_a_housemate_in_it_rejoins_a_host_that_it_cannot_dial(build):
+    lab = build("b1", "f2")
+    lab.directory()
+    members = host, _, housemate = lab.match("b1", "f2", "f2-2")
+    lab.cut("f2")
+    housemate.expect("room", host="f2", away=["b1"])
+    host.expect("room", away=["f2", "f2-2"])
+    lab.mend("f2")
+    wait_for_one_room(members)
+    assert play_round(members) == "total 6"
+
+
+def test_a_match_of_two_goes_on_when_the_heir_is_first_at_an_empty_directory(build):
+    lab = build("b1", "b2")
+    directory = lab.directory()
+    members = host, heir = lab.match("b1", "b2")
+    directory.wipe()
+    heir.expect("room", host="b2")
+    host.expect("room", away=["b2"])
+    lab.cut("b1")
+    directory.start()
+    heir.expect("reach", directory=True)
+    lab.mend("b1")
+    wait_for_one_room(members)
+    assert play_round(members) == "total 4"
+
+
+def test_hosts_whose_public_addresses_change_are_found_at_their_new_ones(build):
+    lab = build("b1", "h2", "a3")
+    lab.directory()
+    idle = lab.host("a3")
+    members = _, guest = lab.match("b1", "h2")
+    lab.renumber("b1", "11.0.0.101")
+    lab.renumber("a3", "11.0.0.103")
+    idle.expect("reach", lambda reach: reach["addresses"][0].startswith("11.0.0.103:"), timeout=20)
+    guest.expect("status", kind="reconnecting")
+    guest.expect("joined")
+    wait_for_one_room(members)
+    assert play_round(members) == "total 4"
+
+
+def test_on_a_slow_and_lossy_link_a_fresh_link_works_and_a_match_keeps_its_host(build):
+    lab = build("b1", "h2")
+    lab.directory()
+    lab.slow_down("b1", round_trip_ms=600, jitter_ms=20, loss=0.05)
+    host = lab.peer("b1", "host", GAMES / "counting.py", "--directory", DIRECTORY)
+    guest = lab.peer("h2", "join", host.expect("hosting")["link"])
+    assert guest.expect("joined")["path"] == "relay"
+    host.send("start")
+    host.expect("ask")
+    assert [play_round([host, guest]) for _ in range(3)] == ["total 2", "total 4", "total 6"]
+    host.expect("connections", lambda event: (event["members"]["h2"]["round_trip_ms"] or 0) >= 600)
+    assert len(guest.all("joined")) == 1 and {room["host"] for room in guest.all("room")} == {"b1"}

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from peer.directory import Directory
 from peer.net.handshake import Credential
-from peer.session.paths.reach import Listing, Reach
+from peer.session.paths.reach import HostPaths, Listing
 from peer.session.paths.search import search
 from peer.settings import Settings
 from tests.directories import DirectoryProcess
@@ -25,7 +25,7 @@ class Host(Door):
         super().__init__(secret, seats={"seat-1": "token"})
         self.listing = listing or Listing(new_locator(), secrets.token_urlsafe())
         self.locator = self.listing.locator
-        self.way_in = Reach(
+        self.way_in = HostPaths(
             replace(LOOPBACK, **settings), directory, self, standby=standby, preferred=preferred
         )
 

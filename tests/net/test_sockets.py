@@ -19,6 +19,14 @@ async def test_an_ipv6_address_is_dialled():
         assert (ours.path, caller) == ("lan", "::1")
 
 
+async def test_a_listener_may_close_just_as_a_caller_arrives(listener, caplog):
+    await asyncio.sleep(0.01)
+    with socket.create_connection(listener.endpoint):
+        await asyncio.sleep(0)
+        await listener.close()
+    assert not [record for record in caplog.records if record.name == "asyncio"]
+
+
 async def test_a_reset_is_quiet_and_any_other_fault_is_not(listener, door, caplog):
     loop = asyncio.get_running_loop()
     loop.set_exception_handler(ignore_resets)

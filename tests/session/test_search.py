@@ -227,7 +227,7 @@ async def test_a_guest_with_only_an_address_follows_the_heir_to_the_port_that_it
             bind("127.0.0.1", port)
     with frozen_port() as port:
         # The heir lists another locator, so mDNS cannot be what finds it.
-        following = join(None, new_locator(), at=("127.0.0.1", port), heir=standby.address, patient=False)
+        following = join(None, new_locator(), at=("127.0.0.1", port), heirs=[standby.address], patient=False)
         following = asyncio.create_task(following)
         await asyncio.wait([following], timeout=2 * REDIAL_SECONDS)
         async with Host(standby=standby) as heir:
@@ -246,7 +246,7 @@ async def test_a_host_cannot_use_the_heirs_address_to_send_its_guests_far_or_wid
     monkeypatch.setattr("peer.net.sockets.connect", note)
     monkeypatch.setattr(search, "LISTEN_SECONDS", 0.1)
     hosts = "11.0.0.9", "example.org", "224.0.0.1", "0.0.0.0", "", "127.0.0.5", "127.0.0.6"
-    await failure_of(join(None, new_locator(), heir=HeirAddress(hosts, 4000), settings=settings))
+    await failure_of(join(None, new_locator(), heirs=[HeirAddress(hosts, 4000)], settings=settings))
     assert dialled == (set() if settings else {"127.0.0.5"})
 
 

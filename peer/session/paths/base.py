@@ -45,6 +45,7 @@ class Listing(Struct, frozen=True):
             room.players,
             room.seats,
             "playing" if room.phase == "playing" else "waiting",
+            room.title[: contract.MAX_TITLE],
         )
 
 
@@ -99,7 +100,7 @@ class GuestSide:
     has_password: bool
     patient: bool
     """False while a room is waiting for this search."""
-    heir: tuple[Endpoint, ...]
+    heir_endpoints: set[Endpoint]
     directory_answered: asyncio.Event = field(default_factory=asyncio.Event)
 
 

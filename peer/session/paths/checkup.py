@@ -18,7 +18,7 @@ from peer.net.connection import Connection
 from peer.net.handshake import Credential
 from peer.protocol import events
 from peer.session.paths.diagnosis import Report, Symptoms, diagnose
-from peer.session.paths.reach import Listing, Reach
+from peer.session.paths.reach import HostPaths, Listing
 from peer.session.paths.search import search
 from peer.settings import Settings
 
@@ -44,7 +44,7 @@ async def examine(
 
 class TrialRoom:
     def __init__(self, settings: Settings, directory: Directory | None) -> None:
-        self.reach = Reach(settings, directory, self)
+        self.reach = HostPaths(settings, directory, self)
         self._credential = Credential(None, secrets.token_urlsafe())
         self._listing = _new_listing()
 
@@ -97,6 +97,9 @@ class TrialRoom:
 
     def admit(self, connection: Connection, seat: str | None) -> None:
         connection.start(lambda line: connection.send(line + b"\n"), lambda: None)
+
+    def listing_held(self, slot: str) -> None:
+        pass
 
     def locator_taken(self) -> None:
         self._listing = _new_listing()

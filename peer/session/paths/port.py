@@ -61,7 +61,7 @@ async def dial_known_addresses(guest: GuestSide) -> None:
         return
     if guest.findings.at:
         guest.race.dial([guest.findings.at], None)
-    silent = set(guest.heir)
+    silent = set(guest.heir_endpoints)
 
     async def dial(endpoint: Endpoint) -> None:
         # It joins the race only once it is answered, so that it holds up neither the relay nor the verdict.

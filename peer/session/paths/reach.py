@@ -20,7 +20,7 @@ from peer.session.paths.standby import Ports, ReservedPorts, Standby
 from peer.settings import Settings
 from peer.tasks import Tasks
 
-__all__ = ["Listing", "Reach", "RoomDoor"]
+__all__ = ["HostPaths", "Listing", "Reach", "RoomDoor"]
 
 CLOSE_SECONDS = 0.5
 FIRST_REPORT_SECONDS = 0.4
@@ -32,13 +32,15 @@ MAX_OPEN_KNOCKS = 64
 class RoomDoor(handshake.Door, Protocol):
     """Hears whose the listing is whenever that changes, after an outage, and after `announce_again`."""
 
+    def listing_held(self, slot: Literal["host", "heir"]) -> None: ...
+
     def locator_taken(self) -> None:
         """Another key holds the locator at the directory. Unless the listing changes, we keep asking."""
 
     def reach_changed(self, event: events.Reach) -> None: ...
 
 
-class Reach:
+class HostPaths:
     def __init__(
         self,
         settings: Settings,
@@ -126,7 +128,7 @@ class Reach:
         told = self._told_standing
         if isinstance(outcome, contract.Lease):
             self._told_standing = outcome.slot
-            if outcome.slot != told and hasattr(self._door, "listing_held"):
+            if outcome.slot != told:
                 self._door.listing_held(outcome.slot)
         elif outcome.code == "locator_taken":
             self._told_standing = "taken"
@@ -162,3 +164,6 @@ class Reach:
         if event != self._told and (self._first_report_due or not reachability.pending()):
             self._told = event
             self._door.reach_changed(event)
+
+
+Reach = HostPaths

@@ -33,6 +33,7 @@ SLOW_DIRECTORY_SECONDS = 1.0
 EAGER_POLL_SECONDS = 0.4
 """While a listed host stays silent, or a listing has none, its heir may appear at any moment."""
 POLL_SECONDS = 1.2
+MAX_HEIRS = 3
 
 OnStatus = Callable[[events.Status], None]
 
@@ -45,6 +46,7 @@ async def search(
     *,
     at: tuple[str, int] | None = None,
     heir: messages.HeirAddress | None = None,
+    heirs: Collection[messages.HeirAddress] = (),
     skip: Collection[str] = (),
     patient: bool = True,
     linked: bool = False,
@@ -58,8 +60,9 @@ async def search(
     race = Race(credential, settings.interface, skip)
     settings = replace(settings, directory=directory.url if directory else None)
     findings = Findings(settings, locator, at=Endpoint(*at) if at and not settings.relay_only else None)
-    heirs = nearby(heir.hosts, heir.port) if heir and heir.port else ()
-    guest = GuestSide(settings, directory, locator, race, findings, bool(credential.password), patient, heirs)
+    heirs = [heir] if heir else heirs
+    hints = {each for one in list(heirs)[-MAX_HEIRS:] if one.port for each in nearby(one.hosts, one.port)}
+    guest = GuestSide(settings, directory, locator, race, findings, bool(credential.password), patient, hints)
     sources = Tasks()
     try:
         if directory:

@@ -57,7 +57,7 @@ class ReservedPorts:
 
 
 class Standby(ReservedPorts):
-    """An heir's. Give it to one `Reach`, or close it."""
+    """An heir's. Give it to one `HostPaths`, or close it."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings, insist=False)
