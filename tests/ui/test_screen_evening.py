@@ -79,6 +79,10 @@ async def test_the_clock_counts_down_and_more_time_keeps_a_half_typed_answer():
         await person.press("i", "enter")
         await player.gets(commands.Answer("hi", 1))
 
+        player.emit(events.Ask(2, "Ada", "Eat whom?", secret=True))
+        await person.sees("Your turn, in secret")
+        assert person.bells == 1
+
 
 async def test_options_are_typed_or_loaded_from_a_file_and_a_refusal_loses_nothing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -186,7 +186,11 @@ class PeerApp(App[str]):
         match event, self.view.room:
             case events.Invitation() | events.Status(kind="relay_quota"), _:
                 self.bell()
-            case events.Ask(), RoomView(local=False) as room if (room.code, event.id) != self._rung_for:
+            # A bell for a secret question would give its player away to those who sit nearby.
+            case events.Ask(secret=False), RoomView(local=False) as room if (
+                room.code,
+                event.id,
+            ) != self._rung_for:
                 self._rung_for = room.code, event.id  # A refused answer brings the same question again.
                 self.bell()
 

@@ -34,7 +34,8 @@ def _headline(room: RoomView) -> str:
     if room.result:
         return wording.outcome(room.result, room)
     if room.ask:
-        return f"{wording.listed([room.ask.player])}, your turn" if room.local else "Your turn"
+        whose = f"{wording.listed([room.ask.player])}, your turn" if room.local else "Your turn"
+        return whose + ", in secret" * room.ask.secret
     # A secret question leaves `waiting_for` empty for everyone else, and so does a pause.
     others = [name for name in room.state.waiting_for if name != room.you] if room.state else []
     return f"Waiting for {wording.listed(others)}" if others else "Playing" if room.seated else "Watching"
@@ -44,6 +45,8 @@ def _mood(room: RoomView) -> str:
     if room.result:
         won = room.you in room.result.winners
         return "failed" if room.result.reason == "error" else "won" if won else "ended"
+    if room.ask and room.ask.secret:
+        return "secret"
     if room.ask and (left := room.seconds_left) is not None and left <= URGENT_SECONDS:
         return "urgent"
     return "asked" if room.ask else "idle"
