@@ -9,6 +9,7 @@ def clipboard(monkeypatch):
     """What was copied. The developer's own clipboard is left alone."""
     copied = []
     monkeypatch.setattr(pyperclip, "copy", copied.append)
+    monkeypatch.setattr(pyperclip, "paste", lambda: copied[-1])
     return copied
 
 
