@@ -1,4 +1,4 @@
-"""A player's own folder: saved settings, logins, the library, and the seats that it may return to."""
+"""A player's own folder: settings, logins, the library, past matches, and the seats to return to."""
 
 import hashlib
 import os
@@ -15,10 +15,17 @@ class Config(storage.Stored):
     muted: tuple[str, ...] = ()
 
 
-class Login(storage.Stored):
+class RecentFiles(storage.Stored):
+    paths: tuple[str, ...] = ()
+
+
+class SavedLogin(storage.Stored):
     directory: str
     name: str
     token: str
+
+
+Login = SavedLogin
 
 
 @dataclass(frozen=True)
@@ -38,20 +45,30 @@ class Home:
     def seats(self) -> Path:
         return self.folder / "seats"
 
+    @property
+    def history(self) -> Path:
+        return self.folder / "history.jsonl"
+
+    def recent_files(self) -> tuple[str, ...]:
+        return (storage.read(self.folder / "recent.json", RecentFiles) or RecentFiles()).paths
+
+    def save_recent_files(self, paths: tuple[str, ...]) -> None:
+        storage.write(self.folder / "recent.json", RecentFiles(paths))
+
     def config(self) -> Config:
         return storage.read(self.folder / "config.json", Config) or Config()
 
     def save_config(self, config: Config) -> None:
         storage.write(self.folder / "config.json", config)
 
-    def login(self, directory: str | None) -> Login | None:
-        return storage.read(self._login_file(directory), Login) if directory else None
+    def login(self, directory: str | None) -> SavedLogin | None:
+        return storage.read(self._login_file(directory), SavedLogin) if directory else None
 
     def token(self, directory: str | None) -> str | None:
         login = self.login(directory)
         return login.token if login else None
 
-    def save_login(self, login: Login) -> None:
+    def save_login(self, login: SavedLogin) -> None:
         storage.write(self._login_file(login.directory), login)
 
     def forget_login(self, directory: str) -> None:

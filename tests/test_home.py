@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from peer.home import Config, Home, Login
+from peer.home import Config, Home, SavedLogin
 
 SAMPLE = Path(__file__).with_name("samples") / "home-v1"
 DIRECTORY = "https://lobby.example.org"
@@ -12,7 +12,7 @@ DIRECTORY = "https://lobby.example.org"
 def test_settings_and_logins_of_version_1_open():
     home = Home(SAMPLE, SAMPLE)
     assert home.config() == Config("Zoë", DIRECTORY, ("mallory",))
-    assert home.login(DIRECTORY) == Login(DIRECTORY, "zoe", "a-sample-token")
+    assert home.login(DIRECTORY) == SavedLogin(DIRECTORY, "zoe", "a-sample-token")
 
 
 def test_a_room_and_a_seat_of_version_1_play_on(peer, tmp_path):

@@ -2,9 +2,12 @@
 
 import gc
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 import click
+
+from peer.ui import streams
 
 # Each is imported only when it is run, so that hosting and joining start quickly.
 COMMANDS = {
@@ -15,6 +18,7 @@ COMMANDS = {
     "lobby": "rooms",
     "rooms": "listings",
     "who": "listings",
+    "history": "history",
     "games": "games",
     "register": "accounts",
     "login": "accounts",
@@ -48,6 +52,7 @@ def peer() -> None:
 
 
 def main() -> None:
+    streams.prepare()
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
         arguments.insert(0, "lobby")
@@ -65,5 +70,6 @@ def main() -> None:
             from peer.protocol.events import Error
             from peer.ui.jsonl import write
 
-            write(Error("usage", error.format_message()))
+            with suppress(BrokenPipeError):
+                write(Error("usage", error.format_message()))
         sys.exit(error.exit_code)

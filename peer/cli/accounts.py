@@ -1,6 +1,5 @@
 """The commands for an account at the directory."""
 
-import sys
 from collections.abc import Callable
 
 import click
@@ -9,7 +8,7 @@ from peer.cli.common import DIRECTORY, Options, command_with, interruptible, rem
 from peer.protocol import commands
 from peer.session.context import require
 from peer.session.lobby.accounts import Account
-from peer.ui import jsonl
+from peer.ui import jsonl, stdin
 from peer.ui.text import safe
 
 password_stdin = click.option("--password-stdin", is_flag=True, help="Read passwords from standard input.")
@@ -28,7 +27,7 @@ def _secrets(account: Account, from_stdin: bool) -> Callable[..., str]:
     def ask(prompt: str, twice: bool = False) -> str:
         with interruptible():
             if from_stdin:
-                return sys.stdin.buffer.readline().decode("utf-8-sig", errors="replace").rstrip("\r\n")
+                return stdin.read_line()
             return str(click.prompt(prompt, hide_input=True, confirmation_prompt=twice, err=True))
 
     return ask

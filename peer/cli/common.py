@@ -18,6 +18,7 @@ from peer.debug_log import start_debug_log
 from peer.directory import Directory, normalise_url
 from peer.errors import Failure
 from peer.home import Home
+from peer.net.resets import ignore_resets
 from peer.protocol import events
 from peer.settings import Settings
 from peer.ui import jsonl
@@ -32,7 +33,9 @@ OPTIONS = {
         "--directory", "directory_url", metavar="URL", help="The directory to use."
     ),
     "lan": click.option("--lan", is_flag=True, help="Use no directory and no UPnP."),
-    "no_upnp": click.option("--no-upnp", is_flag=True, help="Open no port on the router."),
+    "no_upnp": click.option(
+        "--no-upnp", is_flag=True, help="Open no port on the router, by UPnP, PCP or NAT-PMP."
+    ),
     "no_relay": click.option("--no-relay", is_flag=True, help="Never let the directory carry traffic."),
     "relay_only": click.option("--relay-only", is_flag=True, help="Hide your address from other players."),
     "assignments": click.option(
@@ -126,7 +129,7 @@ def command_with(*names: str) -> Callable[[Callable[..., Coroutine[Any, Any, Non
 
 
 def report(error: events.Error, *, json: bool) -> None:
-    if json:
+    if json and error.code != "output_unread":
         jsonl.write(error)
     else:
         click.echo(safe(error.message), err=True)
@@ -152,6 +155,7 @@ def interruptible() -> Iterator[None]:
 async def _until_signalled(work: Coroutine[Any, Any, None]) -> None:
     """Ctrl-C, SIGTERM and a closed terminal all cancel the work, which then tidies up."""
     loop, task = asyncio.get_running_loop(), asyncio.ensure_future(work)
+    loop.set_exception_handler(ignore_resets)
 
     def interrupt(*_: object) -> None:
         if not task.done() and not task.cancelling():

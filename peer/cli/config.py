@@ -30,3 +30,5 @@ async def config(options: Options, key: str | None, value: str | None) -> None:
     else:
         for each, setting in shown.items():
             click.echo(one_line(f"{each} = {setting or '(not set)'}"))
+        if saved.muted and not key:
+            click.echo(one_line(f"muted = {', '.join(saved.muted)}"))

@@ -1,9 +1,7 @@
 """The commands that stay open: hosting, joining, playing alone, and the lobby."""
 
 import asyncio
-import os
 from contextlib import suppress
-from importlib import import_module
 
 import click
 from msgspec.structs import replace
@@ -14,7 +12,7 @@ from peer.errors import Failure
 from peer.protocol import commands
 from peer.session.entrances import parse_address
 from peer.session.player import Player
-from peer.ui import jsonl
+from peer.ui import jsonl, stdin, streams
 
 
 def _address(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
@@ -28,7 +26,12 @@ def _address(_context: click.Context, _option: click.Parameter, text: str | None
 @click.argument("game", required=False)
 @click.option("--public", is_flag=True, help="List the room, and let anyone in.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port to listen on.")
-@click.option("--address", metavar="HOST:PORT", callback=_address, help="A port forwarded here by hand.")
+@click.option(
+    "--address",
+    metavar="HOST:PORT",
+    callback=_address,
+    help="Your outside address, and a port that leads here.",
+)
 @click.option("--resume", is_flag=True, help="Bring back the last unfinished room, and its match.")
 @click.option("--watch", is_flag=True, help="Take no seat in the game, as a teacher or a television does.")
 @click.option("--no-heir", is_flag=True, help="Send nobody the match, its options or its script.")
@@ -108,7 +111,15 @@ async def lobby(options: Options) -> None:
 
 
 def _full_screen(options: Options) -> bool:
-    return not (options.plain or options.json or options.web) and os.isatty(0) and os.isatty(1)
+    return not (options.plain or options.json or options.web) and all(
+        map(streams.can_draw, (streams.STDIN, streams.STDOUT))
+    )
+
+
+def _attended(options: Options, opening: commands.EntryCommand | None) -> bool:
+    if options.web:  # The page cannot send `join`, so it could not take up an offer to watch.
+        return not isinstance(opening, commands.Join)
+    return not options.json and streams.is_terminal(streams.STDIN)
 
 
 async def _ask_for_code(options: Options) -> str:
@@ -117,20 +128,18 @@ async def _ask_for_code(options: Options) -> str:
     from peer.threads import in_thread
 
     click.echo("Code or link: ", nl=False, err=True)
-    # Unbuffered, so that the lines after it are left for the room.
-    with open(0, "rb", buffering=0, closefd=False) as keyboard:
-        return (await in_thread(keyboard.readline, commands.MAX_TEXT)).decode(errors="replace")
+    return await in_thread(stdin.read_line)
 
 
 async def _attend(options: Options, opening: commands.EntryCommand | None, ask_code: bool = False) -> None:
-    full_screen, hosting = _full_screen(options), isinstance(opening, commands.Host | commands.Resume)
+    full_screen = _full_screen(options)
     player = Player(
         options.home,
         options.settings,
         options.name,
         opening=opening,
         lobby=full_screen or opening is None,
-        offers_watching=full_screen,
+        attended=_attended(options, opening),
         visible=not isinstance(opening, commands.Play),
     )
     async with player:
@@ -138,14 +147,16 @@ async def _attend(options: Options, opening: commands.EntryCommand | None, ask_c
             if options.json:
                 await jsonl.run(player)
             elif options.web:
-                await import_module("peer.ui.web").run(player)
+                from peer.ui import web
+
+                await web.run(player)
             elif full_screen:
                 from peer.ui import screen
 
-                await screen.run(player, ask_code, hosting=hosting)
+                await screen.run(player, ask_code, opening=opening)
             else:
                 from peer.ui import lines
 
-                await lines.run(player, hold_open=hosting)
+                await lines.run(player, opening)
     if player.failed:
         click.get_current_context().exit(1)

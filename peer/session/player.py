@@ -13,9 +13,10 @@ from peer.directory import Directory
 from peer.errors import Failure
 from peer.home import Home
 from peer.protocol import commands
-from peer.protocol.events import Chat, Error, Event, Joined, Left, Room, Status
-from peer.session import entrances
+from peer.protocol.events import Chat, Error, Event, Games, Joined, Left, Room, Status
+from peer.session import entrances, game_files
 from peer.session.context import Context
+from peer.session.history import History, MatchRecorder, PastMatch
 from peer.session.lobby.accounts import Account
 from peer.session.lobby.lobby import Lobby
 from peer.session.requests import EventStream, Request
@@ -23,6 +24,7 @@ from peer.session.room_session import RoomSession
 from peer.session.timing import at_most
 from peer.settings import Settings
 from peer.tasks import Tasks, supervise
+from peer.threads import in_thread
 
 C = TypeVar("C", bound=commands.Command)
 
@@ -44,16 +46,16 @@ class Player:
         opening: commands.EntryCommand | None = None,
         lobby: bool = True,
         visible: bool = True,
-        offers_watching: bool = False,
+        attended: bool = False,
     ) -> None:
         """Without a `lobby`, the player is done on leaving a room. `visible` is to others on the LAN.
 
-        An `opening` command that fails ends the player too, unless all that the room lacked was a seat,
-        and the front end `offers_watching`.
+        `attended` says that a person is there, and not a program. They are shown their own game files, asked
+        to pass the keyboard, and may yet watch a room that had no seat for the `opening` command.
         """
         self.failed = False
         """The `opening` command failed, or a player with no lobby lost its room."""
-        self._opening, self._offers_watching = opening, offers_watching
+        self._opening, self._attended = opening, attended
         directory = Directory(settings.directory) if settings.directory else None
         self._has_lobby, self._on_lan = lobby, lobby and visible and not settings.relay_only
         self._account = Account(home, directory, name, self._emit)
@@ -67,6 +69,7 @@ class Player:
         self._stream = EventStream()
         self._session: RoomSession | None = None
         self._name_in_room = ""
+        self._recorder = MatchRecorder()
         self._entering: tuple[float, asyncio.Task[RoomSession]] | None = None
         self._side_requests: asyncio.Queue[Request] = asyncio.Queue(MAX_QUEUED)
         """Those for the lobby, an account or the games, which in a room run beside the match."""
@@ -113,11 +116,13 @@ class Player:
     def _emit(self, event: Event) -> None:
         if (
             isinstance(event, Chat)
-            and event.sender in self._account.mutes
             and event.sender != self._name_in_room
+            and event.sender in self._account.mutes
         ):
             return
         self._stream.put(event)
+        if match := self._recorder.follow(event):
+            self._record(match)
         match event:
             case Room():
                 self._lobby.set_state("playing" if event.phase == "playing" else "in_room")
@@ -127,6 +132,12 @@ class Player:
                 self._on_left(event)
             case Error() if self._session:
                 self._session.refuse(event)
+
+    def _record(self, match: PastMatch) -> None:
+        try:
+            History(self._context.home.history).add(match)
+        except Failure as failure:
+            self._emit(Status("history", f"The match is not in your history. {failure.message}", done=True))
 
     def _on_left(self, left: Left) -> None:
         session, self._session = self._session, None
@@ -158,7 +169,7 @@ class Player:
             await self._take(request := Request(self._opening, self._stream))
             if request.error:
                 self.failed = True
-                if not (self._offers_watching and request.error.code in ("room_full", "room_started")):
+                if not (self._attended and request.error.code in ("room_full", "room_started")):
                     return
         while (queued := await self._requests.get()) and not self._stream.closed:
             self._has_space.set()
@@ -183,12 +194,16 @@ class Player:
                 # These may need a login, or a game, that a side request brings.
                 joining = self._side_requests.join()
                 await (self._unless_leaving(joining) if self._session else joining)
+            if isinstance(command, commands.Host | commands.Play | commands.SetGame):
+                game_files.remember(self._context.home, command.game)
 
             if isinstance(command, commands.EntryCommand):
                 await self._enter(command)
                 request.finish()
             elif isinstance(command, commands.Mute | commands.Unmute):
                 self._lobby.mute(command.user, muted=isinstance(command, commands.Mute))
+                if self._has_lobby:
+                    self._emit(self._account.profile)
                 request.finish()
             elif not isinstance(command, commands.RoomCommand):
                 await self._side_requests.put(request)
@@ -207,6 +222,8 @@ class Player:
                 if isinstance(command := request.command, commands.LobbyChat | commands.Decline):
                     await self._lobby.perform(command)
                 elif isinstance(command, commands.GamesCommand):
+                    if isinstance(command, commands.ListGames) and self._attended:
+                        await self._list_game_files()
                     await self._context.game_store.perform(command)
                 elif isinstance(command, commands.AccountCommand):
                     await self._account.perform(command)
@@ -214,6 +231,10 @@ class Player:
                     await self._lobby.follow()
                 request.finish()
             self._side_requests.task_done()
+
+    async def _list_game_files(self) -> None:
+        if games := await in_thread(game_files.listed, self._context.home):
+            self._emit(Games("files", games))
 
     async def _unless_leaving(self, waiting: Coroutine[Any, Any, None]) -> None:
         """Wait, but never keep a person in a room that they have asked to leave."""
@@ -245,8 +266,8 @@ class Player:
         context, name = self._context, self._account.name
         session: RoomSession
         match command:
-            case commands.Host(game, public):
-                session = entrances.host(context, await context.game_store.find(game), name, public=public)
+            case commands.Host(game):
+                session = entrances.host(context, await context.game_store.find(game), name, command)
             case commands.Resume():
                 session = entrances.resume(context)
             case commands.Join():
@@ -254,10 +275,11 @@ class Player:
             case commands.Accept(which):
                 await self._lobby.ready.wait()
                 session = await self._lobby.inbox.accept(which, name)
-            case commands.Play(game, bots, players):
+            case commands.Play(game):
                 from peer.session.local_play import LocalPlay
 
-                session = LocalPlay(context, await context.game_store.find(game), name, players, bots)
+                script = await context.game_store.find(game)
+                session = LocalPlay(context, script, name, command, attended=self._attended)
             case commands.Quick():
                 from peer.session.lobby.quick import QuickMatch
 

@@ -24,9 +24,9 @@ class RoomSession(ABC):
     def backlog(self) -> int:
         """How many commands have yet to be carried out."""
 
+    @abstractmethod
     def pending(self, action: str) -> int:
-        """How many of the backlog have that action. It can only be too high, which delays a receipt."""
-        return self.backlog
+        """How many of the backlog have that action."""
 
     @abstractmethod
     def submit(self, command: commands.RoomCommand) -> None: ...
@@ -64,8 +64,6 @@ class RoomSession(ABC):
         self._progressed.set()
         if self._requests:
             self._finish_requests()
-
-    stir = notify
 
     async def until(self, condition: Callable[[], object]) -> None:
         """Wait until the condition holds, or the room is left."""

@@ -6,6 +6,7 @@ from typing import Self
 
 from rich.cells import cell_len, set_cell_size
 
+from games.labels import Labels
 from games.match import Cell, Styles
 from peer.protocol.events import Ask, Show
 from peer.ui.text import Piece, clipped, one_line, pieces, unstyled
@@ -21,10 +22,23 @@ def column_label(column: int) -> str:
 
 
 def cell_label(cell: Cell, board: Show | None = None) -> str:
-    """What a person types for the cell."""
-    row, column = cell
-    rows, columns = (board.rows, board.columns) if board else (None, None)
-    return _label(columns, column, column_label(column)) + _label(rows, row, str(row + 1))
+    """What a person types for one of the `open_cells`."""
+    if board and (board.rows or board.columns):
+        return one_line(_labels(board).name(cell))
+    return f"{column_label(cell[1])}{cell[0] + 1}"
+
+
+def typed_cell(text: str, board: Show | None) -> Cell | None:
+    """The cell that a person means, read as the host will read it."""
+    return (_labels(board) if board else Labels()).find(text)
+
+
+def _labels(board: Show) -> Labels:
+    rows, columns = (
+        tuple(label[:MAX_CELL_WIDTH] for label in (labels or ())[:MAX_SIDE])
+        for labels in (board.rows, board.columns)
+    )
+    return Labels(rows, columns)
 
 
 def _label(labels: Sequence[str] | None, index: int, usual: str) -> str:

@@ -1,12 +1,11 @@
 """The front end for programs: commands in and events out, one JSON object a line."""
 
-import sys
-
 import msgspec
 
+from peer.errors import Failure
 from peer.protocol.commands import AnyCommand
 from peer.protocol.events import Error
-from peer.ui import stdin
+from peer.ui import stdin, streams
 from peer.ui.player import Player
 from peer.ui.tasks import alongside
 
@@ -15,32 +14,38 @@ _commands: msgspec.json.Decoder[AnyCommand] = msgspec.json.Decoder(AnyCommand)
 
 
 def write(event_or_document: object) -> None:
-    sys.stdout.buffer.write(_encode(event_or_document) + b"\n")
-    sys.stdout.buffer.flush()
+    """For a command that finishes at once."""
+    streams.write_now(_encode(event_or_document) + b"\n")
 
 
 async def run(player: Player) -> None:
     """Drive the player until its events end."""
-    output = sys.stdout.buffer
-
-    async def print_events() -> None:
-        async for event in player.events():
-            output.write(_encode(event) + b"\n")
-            if not player.has_events():  # So a burst costs one system call.
-                output.flush()
-
-    await alongside(print_events(), _send_commands(player))
+    output = streams.Output()
+    await alongside(_print_events(player, output), _send_commands(player, output), output.pump())
 
 
-async def _send_commands(player: Player) -> None:
+async def _print_events(player: Player, output: streams.Output) -> None:
+    burst = []
+    async for event in player.events():
+        burst.append(_encode(event) + b"\n")
+        if not player.has_events():  # So a burst costs one system call.
+            output.write(b"".join(burst))
+            burst.clear()
+    await output.drain()
+
+
+async def _send_commands(player: Player, output: streams.Output) -> None:
     async for line in stdin.read_lines():
-        if line is None:
-            write(Error("bad_command", stdin.TOO_LONG))
-        elif line.strip():
-            try:
-                command = _commands.decode(line)
-            except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-                write(Error("bad_command", f"That line is not a command: {error}"))
-            else:
-                await player.send(command)
+        try:
+            if text := stdin.decode(line).strip():
+                await player.send(_command(text))
+        except Failure as failure:
+            output.write(_encode(Error(failure.code, failure.message)) + b"\n")
     player.finish()
+
+
+def _command(text: str) -> AnyCommand:
+    try:
+        return _commands.decode(text)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise Failure("bad_command", f"That line is not a command: {error}") from None

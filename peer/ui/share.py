@@ -43,11 +43,12 @@ def _port_is_open(room: RoomView) -> bool:
 
 
 async def copy(text: str) -> bool:
-    """False where there is no clipboard."""
+    """False where there is no clipboard, or it did not take the text."""
     import pyperclip
 
     try:
         await in_thread(pyperclip.copy, text)
-    except (pyperclip.PyperclipException, OSError):
+        # pyperclip ignores its programs' exit status, so reading back is the only proof.
+        return await in_thread(pyperclip.paste) == text
+    except (pyperclip.PyperclipException, OSError, UnicodeError):
         return False
-    return True

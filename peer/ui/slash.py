@@ -12,6 +12,17 @@ from peer.protocol import commands
 from peer.protocol.commands import AnyCommand
 
 EXITS = ("exit", "quit")
+OWN_COMMANDS = {
+    "who": "List the room's members and their connections, or who is online.",
+    "rooms": "List the open rooms.",
+    "invitations": "List the invitations that you hold.",
+    "board": "Show the boards, the score and the question again.",
+    "options": "List the game's options, if you are the host.",
+    "link": "Show how friends can join again.",
+    "help": "Show this list.",
+    "exit": "Leave and end the program. So do /quit, Ctrl-C and Ctrl-D.",
+}
+"""Those that a front end answers by itself."""
 GROUPS = {
     "In a room": [
         kind for kind in get_args(commands.RoomCommand) if kind not in get_args(commands.HostCommand)
@@ -25,7 +36,7 @@ GROUPS = {
 
 
 class Slash:
-    """How one command is typed: its first field is the rest of the line, and the others are `--options`."""
+    """How one command is typed: its required fields, or else its first, and the others as `--options`."""
 
     def __init__(self, kind: type[AnyCommand]) -> None:
         self.kind = kind
@@ -35,33 +46,49 @@ class Slash:
         self.secrets = [field.name for field in fields if field.name.endswith("password")]
         """Asked for afterwards, so that they reach neither the screen nor the history."""
         typed = [field for field in fields if field.name not in self.secrets]
-        self._argument = typed[0] if typed else None
-        self._options = {field.name: field for field in typed[1:] if field.name != "id"}
+        self._arguments = [field for field in typed if field.required] or typed[:1]
+        self._options = {
+            "set" if field.name == "options" else field.name.replace("_", "-"): field
+            for field in typed[len(self._arguments) :]
+            if field.name != "id"
+        }
 
     @property
     def usage(self) -> str:
         words = [f"/{self.name}"]
-        if argument := self._argument:
-            words.append(argument.name.upper() if argument.required else f"[{argument.name.upper()}]")
+        words += (
+            each.name.upper() if each.required else f"[{each.name.upper()}]" for each in self._arguments
+        )
         for name, option in self._options.items():
-            words.append(f"[--{name}]" if option.type is bool else f"[--{name} {name.upper()}]")
+            value = "NAME=VALUE" if name == "set" else name.upper()
+            words.append(f"[--{name}]" if option.type is bool else f"[--{name} {value}]")
         return " ".join(words)
 
     def read(self, text: str) -> dict[str, object]:
         """The fields given in `text`, which is what follows the command's name."""
-        argument, *options = re.split(r"(?:^|\s+)--", text) if self._options else [text]
-        if self.secrets and len(argument.split()) > bool(self._argument):
+        given, *options = re.split(r"(?:^|\s+)--", text) if self._options else [text]
+        if self.secrets and len(given.split()) > len(self._arguments):
             raise self._misuse("The password is asked for on the next line, where it is not shown.")
-        if argument and not self._argument:
+        values = [] if not given else _name_and_value(given) if len(self._arguments) > 1 else [given]
+        if len(values) > len(self._arguments):
             raise self._misuse(f"/{self.name} takes nothing more.")
-        if not argument and self._argument and self._argument.required:
+        if len(values) < sum(argument.required for argument in self._arguments):
             raise self._misuse(f"/{self.name} needs more.")
-        fields: dict[str, object] = {self._argument.name: argument} if self._argument and argument else {}
+        fields: dict[str, object] = {
+            each.name: value for each, value in zip(self._arguments, values, strict=False)
+        }
+        game_options = {}
         for option in options:
-            name, _, value = option.replace("=", " ", 1).partition(" ")
-            if name not in self._options:
+            name, *value = _name_and_value(option)
+            if not (field := self._options.get(name.replace("_", "-"))):
                 raise self._misuse(f"There is no --{name}.")
-            fields[name] = value.strip() or True
+            if name != "set":
+                fields[field.name] = "".join(value) or True
+            elif len(pair := _name_and_value("".join(value))) == 2:
+                game_options[pair[0]] = pair[1]
+                fields[field.name] = game_options
+            else:
+                raise self._misuse("--set needs a name and a value.")
         return fields
 
     def build(self, fields: dict[str, object]) -> AnyCommand:
@@ -77,6 +104,11 @@ class Slash:
 
     def _misuse(self, cause: str) -> Failure:
         return Failure("bad_command", f"{cause} Type it as: {self.usage}")
+
+
+def _name_and_value(text: str) -> list[str]:
+    """`rounds 5` or `rounds=5`. The value may be missing."""
+    return re.split(r"\s*=\s*|\s+", text.strip(), maxsplit=1)
 
 
 SLASHES = {slash.name: slash for slash in map(Slash, get_args(AnyCommand))}

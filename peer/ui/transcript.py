@@ -1,48 +1,51 @@
-"""What the line-by-line front end prints: each event, and the listings that it can be asked for."""
+"""Each event as the line-by-line front end prints it. Without a `paint`, the text has no colours."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
+from games.match import Points
 from peer.protocol import events
-from peer.ui import share, slash, wording
+from peer.ui import qr, share, slash, wording
 from peer.ui.grid import Grid, cell_label, open_cells
-from peer.ui.text import one_line, safe
+from peer.ui.paint import Paint
+from peer.ui.text import Piece, one_line, pieces, unstyled
 from peer.ui.view import RoomView, View
 
 MAX_HINTS = 12
-OWN_COMMANDS = {
-    "who": "List the room's members and their connections, or who is online.",
-    "rooms": "List the open rooms.",
-    "invitations": "List the invitations that you hold.",
-    "board": "Show the board and the question again.",
-    "help": "Show this list.",
-    "exit": "Leave and end the program. So do /quit, Ctrl-C and Ctrl-D.",
-}
-RULE = (
-    "A line answers the game if it is asking you, or if it looks like a move (b2, 7, a choice).\n"
-    "Any other line is chat: to your room, or else to the lobby. /chat and /answer leave no doubt."
-)
+MAX_HINT_WIDTH = 70
+"""Choices that are wider than this together get a line each."""
 
 
-def follow(event: events.Event, view: View) -> list[str]:
+def follow(event: events.Event, view: View, paint: Paint | None = None) -> list[str]:
     """Fold the event into the view, and give the lines that tell of it."""
-    lines = [_mark(line, event) for line in wording.narrate(event, view)]
-    lines += _before(event, view)
-    needed = _room_summary(view.room)
+    lines = [_marked(line, event, paint) for line in wording.narrate(event, view)]
+    lines += _changes(event, view, paint)
+    summary, link = _room_summary(view.room), view.room and share.browser_link(view.room)
+    expiring = _expiring_question(view.room)
     view.fold(event)
-    if (summary := _room_summary(view.room)) and summary != needed:
-        lines.append(summary)
-    if isinstance(event, events.Hosting | events.Reach) and view.room:
-        lines += _ways_in(event, view.room)
+    if not (room := view.room):
+        return lines
+    if expiring and expiring.id != (room.ask and room.ask.id):
+        lines.insert(0, "* Time is up.")
+    if (new_summary := _room_summary(room)) and new_summary != summary:
+        lines.append(new_summary)
+    if isinstance(event, events.Ask):
+        lines.append(question(event, room, paint))
+    if isinstance(event, events.Hosting | events.Reach):
+        lines += _ways_in(event, room)
+        lines += for_phones(room, paint) if share.browser_link(room) != link else ()
     return lines
 
 
-def _mark(line: wording.Line, event: events.Event) -> str:
+def _marked(line: wording.Line, event: events.Event, paint: Paint | None) -> str:
     if line.tone == "chat":
-        return f"{'[lobby] ' * isinstance(event, events.LobbyChat)}<{line.speaker}> {line.text}"
+        audience = "[lobby] " if isinstance(event, events.LobbyChat) else "[group] " * line.private
+        return f"{audience}<{line.speaker}> {line.text}"
     if line.tone == "game":
-        return _indented(line.text)
+        return _indented(
+            "(private) " * line.private + (paint(line.pieces) if paint and line.pieces else line.text)
+        )
     return ("! " if line.tone == "error" else "* ") + line.text.replace("\n", "\n  ")
 
 
@@ -51,29 +54,47 @@ def _indented(text: str) -> str:
     return "  " + text.replace("\n", "\n  ")
 
 
-def _before(event: events.Event, view: View) -> Iterator[str]:
+def _changes(event: events.Event, view: View, paint: Paint | None) -> Iterator[str]:
+    """`view` is from before the event."""
+    room = view.room
     match event:
-        case events.Profile() if event != view.profile:
-            account = f"logged in at {event.directory}" if event.logged_in else "not logged in"
-            yield one_line(f"* You are {event.name}, {account}. /help lists the commands.")
-        case events.Lobby() if not view.room:
+        case events.Profile() if not view.profile or _identity(event) != _identity(view.profile):
+            yield _identity(event)
+        case events.Lobby() if not room:
             names = [user.name for user in event.users]
             if names and set(names) != view.lobby.users.keys():
                 yield f"* Online: {wording.listed(names)}. /who says more."
-            if event.rooms and {room.code for room in event.rooms} != view.lobby.rooms.keys():
-                rooms = [f"{room.code} ({room.game})" for room in event.rooms]
+            if event.rooms and {each.code for each in event.rooms} != view.lobby.rooms.keys():
+                rooms = [f"{each.code} ({each.game})" for each in event.rooms]
                 yield f"* Open rooms: {wording.listed(rooms)}. /rooms says more."
         case events.Joined() if event.code and not view.is_in(event.code):
             yield one_line(f"* Joined {event.code} as {event.you}, {wording.path(event.path)}.")
         case events.Invitation():
             yield one_line(f"  /accept {event.sender} or /decline {event.sender}")
         case events.Show():
-            yield board(event)
-        case events.Ask():
-            yield question(event, view.room)
+            yield board(event, paint)
+        case events.Score() if event.points and room and event.points != room.score:
+            yield scoreboard("Score", event.points)
+        case events.Over() if event.scores:
+            yield scoreboard("Final score", event.scores)
+        case events.Room() if event.wins and room and room.state and event.wins != room.state.wins:
+            yield scoreboard("Wins", dict(event.wins))
+        case events.Options() if event.options and room and event.options.keys() != room.options.keys():
+            values = ", ".join(f"{name} = {wording.option(value)}" for name, value in event.options.items())
+            yield one_line(f"* Options: {values}. /set_option changes one.")
         case events.Games():
             rows = [(game.name, f"{wording.seat_range(game)} players", game.title) for game in event.games]
-            yield table(rows) or f"* No games found in the {event.source}."
+            yield table(rows) or one_line(f"* No games found in the {event.source}.")
+
+
+def _identity(profile: events.Profile) -> str:
+    account = f"logged in at {profile.directory}" if profile.logged_in else "not logged in"
+    return one_line(f"* You are {profile.name}, {account}. /help lists the commands.")
+
+
+def _expiring_question(room: RoomView | None) -> events.Ask | None:
+    left = room.seconds_left if room else None
+    return room.ask if room and left is not None and left < 0.5 else None  # The two clocks differ a little.
 
 
 def _room_summary(room: RoomView | None) -> str | None:
@@ -88,7 +109,10 @@ def _room_summary(room: RoomView | None) -> str | None:
     step = wording.next_step(state, room.you)
     if room.hosting and len(state.players) >= state.min_players:
         step += " Type /start."
-    return f"* {wording.title(state)}, with {wording.listed(state.players or [state.host])}. {step}"
+    elif room.can_sit and not room.hosting:
+        step += " /sit takes a seat."
+    company = f", with {wording.listed(state.players)}" if state.players else ""
+    return f"* {wording.title(state)}{company}. {step}"
 
 
 def _ways_in(event: events.Hosting | events.Reach, room: RoomView) -> Iterator[str]:
@@ -101,57 +125,62 @@ def _ways_in(event: events.Hosting | events.Reach, room: RoomView) -> Iterator[s
         yield one_line(f"* If the code alone does not find you: {by_address}")
 
 
-def board(show: events.Show) -> str:
-    picture = _indented(safe(show.text or "")) if show.grid is None else str(Grid(show.grid))
-    return "\n".join(["", picture, *([_indented(safe(show.caption))] if show.caption else []), ""])
+def for_phones(room: RoomView, paint: Paint | None) -> Iterator[str]:
+    """A QR code needs black on white, so there is none without colours."""
+    if not (link := share.browser_link(room)):
+        return
+    if paint:
+        yield from ("  " + paint([Piece(row, "#000000", "#ffffff")]) for row in qr.half_blocks(link))
+    if paint or link != share.way_in(room):
+        yield one_line(f"* A phone's browser joins at {link}")
 
 
-def question(ask: events.Ask, room: RoomView | None) -> str:
-    whose = f"{ask.player}: " if room and room.local else ""
-    if labels := [cell_label(cell) for cell in open_cells(ask)]:
-        hint = " ".join(labels) if len(labels) <= MAX_HINTS else f"a cell, such as {labels[0]}"
+def board(show: events.Show, paint: Paint | None = None) -> str:
+    paint = paint or unstyled
+    if show.grid is None:
+        picture = _indented(paint(pieces(show.text or "", show.styles.get("text"))))
     else:
-        hint = wording.span(ask.choices or ()) or " | ".join(ask.choices or ())
-    return one_line(f"? {whose}{ask.prompt}" + (f" [{hint}]" if hint else ""))
+        picture = "\n".join(paint(line).rstrip() for line in Grid.of(show).lines())
+    name = [f"  {one_line(show.name)}"] if show.name else []
+    caption = [_indented(paint(pieces(show.caption, show.styles.get("caption"))))] if show.caption else []
+    return "\n".join(["", *name, picture, *caption, ""])
 
 
-def listing(name: str, view: View) -> str:
-    """The reply to one of this front end's own commands."""
-    room, lobby = view.room, view.lobby
-    match name:
-        case "who" if room and room.state:
-            members = room.state.players + room.state.watchers
-            invited = [(member, "invited") for member in room.state.invited]
-            return table([(member, wording.standing(room, member)) for member in members] + invited)
-        case "who":
-            users = [(user.name, wording.presence(user)) for user in lobby.users.values()]
-            more = [(f"and {lobby.unlisted} more", "")] if lobby.unlisted else []
-            return table(users + more) or "* Nobody is online."
-        case "rooms":
-            rooms = [
-                (each.code, each.game, each.host, f"{each.players}/{each.seats}", each.phase)
-                for each in lobby.rooms.values()
-            ]
-            return table(rooms) or "* No rooms are open. /host opens one."
-        case "invitations":
-            held = [(each.id, wording.invitation(each)) for each in lobby.invitations.values()]
-            return table(held) or "* You hold no invitations."
-        case "board":
-            shown = [board(room.board)] if room and room.board else ["* There is no board."]
-            return "\n".join(shown + ([question(room.ask, room)] if room and room.ask else []))
-    return "\n".join(_help())
+def scoreboard(heading: str, points: Points) -> str:
+    return f"* {heading}: " + ", ".join(f"{name} {value}" for name, value in wording.ranking(points))
 
 
-def _help() -> Iterator[str]:
-    for heading, kinds in slash.GROUPS.items():
-        yield heading
-        yield table((each.usage, each.help) for each in map(slash.Slash, kinds))
-    yield "Anywhere"
-    yield table((f"/{name}", text) for name, text in OWN_COMMANDS.items())
-    yield RULE
+def question(ask: events.Ask, room: RoomView, paint: Paint | None = None) -> str:
+    def styled(text: str, place: str) -> str:
+        return (paint or unstyled)(pieces(text, ask.styles.get(place), single_line=True))
+
+    whose = f"{one_line(ask.player)}: " if room.local else ""
+    clock = "" if room.seconds_left is None else f" ({wording.countdown(room.seconds_left)})"
+    labels = [cell_label(cell, room.board) for cell in open_cells(ask)[: MAX_HINTS + 1]]
+    hints = [" ".join(labels) if len(labels) <= MAX_HINTS else f"a cell, such as {labels[0]}"] * bool(labels)
+    choices, below = ask.choices or (), []
+    if numbers := wording.span(choices):
+        hints.append(numbers)
+    else:
+        shown = [styled(choice, f"choices/{index}") for index, choice in enumerate(choices)]
+        if len(choices) <= MAX_HINTS and cell_len(" | ".join(choices)) > MAX_HINT_WIDTH:
+            below = [f"    {choice}" for choice in shown]
+        else:
+            hints += shown
+    hint = f" [{' | '.join(hints)}]" if hints else ""
+    return "\n".join([f"? {whose}{styled(ask.prompt, 'prompt')}{clock}{hint}", *below])
 
 
 def table(rows: Iterable[Sequence[str]]) -> str:
     texts = [[one_line(text) for text in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
     return "\n".join(("  " + "  ".join(map(set_cell_size, row, widths))).rstrip() for row in texts)
+
+
+OWN_COMMANDS = slash.OWN_COMMANDS
+
+
+def listing(name: str, view: View) -> str:
+    from peer.ui import listings
+
+    return listings.listing(name, view)

@@ -31,7 +31,8 @@ class RoomView:
     result: events.Over | None = None
     pass_keyboard: str | None = None
     """Asks for the keyboard to be passed on. A front end hides the match until then, and clears this."""
-    _deadline: float | None = None
+    _ask_deadline: float | None = None
+    _round_deadline: float | None = None
 
     @property
     def board(self) -> events.Show | None:
@@ -40,8 +41,9 @@ class RoomView:
 
     @property
     def seconds_left(self) -> float | None:
-        """For the open question, if it has a clock."""
-        return max(self._deadline - time.monotonic(), 0) if self.ask and self._deadline is not None else None
+        """For this player's question, or else for those that others are answering. None with no clock."""
+        deadline = self._ask_deadline if self.ask else self._round_deadline
+        return None if deadline is None else max(deadline - time.monotonic(), 0)
 
     @property
     def local(self) -> bool:
@@ -87,12 +89,13 @@ class RoomView:
                 self._show(event)
             case events.Score():
                 self.score = event.points
-            case events.Ask(seconds=seconds):
-                self.ask, self.result = event, None
-                self._deadline = None if seconds is None else time.monotonic() + min(seconds, MAX_SECONDS)
+            case events.Ask():
+                self.ask, self.result, self._ask_deadline = event, None, _deadline(event.seconds)
+            case events.Clock():
+                self._round_deadline = _deadline(event.seconds)
             case events.Over():
                 self.ask, self.result, self.pass_keyboard = None, event, None
-                self.score = event.scores or self.score
+                self.score, self._round_deadline = event.scores or self.score, None
             case events.Status(kind="pass_keyboard") if self.local:
                 self.boards, self.pass_keyboard = {}, event.message
 
@@ -112,6 +115,10 @@ class RoomView:
 
     def _clear_match(self) -> None:
         self.boards, self.score, self.result = {}, {}, None
+
+
+def _deadline(seconds: float | None) -> float | None:
+    return None if seconds is None else time.monotonic() + min(seconds, MAX_SECONDS)
 
 
 @dataclass
@@ -173,7 +180,7 @@ class View:
                 self._end_waits("finding", "directory", "reconnecting")
             case events.Left():
                 self.room = None
-                self._end_waits("finding", "reconnecting", "takeover", "sandbox")
+                self._end_waits("finding", "reconnecting", "takeover", "sandbox", "rebuilding")
             case events.Error(action="join" | "quick" | "accept" | "resume"):
                 self._end_waits("finding", "directory")
         self.lobby.fold(event)
@@ -181,7 +188,7 @@ class View:
             self.room.fold(event)
 
     def is_muted(self, name: str) -> bool:
-        return name.casefold() in map(str.casefold, getattr(self.profile, "muted", ()))
+        return name.casefold() in map(str.casefold, self.profile.muted if self.profile else ())
 
     def is_in(self, code: str) -> bool:
         """A quick match can move a player to another room without their leaving the first."""

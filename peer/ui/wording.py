@@ -58,6 +58,8 @@ def narrate(event: events.Event, view: View) -> list[Line]:
             return [Line("game", safe(event.text), pieces=styled, private=event.private)]
         case events.Over():
             return [Line("result", outcome(event, view.room))]
+        case events.Status(kind="traceback"):
+            return [Line("game", safe(event.message))]
         case events.Error():
             return [Line("error", safe(event.message))]
     return [Line("notice", one_line(text)) for text in _news(event, view) if text]
@@ -82,7 +84,7 @@ def _news(event: events.Event, view: View) -> Iterator[str]:
         case events.Notice(user=str(user)) if event.kind in _NOTICES:
             yield f"{user} {_NOTICES[event.kind]}."
         case events.Notice(kind="room_opened", room=events.OpenRoom() as room):
-            yield f"{room.host} opened room {room.code} for {room.game}."
+            yield f"{room.host} opened room {room.code} for {room.title or room.game}."
         case events.Notice(kind="room_closed", room=events.OpenRoom() as room):
             yield f"Room {room.code} has closed."
         case events.Invitation():

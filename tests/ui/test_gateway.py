@@ -10,7 +10,7 @@ import pytest
 from peer.errors import Failure
 from peer.protocol import commands, events
 from peer.ui import gateway
-from peer.ui.gateway import wire
+from peer.ui.gateway import classic
 from tests.support import eventually, free_port
 from tests.ui.classic import Classic, error, success
 from tests.ui.real import Friend, real_player
@@ -87,13 +87,22 @@ async def test_two_clients_play_and_cannot_cheat(connect):
         assert await mover.ask("make_move", game_id=game, move_index=index) == await other.hear() == update
     assert await ben.ask("make_move", game_id=game, move_index=5) == error("Invalid move.")
 
+    # The client keeps its last board, and on an unfinished one only a login takes it back to its menu.
+    empty = {"action": "update_game", "game_state": [" "] * 9, "turn": "X"}
     game = await begin(ben, "ben", ann, "ann")
-    assert await ann.ask("quit_game", game_id=game) == success("Game ended.")
-    assert "ann left" in (await ben.hear())["message"]
-
-    await begin(ann, "ann", ben, "ben")
+    assert await ann.hear() == await ben.hear() == empty
+    assert await ben.ask("make_move", game_id=game, move_index=4) == await ann.hear()
     ann.writer.close()
     assert "ann left" in (await ben.hear())["message"]
+    assert await ben.hear() == {"status": "success", "username": "ben"}
+
+
+async def test_before_the_first_move_both_clients_can_quit(connect):
+    cy, di = await (await connect()).sign_up("cyrus"), await (await connect()).sign_up("dinah")
+    game = await begin(cy, "cyrus", di, "dinah")
+    assert await cy.ask("quit_game", game_id=game) == success("Game ended.")
+    assert "cyrus left" in (await di.hear())["message"]
+    assert await di.ask("quit_game", game_id=game) == success("Game ended.")
 
 
 async def test_a_client_and_a_peer_user_invite_each_other(connect, directory, tmp_path):
@@ -167,7 +176,7 @@ async def test_a_client_that_never_reads_is_cut_off(dial):
     with suppress(ConnectionError):
         while chunk := await client.reader.read(1 << 20):
             received += len(chunk)
-    assert received < requests * wire.REPLY_BYTES
+    assert received < requests * classic.REPLY_BYTES
 
 
 async def test_a_taken_port_is_explained(dial):

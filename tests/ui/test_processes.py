@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -30,6 +31,38 @@ def test_json_reports_each_bad_line_and_carries_on():
     assert [each["code"] for each in printed if each["event"] == "error"] == ["bad_command"] * (len(bad) + 2)
 
 
+def test_pipes_are_utf_8_whatever_the_system_prefers(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    assert peer("config", "name", "Łukasz", given=b"").strip() == "name = Łukasz"
+    given = "café\n".encode("cp1252") + "café\n".encode()
+    done = subprocess.run([*PEER, "host", "--lan"], input=given, capture_output=True, check=True)
+    assert done.stdout.decode().count("<Łukasz> caf") == done.stdout.decode().count("<Łukasz> café") == 1
+    assert b"not UTF-8" in done.stderr
+
+
+def test_input_from_the_null_device_is_no_terminal():
+    done = subprocess.run(
+        [*PEER, "lobby", "--lan", "--plain"], stdin=subprocess.DEVNULL, capture_output=True, check=True
+    )
+    assert (b"You are" in done.stdout, done.stderr) == (True, b"")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It needs a shell, and signals")
+@pytest.mark.parametrize("form", ["--json", "--plain"])
+def test_output_that_is_closed_or_never_read_ends_quietly(form):
+    host = [*PEER, "host", "--lan", form]
+    pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(["sh", "-c", 'exec "$@" >&-', "sh", *host], **pipes) as closed:
+        assert (closed.wait(40), closed.stderr.read()) == (0, b"")
+
+    with subprocess.Popen(host, stdout=subprocess.PIPE, **pipes) as unread:
+        code = re.search(rb"\w{4}-\w{4}", unread.stdout.readline())[0].decode()
+        lines = (json.dumps({"action": "chat", "text": "漢" * 1000}).encode() + b"\n") * 50
+        assert peer("join", code, "--lan", "--json", given=lines).count("漢") == 50_000  # The room goes on.
+        unread.terminate()
+        assert (unread.wait(40), unread.stderr.read()) == (0, b"")
+
+
 def test_a_whole_match_can_be_piped_in():
     printed = peer("play", "tictactoe", "--name", "Ada", given=b"a1\r\nA2\n b1 \nb1\nb2\nc1")
     assert "  1  X  X  X\n  2  O  O  ·\n" in printed
@@ -53,9 +86,9 @@ class Terminal:
 @pytest.fixture
 def terminal(tmp_path):
     @contextmanager
-    def running(*arguments):
+    def running(*arguments, env=()):
         terminal = Terminal([require_program("tmux"), "-u", "-f", os.devnull, "-S", tmp_path / "tmux"])
-        shell = ["sh", "-c", '"$@"; echo "status $?"; cat', "sh", *PEER, *arguments]
+        shell = ["sh", "-c", '"$@"; echo "status $?"; cat', "sh", "env", *env, *PEER, *arguments]
         terminal.tmux("new-session", "-d", "-x", "80", "-y", "24", *shell)
         try:
             yield terminal
@@ -97,3 +130,15 @@ def test_the_full_screen_is_the_default_and_ctrl_c_ends_it(terminal):
         player.tmux("send-keys", "C-c")
         player.sees("status 0")
         assert "Peerlobby" not in player.screen()
+
+
+def test_a_dumb_terminal_gets_lines_and_still_hides_a_password(terminal):
+    with terminal("--lan", "--name", "Ada", env=["TERM=dumb"]) as player:
+        player.sees("* You are Ada")
+        player.tmux("send-keys", "/login ada", "Enter")
+        player.sees("Password:")
+        player.tmux("send-keys", "hunter22", "Enter")
+        player.sees("directory")
+        assert "hunter22" not in player.screen()
+        player.tmux("send-keys", "C-d")
+        player.sees("status 0")

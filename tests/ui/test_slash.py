@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from peer.errors import Failure
 from peer.protocol import commands
-from peer.ui import slash, transcript
+from peer.ui import listings, slash
 from peer.ui.view import View
 
 
@@ -32,6 +32,15 @@ def parse(line):
         ("/join k7mq 4xpd --at 10.0.0.2:5 --watch", commands.Join("k7mq 4xpd", True, "10.0.0.2:5")),
         ("/play dice --bots=2", commands.Play("dice", bots=2)),
         ("/accept", commands.Accept()),
+        ("/end-match", commands.EndMatch()),
+        ("/set_option rounds 5", commands.SetOption("rounds", "5")),
+        ("/set_option title = a = b --c", commands.SetOption("title", "a = b --c")),
+        ("/set_option questions @/etc/passwd", commands.SetOption("questions", "@/etc/passwd")),
+        (
+            "/host quiz --watch --no-heir --set rounds=5 --set=title=Two words",
+            commands.Host("quiz", False, True, True, {"rounds": "5", "title": "Two words"}),
+        ),
+        ("/play dice --seed 7", commands.Play("dice", seed=7)),
     ],
 )
 def test_a_command_is_read_as_people_type_it(line, command):
@@ -44,6 +53,8 @@ def test_a_command_is_read_as_people_type_it(line, command):
         ("/strat", "Did you mean /start?"),
         ("/", "/help"),
         ("/kick", "/kick USER"),
+        ("/set_option rounds", "/set_option NAME VALUE"),
+        ("/host --set rounds", "a name and a value"),
         ("/start now", "takes nothing more"),
         ("/host --secret", "no --secret"),
         ("/play --bots many", "Expected `int`"),
@@ -65,7 +76,7 @@ def test_text_may_be_as_long_as_the_limit_and_no_longer():
 
 
 def test_help_covers_every_command():
-    shown = transcript.listing("help", View())
+    shown = listings.listing("help", View())
     for kind in get_args(commands.AnyCommand):
         assert f"/{kind.__struct_config__.tag} " in shown
         assert kind.__doc__ in shown

@@ -5,8 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
+from games.match import Span
+from peer.protocol.events import Show
 from peer.ui.grid import MAX_CELL_WIDTH, MAX_SIDE, Grid, cell_label
-from peer.ui.text import MAX_MARKS, one_line, safe
+from peer.ui.text import MAX_MARKS, Piece, one_line, pieces, safe, unstyled
 from tests.ui.scripted import NASTY
 
 any_text = st.text(st.one_of(st.characters(exclude_categories=()), st.sampled_from(NASTY)))
@@ -52,3 +54,35 @@ def test_a_grid_is_bounded(extra):
     grid = Grid([[text] * side, *[[]] * (side - 1)])
     assert (len(grid.rows), grid.columns, grid.cell_width) == (MAX_SIDE, MAX_SIDE, MAX_CELL_WIDTH)
     assert ("…" in str(grid)) == bool(extra)
+
+
+awkward_text = st.text(
+    st.sampled_from(["\t", "\r", "\n", "\u0301", "\u202e", "\x1b", "a", "漢", " "]), max_size=40
+)
+any_span = st.builds(
+    Span, st.integers(-5, 45), st.integers(-5, 45), st.sampled_from(["red", "\x1b[2J", None])
+)
+
+
+@given(awkward_text, st.lists(any_span))
+def test_spans_change_the_look_and_never_the_text(text, spans):
+    styled = pieces(text, spans)
+    assert unstyled(styled) == safe(text)
+    assert {piece.color for piece in styled} <= {"red", None}
+
+
+def test_a_span_stays_on_its_letters_when_others_are_dropped():
+    assert pieces("\u202ea red b", [Span(3, 6, "red", "#00ff00", True)]) == (
+        Piece("a "),
+        Piece("red", "red", "#00ff00", True),
+        Piece(" b"),
+    )
+
+
+def test_a_grid_has_its_own_labels_and_a_blank_cell_keeps_its_background():
+    styles = {"grid/0/0": (Span(0, 1, background="gray"),), "grid/1/1": (Span(1, 2, "red"),)}
+    board = Show("", grid=((" ", ""), ("", " o ")), rows=("10", "9"), columns=("H", "G"), styles=styles)
+    grid = Grid.of(board)
+    assert str(grid).splitlines() == ["      H  G", "  10  ·  ·", "   9  ·  o"]
+    assert (grid.background((0, 0)), grid.pieces((1, 1))) == ("gray", (Piece("o", "red"),))
+    assert cell_label((1, 1), board) == "G9"

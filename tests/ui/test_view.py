@@ -1,8 +1,12 @@
+import sys
+
+import pyperclip
 import pytest
+import segno
 
 from peer.protocol import commands, events
-from peer.ui import share
-from peer.ui.view import MAX_WAITS, View
+from peer.ui import qr, share
+from peer.ui.view import MAX_BOARDS, MAX_WAITS, View
 from tests.ui.scripted import grid, joined, room, your_turn
 
 OVER = events.Over(["Ada"], "finished", "")
@@ -79,3 +83,63 @@ def test_a_host_cannot_pile_up_waits():
 def test_a_friend_is_given_what_works_with_no_settings(link, address, way_in):
     view = folded(events.Hosting("K7MQ-4XPD", link), events.Reach(False, bool(link), False, [address], ""))
     assert share.way_in(view.room) == way_in
+
+
+HTTPS, HTTP, LAN = (
+    f"{origin}/j/K7MQ#4XPD" for origin in ("https://d.example", "http://d.example", "http://10.0.0.2:8")
+)
+
+
+@pytest.mark.parametrize(
+    ("link", "lan_link", "relay", "addresses", "chosen"),
+    [
+        (HTTPS, LAN, True, ["10.0.0.2:5"], HTTPS),
+        (HTTPS, LAN, False, ["10.0.0.2:5"], LAN),
+        (HTTP, LAN, True, ["10.0.0.2:5"], LAN),
+        (None, LAN, False, ["10.0.0.2:5"], LAN),
+        (HTTPS, None, True, [], HTTPS),  # --relay-only
+        (HTTPS, None, True, ["10.0.0.2:5"], None),  # --no-browsers
+    ],
+)
+def test_a_phone_is_given_a_link_that_its_browser_can_come_by(link, lan_link, relay, addresses, chosen):
+    view = folded(
+        events.Hosting("K7MQ-4XPD", link, lan_link), events.Reach(False, True, relay, addresses, "")
+    )
+    assert share.browser_link(view.room) == chosen
+
+
+def test_half_blocks_hold_the_whole_qr_code_and_fit_a_small_terminal():
+    rows = qr.half_blocks("https://peerlobby-abcd.onrender.com/j/K7MQ#4XPD")
+    drawn = [[each in half for each in row] for row in rows for half in ("▀█", "▄█")]
+    code = segno.make_qr("https://peerlobby-abcd.onrender.com/j/K7MQ#4XPD", error="l")
+    assert [row[2:-2] for row in drawn[2:31]] == [list(map(bool, row)) for row in code.matrix]
+    assert (len(rows[0]), len(rows)) == (33, 17)
+
+
+def test_boards_are_kept_by_name_up_to_a_limit():
+    named = [events.Show("", text="x", name=str(number)) for number in range(MAX_BOARDS + 1)]
+    view = folded(joined(), *your_turn(), *named, grid("X"), again := events.Show("", text="y", name="0"))
+    assert list(view.room.boards.values()) == [again, *named[1:-1], grid("X")]
+
+
+def test_the_countdown_is_the_questions_and_then_the_rounds():
+    view = folded(joined(), *your_turn(seconds=10), events.Clock(100))
+    assert 0 < view.room.seconds_left <= 10
+    view.sent(commands.Answer("a"))
+    assert 10 < view.room.seconds_left <= 100
+    view.fold(OVER)
+    assert view.room.seconds_left is None
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no clipboard program")
+@pytest.mark.parametrize(
+    ("program", "copied"),
+    [('case "$*" in *-o) cat "$0.text";; *) cat >"$0.text";; esac', True), ("exit 1", False)],
+)
+async def test_a_clipboard_program_that_fails_has_copied_nothing(tmp_path, monkeypatch, program, copied):
+    (tmp_path / "xclip").write_text(f"#!/bin/sh\n{program}\n")
+    (tmp_path / "xclip").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    for name, function in zip(("copy", "paste"), pyperclip.init_xclip_clipboard(), strict=True):
+        monkeypatch.setattr(pyperclip, name, function)
+    assert await share.copy(LAN) == copied

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from matchmaker.contract import MAX_NAME, MAX_PASSWORD, Session
 from peer.directory import Directory, is_exposed, is_passing, patiently
 from peer.errors import Failure
-from peer.home import Home, Login
+from peer.home import Home, SavedLogin
 from peer.protocol import commands, events
 from peer.room import names
 from peer.session.context import require
@@ -53,6 +53,7 @@ class Account:
             logged_in=self.login is not None,
             directory=url,
             warning=warning if url and is_exposed(url) else None,
+            muted=self.mutes.users,
         )
 
     def token(self) -> str | None:
@@ -112,7 +113,7 @@ class Account:
         if len(password) > MAX_PASSWORD:
             raise Failure("bad_password", f"A password has at most {MAX_PASSWORD} characters.")
         session = await self._patiently(lambda: way(directory, name, password), UNREACHABLE_SECONDS)
-        self.login, self._name_for_now = Login(directory.url, session.name, session.token), ""
+        self.login, self._name_for_now = SavedLogin(directory.url, session.name, session.token), ""
         self._home.save_login(self.login)
 
     async def _log_out(self) -> None:

@@ -14,6 +14,7 @@ from peer.session.channel import RemoteChannel
 from peer.session.context import Context
 from peer.session.lobby.mutes import Mutes
 from peer.session.membership import Membership
+from peer.session.venue import Venue
 from peer.tasks import Tasks
 
 MAX_HELD = 20
@@ -58,7 +59,9 @@ class Inbox:
         context, invitation, member = self._context, self._find(which), Member(name)
         context.emit(events.Status("finding", f"Looking for {names.tidy(invitation.sender)}'s room."))
         try:
-            channel = await entrances.find_seat(context, invitation.locator, _ticket(invitation), member)
+            channel = await entrances.find_seat(
+                context, invitation.locator, _ticket(invitation), member, directory=invitation.directory
+            )
         except Failure as failure:
             if failure.code not in ENDINGS:
                 raise
@@ -66,7 +69,7 @@ class Inbox:
             self._end(invitation.id, reason)
             raise Failure(code, message) from None
         self._end(invitation.id, "accepted")
-        return entrances.take_up(context, member, channel)
+        return entrances.take_up(context, member, channel, directory=invitation.directory)
 
     def decline(self, which: str | None) -> None:
         invitation = self._find(which)
@@ -93,13 +96,12 @@ class Inbox:
             self._context.emit(events.InvitationEnded(invitation_id, reason))
 
     async def _tell_host(self, invitation: contract.Invitation) -> None:
-        from peer.session.paths.search import search
-
         context = self._context
-        hosts = search(
-            context.settings, context.directory, invitation.locator, _ticket(invitation), patient=False
-        )
+        # Saying no must not show a hidden address to a directory that the inviter chose.
+        listed_at = None if context.settings.relay_only else invitation.directory
         with suppress(Failure):  # Then the invitation expires there.
+            venue = Venue(context.settings, context.directory_at(listed_at))
+            hosts = venue.search(invitation.locator, _ticket(invitation))
             async with aclosing(hosts):
                 channel = RemoteChannel(await anext(hosts))
                 await channel.ask(commands.Decline())

@@ -117,6 +117,7 @@ class Lobby:
             job.locator,
             job.game[: contract.MAX_GAME_LABEL],
             LIFETIME_SECONDS,
+            None if job.directory == directory.url else job.directory,
         )
         try:
             await directory.invite(token, request)
@@ -223,7 +224,13 @@ class Lobby:
 
         settings, invitation = self._context.settings, job.invitation
         letter = contract.Invitation(
-            invitation.id, self._account.name, invitation.ticket, job.locator, job.game, LIFETIME_SECONDS
+            invitation.id,
+            self._account.name,
+            invitation.ticket,
+            job.locator,
+            job.game,
+            LIFETIME_SECONDS,
+            job.directory,
         )
         return not settings.relay_only and await neighbours.deliver(
             settings.interface, invitation.user, letter

@@ -8,6 +8,7 @@ import msgspec
 from matchmaker import contract
 from peer.net.lan import Browser
 from peer.protocol import events
+from peer.session.lobby.roster import listed
 
 
 class NearbyRooms:
@@ -22,9 +23,7 @@ class NearbyRooms:
             with suppress(msgspec.ValidationError):  # A private room has no summary.
                 said = record.properties | {"locator": record.name}
                 room = msgspec.convert(said, contract.OpenRoom, strict=False)
-                rooms[room.locator] = events.OpenRoom(
-                    room.locator, room.game, room.host, room.players, room.seats, room.phase, lan=True
-                )
+                rooms[room.locator] = listed(room, lan=True)
         return list(rooms.values())
 
     async def close(self) -> None:

@@ -57,7 +57,8 @@ class QuickMatch:
 
     async def enter(self) -> Membership:
         context = self._context
-        script = await context.game_store.find(self._ref or commands.Host().game)
+        hosting = commands.Host(self._ref or commands.Host().game, public=True)
+        script = await context.game_store.find(hosting.game)
         self._game = script.name if self._ref else None
         context.emit(events.Status("finding", "Looking for a room that is waiting for players."))
         async with _nearby(context.settings) as nearby:
@@ -66,7 +67,7 @@ class QuickMatch:
         for room in rooms[:MAX_TRIES]:
             if seat := await self._try(room):
                 return entrances.take_up(context, *seat)
-        return entrances.host(context, script, self._name, public=True)
+        return entrances.host(context, script, self._name, hosting)
 
     async def keep_looking(self, ours: Membership, move: Callable[[Membership], None]) -> None:
         """Someone else may have opened a room at the same moment. While alone in ours, go to theirs."""

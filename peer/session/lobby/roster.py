@@ -9,8 +9,10 @@ from peer.room import names
 MAX_KNOWN = 1000
 
 
-def listed(room: contract.OpenRoom) -> events.OpenRoom:
-    return events.OpenRoom(room.locator, room.game, room.host, room.players, room.seats, room.phase)
+def listed(room: contract.OpenRoom, *, lan: bool = False) -> events.OpenRoom:
+    return events.OpenRoom(
+        room.locator, room.game, room.host, room.players, room.seats, room.phase, lan, room.title
+    )
 
 
 def merged(online: list[events.OpenRoom], nearby: list[events.OpenRoom]) -> dict[str, events.OpenRoom]:

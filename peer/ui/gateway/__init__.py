@@ -1,12 +1,14 @@
 """The front end for the classic tic-tac-toe client: each of its connections is one player."""
 
 import asyncio
+import logging
 import os
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, closing, suppress
 
 from peer.errors import Failure
-from peer.ui.gateway import wire
+from peer.tasks import Tasks
+from peer.ui.gateway import classic
 from peer.ui.gateway.interpreter import Interpreter
 from peer.ui.player import Player
 from peer.ui.tasks import alongside
@@ -14,25 +16,32 @@ from peer.ui.tasks import alongside
 NewPlayer = Callable[[], AbstractAsyncContextManager[Player]]
 
 MAX_CLIENTS = 64
-MAX_UNREAD_BYTES = 256 * wire.REPLY_BYTES
+MAX_UNREAD_BYTES = 256 * classic.REPLY_BYTES
+
+log = logging.getLogger(__name__)
 
 
 async def serve(port: int, new_player: NewPlayer, on_ready: Callable[[], None]) -> None:
     """Listen on loopback until cancelled."""
-    clients: set[asyncio.Task[None]] = set()
+    clients = Tasks()
 
     async def attend(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with closing(writer):
-            async with new_player() as player:
-                await _converse(player, reader, writer)
+            try:
+                async with new_player() as player:
+                    await _converse(player, reader, writer)
+            except Exception:  # One client's failure must not end the others' matches.
+                log.exception("A client's player failed")
+                writer.write(classic.encode(classic.error("The gateway failed. Start this client again.")))
 
     def admit(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if len(clients) >= MAX_CLIENTS:
-            writer.write(wire.encode(wire.error(f"This gateway is full: it takes {MAX_CLIENTS} clients.")))
+            writer.write(
+                classic.encode(classic.error(f"This gateway is full: it takes {MAX_CLIENTS} clients."))
+            )
             writer.close()
             return
-        clients.add(client := asyncio.create_task(attend(reader, writer)))
-        client.add_done_callback(clients.discard)
+        clients.start(attend(reader, writer))
 
     try:
         server = await asyncio.start_server(admit, "127.0.0.1", port)
@@ -46,34 +55,32 @@ async def serve(port: int, new_player: NewPlayer, on_ready: Callable[[], None]) 
         await asyncio.Event().wait()
     finally:
         server.close()
-        for client in clients:
-            client.cancel()
-        await asyncio.gather(*clients, return_exceptions=True)
+        await clients.close()
 
 
 async def _converse(player: Player, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    def push(reply: wire.Reply) -> None:
+    def push(reply: classic.Reply) -> None:
         if writer.transport.get_write_buffer_size() > MAX_UNREAD_BYTES:
             writer.transport.abort()
         if not writer.is_closing():
-            writer.write(wire.encode(reply))
+            writer.write(classic.encode(reply))
 
     async def take_requests() -> None:
-        splitter = wire.Splitter()
+        splitter = classic.Splitter()
         try:
             with suppress(ConnectionError):
-                while not writer.is_closing() and (chunk := await reader.read(wire.MAX_REQUEST_BYTES)):
+                while not writer.is_closing() and (chunk := await reader.read(classic.MAX_REQUEST_BYTES)):
                     for request in splitter.feed(chunk):
                         await answer(request)
-        except wire.Garbled as garbled:
-            push(wire.error(str(garbled)))
+        except classic.Garbled as garbled:
+            push(classic.error(str(garbled)))
 
     async def answer(request: bytes) -> None:
         try:
-            if reply := await interpreter.handle(wire.decode(request)):
+            if reply := await interpreter.handle(classic.decode(request)):
                 push(reply)
-        except wire.Refusal as refusal:
-            push(wire.error(str(refusal)))
+        except classic.Refusal as refusal:
+            push(classic.error(str(refusal)))
 
     interpreter = Interpreter(player, push)
     await alongside(take_requests(), interpreter.follow())

@@ -1,13 +1,14 @@
 """Speaks for one classic client: its requests become commands, and events become its pushes."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from zlib import crc32
 
 from peer.protocol import commands, events
 from peer.ui import wording
-from peer.ui.gateway import wire
-from peer.ui.gateway.wire import Refusal, Reply
+from peer.ui.gateway import classic
+from peer.ui.gateway.classic import Refusal, Reply
 from peer.ui.player import Player
 from peer.ui.view import RoomView, View
 
@@ -32,10 +33,11 @@ class Interpreter:
         self._push = push
         self._view = View()
         self._news = asyncio.Event()
-        self._attempt: commands.AnyCommand | None = None
-        self._refusal: events.Error | None = None
         self._game_id: int | None = None
         """Set while the client believes that it is in a game."""
+        self._ended_game_id: int | None = None
+        self._marks_shown: list[str] | None = None
+        """The last board that the client was sent. It keeps that from one match to the next."""
         self._steered: commands.AnyCommand | None = None
         self._inviting = False
 
@@ -47,28 +49,28 @@ class Interpreter:
             await self._steer()
             self._news.set()
 
-    async def handle(self, request: wire.AnyRequest) -> Reply | None:
+    async def handle(self, request: classic.AnyRequest) -> Reply | None:
         """Carry out one request to its end. Raises Refusal."""
         await self._until(lambda: self._view.profile)
         match request:
-            case wire.Register():
+            case classic.RegisterRequest():
                 return await self._register(request)
-            case wire.Login():
+            case classic.LoginRequest():
                 return await self._log_in(request)
             case _ if self._name is None:
                 raise Refusal("User not logged in.")
-            case wire.Logout():
+            case classic.LogoutRequest():
                 await self._log_out()
-                return wire.success("Logged out successfully.")
-            case wire.ListUsers():
+                return classic.success("Logged out successfully.")
+            case classic.ListUsersRequest():
                 return {"action": "list_users", "users": list(dict.fromkeys([self._name, *self._online]))}
-            case wire.Invite():
+            case classic.InviteRequest():
                 return await self._invite(request.to_user)
-            case wire.AcceptInvite():
+            case classic.AcceptInviteRequest():
                 await self._accept(request.from_user)
-            case wire.MakeMove():
+            case classic.MakeMoveRequest():
                 await self._move(request)
-            case wire.QuitGame():
+            case classic.QuitGameRequest():
                 return await self._quit(request.game_id)
         return None
 
@@ -82,33 +84,32 @@ class Interpreter:
 
     # Requests
 
-    async def _register(self, request: wire.Register) -> Reply:
+    async def _register(self, request: classic.RegisterRequest) -> Reply:
         await self._log_out()
-        await self._carry_out(commands.Register(request.username, request.password), lambda: self._name)
+        await self._carry_out(commands.Register(request.username, request.password))
         await self._log_out()  # To this client, logging in is a step of its own.
-        return wire.success("User registered successfully.")
+        return classic.success("User registered successfully.")
 
-    async def _log_in(self, request: wire.Login) -> Reply:
+    async def _log_in(self, request: classic.LoginRequest) -> Reply:
         await self._log_out()
-        login = commands.Login(request.username, request.password)
-        # The client may list the users next, so wait for the directory's first snapshot too.
-        await self._carry_out(login, lambda: self._name and self._online)
-        return {"status": "success", "username": self._name}
+        await self._carry_out(commands.Login(request.username, request.password))
+        await self._until(lambda: self._online)  # The client may list the users next.
+        return classic.logged_in(self._name or request.username)
 
     async def _log_out(self) -> None:
         await self._leave()
         if self._name:
-            await self._carry_out(commands.Logout(), lambda: not self._name)
+            await self._carry_out(commands.Logout())
 
     async def _invite(self, user: str) -> Reply:
         await self._require_idle()
         self._inviting = True
         try:
-            await self._carry_out(commands.Invite(user), lambda: not self._inviting)
+            await self._carry_out(commands.Invite(user))
         finally:
             self._inviting = False
             await self._steer()
-        return wire.success("Invitation sent.")
+        return classic.success("Invitation sent.")
 
     async def _accept(self, sender: str) -> None:
         await self._require_idle()
@@ -118,9 +119,9 @@ class Interpreter:
                 "That user has not invited you." if sender in self._online else "User is not online."
             )
         await self._leave()
-        await self._carry_out(commands.Accept(held[-1].id), lambda: self._view.room)
+        await self._carry_out(commands.Accept(held[-1].id))
 
-    async def _move(self, request: wire.MakeMove) -> None:
+    async def _move(self, request: classic.MakeMoveRequest) -> None:
         room = self._view.room
         if request.game_id != self._game_id or not room or not room.state:
             raise Refusal("Invalid move.")
@@ -130,14 +131,14 @@ class Interpreter:
         if request.move_index not in range(len(marks)) or marks[request.move_index] != " ":
             raise Refusal("Invalid move.")
         await self._until(lambda: room.ask or not self._game_id)
-        answer = commands.Answer(divmod(request.move_index, 3))
-        await self._carry_out(answer, lambda: _marks(room) != marks or not self._game_id)
+        await self._carry_out(commands.Answer(divmod(request.move_index, 3)))
 
     async def _quit(self, game_id: int) -> Reply:
-        if game_id != self._game_id:
+        if game_id == self._game_id:
+            await self._leave()
+        elif game_id != self._ended_game_id:
             raise Refusal("You are not in that game.")
-        await self._leave()
-        return wire.success("Game ended.")
+        return classic.success("Game ended.")
 
     async def _require_idle(self) -> None:
         if self._game_id:
@@ -151,35 +152,24 @@ class Interpreter:
             await self._steer_once(commands.Leave())
             await self._until(lambda: not self._view.room)
 
-    async def _carry_out(self, command: commands.AnyCommand, worked: Callable[[], object]) -> None:
-        self._attempt, self._refusal = command, None
-        try:
-            self._view.sent(command)
-            await self._player.send(command)
-            await self._until(lambda: self._refusal or worked())
-        finally:
-            self._attempt = None
-        if refusal := self._refusal:
-            raise Refusal(_CLASSIC_WORDS.get(refusal.code, refusal.message))
+    async def _carry_out(self, command: commands.AnyCommand) -> None:
+        self._view.sent(command)
+        async with _patiently():
+            error = await (await self._player.send(command))
+        if error:
+            raise Refusal(_CLASSIC_WORDS.get(error.code, error.message))
 
     async def _until(self, condition: Callable[[], object]) -> None:
-        try:
-            async with asyncio.timeout(PATIENCE_SECONDS):
-                while not condition():
-                    self._news.clear()
-                    await self._news.wait()
-        except TimeoutError:
-            raise Refusal("That took too long. Try again.") from None
+        async with _patiently():
+            while not condition():
+                self._news.clear()
+                await self._news.wait()
 
     # Events
 
     async def _react(self, event: events.Event) -> None:
         room = self._view.room
         match event:
-            case events.Error() if self._attempt and event.action == self._attempt.action:
-                self._refusal = event
-            case events.Status(kind="invited"):
-                self._inviting = False
             case events.Invitation() if self._name and event.game == GAME:
                 self._push({"action": "invite", "from_user": event.sender})
             case events.Invitation():
@@ -187,20 +177,31 @@ class Interpreter:
             case events.InvitationEnded(user=str()) if (
                 event.reason in ("declined", "expired") and not self._game_id
             ):
-                self._push(wire.error(wording.narrate(event, self._view)[0].text))
+                self._push(classic.error(wording.narrate(event, self._view)[0].text))
             case events.Room(phase="playing") if room and event.game == GAME and self._may_begin(room):
                 self._game_id = crc32(room.code.encode()) % 999_999 + 1
                 self._push({"action": "start_game", "game_id": self._game_id, "turn": "X"})
+                if self._marks_shown:
+                    self._show([" "] * 9)
             case events.Show() if room and self._game_id and set(marks := _marks(room)) != {" "}:
-                self._push({"action": "update_game", "game_state": marks, "turn": _turn(marks)})
+                self._show(marks)
             case events.Over() if self._game_id:
-                self._game_id = None
-                if event.reason != "finished":
-                    self._push(wire.error(wording.outcome(event, room)))
+                self._end_game(None if event.reason == "finished" else wording.outcome(event, room))
             case events.Left():
-                self._game_id = self._steered = None
-                if event.reason != "left":
-                    self._push(wire.error(wording.farewell(event)))
+                self._steered = None
+                self._end_game(None if event.reason == "left" else wording.farewell(event))
+
+    def _show(self, marks: list[str]) -> None:
+        self._marks_shown = marks
+        self._push({"action": "update_game", "game_state": marks, "turn": _turn(marks)})
+
+    def _end_game(self, trouble: str | None) -> None:
+        if trouble:
+            self._push(classic.error(trouble))
+            # The client disables Quit on an unfinished board. Only a login takes it back to its menu.
+            if self._game_id and self._marks_shown and self._name:
+                self._push(classic.logged_in(self._name))
+        self._ended_game_id, self._game_id = self._game_id or self._ended_game_id, None
 
     def _may_begin(self, room: RoomView) -> bool:
         return room.playing and not self._game_id and not isinstance(self._steered, commands.Leave)
@@ -220,6 +221,15 @@ class Interpreter:
         if self._steered not in (command, commands.Leave()):
             self._steered = command
             await self._player.send(command)
+
+
+@asynccontextmanager
+async def _patiently() -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            yield
+    except TimeoutError:
+        raise Refusal("That took too long. Try again.") from None
 
 
 def _marks(room: RoomView) -> list[str]:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peer.ui.gateway import wire
+from peer.ui.gateway import classic
 
 awkward = st.text(st.sampled_from('{}"\\ é\n漢x'))
 objects = st.dictionaries(
@@ -18,7 +18,7 @@ objects = st.dictionaries(
 def test_requests_are_found_however_they_are_split_and_joined(requests, gap, cuts):
     stream = gap.join(json.dumps(each, ensure_ascii=False).encode() for each in requests)
     for edges in ([0, *sorted(cuts), None], range(len(stream) + 1)):
-        splitter = wire.Splitter()
+        splitter = classic.Splitter()
         found = [each for start, end in pairwise(edges) for each in splitter.feed(stream[start:end])]
         assert [json.loads(each) for each in found] == requests
 
@@ -27,37 +27,37 @@ def test_requests_are_found_however_they_are_split_and_joined(requests, gap, cut
     st.lists(st.binary() | st.sampled_from([b"{", b"}", b'"', b"\\", b'{"action":"logout"}', b"[" * 4000]))
 )
 def test_any_bytes_give_a_request_or_a_refusal(chunks):
-    splitter = wire.Splitter()
-    with suppress(wire.Garbled):
+    splitter = classic.Splitter()
+    with suppress(classic.Garbled):
         for request in (each for chunk in chunks for each in splitter.feed(chunk)):
-            with suppress(wire.Refusal):
-                assert isinstance(wire.decode(request), wire.Request)
+            with suppress(classic.Refusal):
+                assert isinstance(classic.decode(request), classic.ClassicRequest)
 
 
 def test_a_request_may_be_as_long_as_the_limit_and_no_longer():
     def padded(size):
         return b"{" + b" " * (size - 2) + b"}"
 
-    assert len(next(wire.Splitter().feed(padded(wire.MAX_REQUEST_BYTES)))) == wire.MAX_REQUEST_BYTES
-    with pytest.raises(wire.Garbled, match="at most"):
-        next(wire.Splitter().feed(padded(wire.MAX_REQUEST_BYTES + 1)))
+    assert len(next(classic.Splitter().feed(padded(classic.MAX_REQUEST_BYTES)))) == classic.MAX_REQUEST_BYTES
+    with pytest.raises(classic.Garbled, match="at most"):
+        next(classic.Splitter().feed(padded(classic.MAX_REQUEST_BYTES + 1)))
 
 
 def test_deep_nesting_is_refused():
-    with pytest.raises(wire.Refusal):
-        wire.decode(b'{"x":' + b"[" * 8000 + b"}")
+    with pytest.raises(classic.Refusal):
+        classic.decode(b'{"x":' + b"[" * 8000 + b"}")
 
 
 @pytest.mark.parametrize("text", ["short", "x" * 5000, "🎲" * 5000])
 def test_a_message_is_one_block(text):
-    block = wire.encode(wire.error(text))
-    assert len(block) == wire.REPLY_BYTES
+    block = classic.encode(classic.error(text))
+    assert len(block) == classic.REPLY_BYTES
     assert (message := json.loads(block)["message"])
     assert text.startswith(message)
 
 
 def test_a_long_list_of_users_keeps_as_many_as_fit():
     users = [f"user{number:04}" for number in range(2000)]
-    block = wire.encode({"action": "list_users", "users": users})
-    assert len(block) == wire.REPLY_BYTES
+    block = classic.encode({"action": "list_users", "users": users})
+    assert len(block) == classic.REPLY_BYTES
     assert json.loads(block)["users"] == users[:82]

@@ -17,46 +17,55 @@ _TOKEN = re.compile(rb'"(?:[^"\\]|\\.)*+(?:"|\\?\Z)|[{}]', re.DOTALL)
 _NESTING = {b"{": 1, b"}": -1}
 
 
-class Request(Struct, tag_field="action"):
+class ClassicRequest(Struct, tag_field="action"):
     pass
 
 
-class Register(Request, tag="register"):
+class RegisterRequest(ClassicRequest, tag="register"):
     username: Text
     password: Text
 
 
-class Login(Request, tag="login"):
+class LoginRequest(ClassicRequest, tag="login"):
     username: Text
     password: Text
 
 
-class Logout(Request, tag="logout"):
+class LogoutRequest(ClassicRequest, tag="logout"):
     pass
 
 
-class ListUsers(Request, tag="list_users"):
+class ListUsersRequest(ClassicRequest, tag="list_users"):
     pass
 
 
-class Invite(Request, tag="invite"):
+class InviteRequest(ClassicRequest, tag="invite"):
     to_user: Text
 
 
-class AcceptInvite(Request, tag="accept_invite"):
+class AcceptInviteRequest(ClassicRequest, tag="accept_invite"):
     from_user: Text
 
 
-class MakeMove(Request, tag="make_move"):
+class MakeMoveRequest(ClassicRequest, tag="make_move"):
     game_id: int
     move_index: int
 
 
-class QuitGame(Request, tag="quit_game"):
+class QuitGameRequest(ClassicRequest, tag="quit_game"):
     game_id: int
 
 
-AnyRequest = Register | Login | Logout | ListUsers | Invite | AcceptInvite | MakeMove | QuitGame
+AnyRequest = (
+    RegisterRequest
+    | LoginRequest
+    | LogoutRequest
+    | ListUsersRequest
+    | InviteRequest
+    | AcceptInviteRequest
+    | MakeMoveRequest
+    | QuitGameRequest
+)
 Reply = dict[str, object]
 
 _requests: msgspec.json.Decoder[AnyRequest] = msgspec.json.Decoder(AnyRequest)
@@ -108,6 +117,10 @@ def decode(request: bytes) -> AnyRequest:
 
 def success(message: str) -> Reply:
     return {"status": "success", "message": message}
+
+
+def logged_in(name: str) -> Reply:
+    return {"status": "success", "username": name}
 
 
 def error(message: str) -> Reply:

@@ -1,0 +1,73 @@
+"""`peer history`, and what is recorded for it. Never edit the sample: add one."""
+
+import csv
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from peer.home import Home
+from peer.protocol import events
+from peer.session import history
+from peer.session.history import History, MatchRecorder, Standing
+from tests.peers import run_peer
+from tests.ui.scripted import joined, room
+
+SAMPLE = Path(__file__).parents[1] / "samples" / "history-v1"
+
+
+def recorded(*script):
+    return list(filter(None, map(MatchRecorder().follow, script)))
+
+
+@pytest.mark.parametrize(
+    ("over", "standings"),
+    [
+        (events.Over(["Bob"], "finished", "", scores={"Bob": 3}), [(None, "lost"), (3, "won")]),
+        (events.Over([], "finished", ""), [(None, "draw")] * 2),
+        (events.Over([], "ended", ""), [(None, "unfinished")] * 2),
+    ],
+)
+def test_a_match_is_recorded_once_with_each_result(over, standings):
+    [match] = recorded(joined(), room(phase="playing"), over, over, room())
+    assert match.players == tuple(
+        Standing(name, *each) for name, each in zip(["Ada", "Bob"], standings, strict=True)
+    )
+
+
+@pytest.mark.parametrize(("you", "count"), [("Teacher", 1), ("Bob", 1), ("Onlooker", 0)])
+def test_a_host_who_watches_records_the_match_and_another_watcher_does_not(you, count):
+    playing = room(phase="playing", host="Teacher", watchers=["Teacher", "Onlooker"])
+    assert len(recorded(joined(you), playing, events.Over([], "finished", ""))) == count
+
+
+def test_two_peers_of_one_home_give_one_match_and_a_full_file_is_set_aside(tmp_path, monkeypatch):
+    monkeypatch.setattr(history, "MAX_FILE_BYTES", 250)
+    kept = History(tmp_path / "history.jsonl")
+    for number in range(5):
+        for you in ("Ada", "Bob"):
+            kept.add(*recorded(joined(you), room(phase="playing"), events.Over([], "finished", "", number)))
+    assert [match.id for match in kept.read()[0]] == ["K7MQ/3", "K7MQ/4"]
+
+
+def test_version_1_opens_takes_more_after_a_crash_and_is_safe_in_a_spreadsheet(tmp_path):
+    home = shutil.copytree(SAMPLE, tmp_path / "ann", copy_function=shutil.copyfile)
+    with (home / "history.jsonl").open("a") as file:
+        file.write('\n{"when": "2026-')
+    run_peer(home, "play", "tictactoe", "--name", "ann", input="a1\na2\nb1\nb2\nc1\n")
+
+    done = run_peer(home, "history", "--csv", env={"TZ": "UTC"})
+    assert "history.jsonl, line 2, is damaged" in done.stderr
+    header, *rows = csv.reader(done.stdout.removeprefix("\ufeff").splitlines())
+    assert header == ["match", "when", "game", "player", "score", "result"]
+    assert rows[0] == ["1", "2026-12-01 19:30:00", "quiz", "Zoë", "1200", "won"]
+    assert [row[3:] for row in rows[1:]] == [
+        ["'=1+1", "-2.5", "lost"],
+        ["a;'@SUM(1)", "", "lost"],
+        ["ann", "", "won"],
+        ["Player 2", "", "lost"],
+    ]
+    first, _ = json.loads(run_peer(home, "history", "--json").stdout)["matches"]
+    assert (first["when"], first["players"][1]["name"]) == ("2026-12-01T19:30:00Z", "=1+1")
+    assert Home(home, home).recent_files() == ("/home/zoe/games/dice.py",)
