@@ -19,6 +19,9 @@ from matchmaker.errors import SetupError
 
 MAX_CONNECTIONS = 20_000
 BACKLOG = 2048
+TURN_SECONDS = 10
+"""How long gevent serves woken polls before it reads new requests. An answer costs a fraction of the poll that
+follows it, so a crowd hears a message far sooner if all are answered first."""
 KEEP_ALIVE_SECONDS = 120
 """Longer than a proxy keeps idle connections (Heroku's: 90 s), so it never reuses one that is closing."""
 
@@ -51,6 +54,7 @@ def urls(listener: socket.socket) -> list[str]:
 
 def run(app: Flask, listener: socket.socket) -> None:
     gc.freeze()  # Keeps the collector off all that was imported, which the worker shares with its parent.
+    gevent.setswitchinterval(TURN_SECONDS)
     if sys.platform == "win32":
         run_under_gevent(app, listener)
     else:

@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 MAX_BODY_BYTES = 16 * 1024
 BODY_SECONDS = 30
+JSON_HEADERS = [("Content-Type", "application/json"), ("Cache-Control", "no-store")]
 KEY = re.compile(r"[A-Za-z0-9_=+/.~-]{16,128}")
 
 
@@ -84,7 +85,4 @@ def decode(data: bytes, shape: type[T]) -> T:
 
 
 def reply(body: object, status: int = 200) -> Response:
-    return Response(msgspec.json.encode(body), status, _HEADERS, content_type="application/json")
-
-
-_HEADERS = [("Cache-Control", "no-store")]
+    return Response(msgspec.json.encode(body), status, JSON_HEADERS)

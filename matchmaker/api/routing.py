@@ -10,7 +10,7 @@ import msgspec
 from flask import Blueprint, Response, request
 
 from matchmaker.accounts import Login
-from matchmaker.api.call import MAX_BODY_BYTES, Call, decode, read_body, reply
+from matchmaker.api.call import JSON_HEADERS, MAX_BODY_BYTES, Call, decode, read_body, reply
 from matchmaker.contract import API
 from matchmaker.errors import Refusal
 
@@ -30,7 +30,10 @@ class Deferred(Response):
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
         # As a generator, this runs only when the server asks for the body.
-        yield from reply(self._later())(environ, start_response)
+        body = msgspec.json.encode(self._later())
+        # Without building a Response, since thousands may be waiting their turn behind this one.
+        start_response("200 OK", [*JSON_HEADERS, ("Content-Length", str(len(body)))])
+        yield body
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,7 @@ class Meetings:
         # Closing a socket with unread data resets it, which could destroy the reason before it is read.
         with suppress(OSError), gevent.Timeout(FAREWELL_SECONDS, TimeoutError):
             while end.receive():
-                gevent.sleep(0)
+                gevent.sleep(0.001)  # With 0, other sockets would wait for the whole of a turn.
 
     def _admit(self, grant: Grant) -> Meeting | None:
         if meeting := self._open.get(grant.meeting):
