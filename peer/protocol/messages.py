@@ -38,7 +38,9 @@ class Enter(Command, frozen=True, tag="enter"):
     """Given by someone who is hosting this room too."""
     features: Features = ()
     key: KeyHash | None = None
-    """With a `rank`: the hash of its listing key, to which a host that yields passes the listing."""
+    """The hash of its listing key. It tells one peer from another, and a rival that yields lists it."""
+    proofs: Annotated[tuple[Token, ...], Meta(max_length=128)] = ()
+    """With a `rank`: one for each seat that the other host may have, to show that its token is known."""
 
 
 class Ready(Command, frozen=True, tag="ready"):

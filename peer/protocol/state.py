@@ -5,10 +5,10 @@ field of the `State`, and `room/ledger.py` sees every change by comparing the fi
 """
 
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from typing import Literal
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from games.match import Log, Option, Step
@@ -104,7 +104,7 @@ class Advance(Struct, frozen=True):
 class Rank(Struct, frozen=True, order=True):
     """Of two hosts of one room, the higher rank stays. A host's rank only ever rises."""
 
-    epoch: Annotated[int, Meta(ge=0, le=2**48)]
+    epoch: int
     confirmed: bool
     since: int
     """The revision that this host started from."""

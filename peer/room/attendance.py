@@ -20,6 +20,7 @@ class Client:
     """Its seat's id, once it has one."""
     name: str = ""
     features: frozenset[str] = frozenset()
+    key: str | None = None
     welcomed_at: int | None = None
     """The revision at which it was told of its seat."""
     ready: messages.Ready | None = None

@@ -51,7 +51,8 @@ class Member:
         return self.seated.you if self.seated else None
 
     def greeting(self) -> messages.Greeting:
-        return messages.Enter(self.name, self.watch, self.seen, features=features.OF_A_PEER), self.ready()
+        ready = self.ready()
+        return messages.Enter(self.name, self.watch, self.seen, None, features.OF_A_PEER, ready.key), ready
 
     def ready(
         self, *, sandbox: bool = False, lan_only: bool = False, address: messages.HeirAddress | None = None

@@ -5,6 +5,7 @@ the winner, sends its guests after it, and becomes the winner's guest on the con
 because it may have no way to dial the winner.
 """
 
+import hmac
 import logging
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from matchmaker.contract import key_hash
 from peer import codes
 from peer.errors import Failure
 from peer.protocol import events, features, messages
-from peer.protocol.state import SEAT_HELD_SECONDS, Rank
+from peer.protocol.state import SEAT_HELD_SECONDS, Rank, Seat
 from peer.room import seating, succession, views
 from peer.room.attendance import Client
 from peer.room.door import rivals_claim
@@ -22,6 +23,7 @@ from peer.room.room import HostedRoom
 from peer.room.tenure import Suspicion
 
 PAUSE_SECONDS = {Suspicion.STRONG: 1.5, Suspicion.FAINT: 30}
+MAX_EPOCHS_MISSED = 1000
 
 FINAL_REFUSALS = "kicked", "room_full"
 """Only a host with the better claim gives these to someone who holds a seat's token."""
@@ -75,8 +77,9 @@ def note_listing(room: HostedRoom, *, ours: bool) -> None:
 
 def challenge(room: HostedRoom) -> messages.Greeting:
     """How this host greets a rival that it has dialled."""
-    key = key_hash(room.state.key)
-    return replace(_as_guest(room), rank=room.state.rank, key=key), messages.Ready(key)
+    rank = room.state.rank
+    proofs = tuple(_proof(seat, rank) for seat in _possible_hosts(room))
+    return replace(_as_guest(room), rank=rank, proofs=proofs), messages.Ready(key_hash(room.state.key))
 
 
 def hear_answer(room: HostedRoom, connection: int, answer: messages.ToGuest | Failure) -> None:
@@ -119,20 +122,20 @@ def _check_seen(rank: Rank, seen: tuple[int, int] | None) -> None:
 
 
 def _face_higher_rank(room: HostedRoom, client: Client, greeting: messages.Enter, rank: Rank) -> None:
-    """Any guest can name a rank. It is believed only of someone who was sent our token, as an heir is."""
+    """Any guest can name a rank. It is believed only of someone who knows our token, as an heir does."""
     state = room.state
     seat = state.seat(client.claim) or state.former_seat(client.claim)
-    was_heir = seat is not None and seat.trusted and not seat.kicked
-    if features.YIELDING not in greeting.features or not (client.was_host or was_heir):
-        raise Failure("stale_host", "You have the better claim to host this room.")
-    if seat and seat.exposed and state.rank.confirmed:
-        # Someone whom we kicked knows this seat's token, and may be the caller. To become one room all
-        # the same, we outrank it.
+    proof = _proof(state.host, rank)
+    if features.YIELDING in greeting.features and any(hmac.compare_digest(proof, each) for each in greeting.proofs):
+        room.attendance.remove(client)
+        room.outbox.send_now(Send((client.connection,), messages.Yielding(state.rank.seat, _as_guest(room))))
+        _yield(room, rank, greeting.key, client.connection)
+    elif seat and seat.exposed and rank.epoch < state.rank.epoch + MAX_EPOCHS_MISSED:
+        # Our token changed while the caller was away, so not even a true host could prove it. To become one
+        # room all the same, we outrank it.
         state.rank = replace(state.rank, epoch=rank.epoch + 1)
-        return
-    room.attendance.remove(client)
-    room.outbox.send_now(Send((client.connection,), messages.Yielding(state.rank.seat, _as_guest(room))))
-    _yield(room, rank, greeting.key, client.connection)
+    else:
+        raise Failure("stale_host", "You have the better claim to host this room.")
 
 
 def _yield(room: HostedRoom, winner: Rank | None, key: str | None, connection: int | None) -> None:
@@ -149,18 +152,21 @@ def _yield(room: HostedRoom, winner: Rank | None, key: str | None, connection: i
 
 def _as_guest(room: HostedRoom) -> messages.Enter:
     host = room.state.host
-    return messages.Enter(host.name, host.role == "watcher", features=features.OF_A_PEER)
+    return messages.Enter(host.name, host.role == "watcher", features=features.OF_A_PEER, key=key_hash(room.state.key))
+
+
+def _possible_hosts(room: HostedRoom) -> list[Seat]:
+    """Those who are known to have held a copy come first."""
+    seats = (*room.state.seats, *room.state.former_seats)
+    absent = (seat for seat in seats if seat.id not in room.attendance.present)
+    return sorted((seat for seat in absent if seat.token and not seat.kicked), key=lambda seat: not seat.trusted)
+
+
+def _proof(seat: Seat, rank: Rank) -> str:
+    return hmac.new(seat.token.encode(), f"outranked by {rank.seat}".encode(), "sha256").hexdigest()[:32]
 
 
 def _credentials(room: HostedRoom) -> list[tuple[str, str]]:
     """Our own seat's. A rival who never met us is shown its own token instead, whichever seat it has."""
-    state = room.state
-    possible_hosts = [
-        seat
-        for seat in (*state.seats, *state.former_seats)
-        if seat.trusted and not (seat.exposed or seat.kicked) and seat.id not in room.attendance.present
-    ]
-    return [
-        (state.host.id, state.host.token),
-        *((rivals_claim(seat.id), seat.token) for seat in possible_hosts),
-    ]
+    own, others = room.state.host, [seat for seat in _possible_hosts(room) if not seat.exposed]
+    return [(own.id, own.token), *((rivals_claim(seat.id), seat.token) for seat in others)]

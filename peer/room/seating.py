@@ -14,6 +14,7 @@ MAX_WATCHERS = 32
 MAX_MEMBERS = 64
 MAX_FORMER_SEATS = 64
 
+REPLACED = events.Left("replaced", "Your seat was taken up from another connection.")
 KICKED = events.Left("kicked", "The host removed you from the room.")
 
 
@@ -27,11 +28,12 @@ def enter(room: HostedRoom, client: Client, greeting: messages.Enter) -> None:
         _reseat(room, former) if former else _new_seat(room, client, greeting)
     )
     if earlier := room.attendance.present.get(seat.id):
-        room.dismiss(earlier, events.Left("replaced", "Your seat was taken up from another connection."))
+        # One peer's calls may overtake each other. It must not be told to leave, only to call again.
+        room.dismiss(earlier, None if greeting.key and greeting.key == earlier.key else REPLACED)
     if seat.exposed:
         seat = replace(seat, token=new_token(room.random), exposed=False)
     state.put(seat)
-    client.features = frozenset(greeting.features)
+    client.features, client.key = frozenset(greeting.features), greeting.key
     room.attendance.seat(client, seat.id, seat.name)
     playing.take_part_back(room, seat.name)
     room.finish(client, "enter")

@@ -78,6 +78,8 @@ def take_over(
     others = [other for other in state.seats if other.id != seat and other.role != "bot"]
     witnesses = frozenset(other.id for other in others if other.role == "player" or other.id == last_host.id)
     tenure = Tenure(now, Standing.PROVISIONAL, witnesses, now + STEP_BACK_SECONDS * stepping_back)
+    if state.match and last_host.id == seat and not moving:
+        tenure.played_at = state.revision  # A saved match may have a step that the heir never got.
     room = HostedRoom(state, tenure, Setup(), random)
     room.attendance.away = {other.id: now for other in others}
     log.info("Taking over at revision %d, as %s", state.revision, state.rank)

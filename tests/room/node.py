@@ -25,7 +25,7 @@ class Node:
         """Its local network."""
         self.listing = self.listed = None
         """What it wants the directory to say, and what that last answered."""
-        self.seat = self.disk = self.view = self.ask = self.left = self.refusal = None
+        self.seat = self.disk = self.view = self.ask = self.left = self.refusal = self.ended = None
         self.events, self.received = [], []
 
     def all(self, kind):
@@ -38,6 +38,7 @@ class Node:
         self.hang_up()
         self.room, self.reconnection, self.search, self.listed = room, None, None, None
         self.world.last_host = self
+        self.world.stop_unlisting(self)
         self.wire = self.world.connect(self, self, room.state.host.id)
         self.wire.up.append(messages.encode(self.member.greeting()[0]))
         self.world.deliver_up(self.wire)
@@ -67,6 +68,7 @@ class Node:
                 each.close_hosts_end()
         self.alive, self.room, self.ask, self.view, self.reconnection = False, None, None, None, None
         self.jobs.clear()
+        self.world.stop_unlisting(self)
 
     def restart(self, resume=False):
         self.alive, self.frozen_until = True, 0

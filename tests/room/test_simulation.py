@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from peer.protocol import commands, events, features
+from peer.protocol import commands, events, features, messages
 from peer.room import succession
 from peer.room.outbox import Outbox
 from tests.room.toy_game import SCRIPT, TIMED
@@ -115,7 +115,7 @@ def is_one_room(world):
     if len(world.hosts) != 1:
         return False
     [host] = world.hosts
-    within_reach = [node for node in members(world) if world.directory or not host.firewalled]
+    within_reach = [node for node in members(world) if not host.firewalled or node.member.copy]
     return (
         (not world.directory or world.is_listed(host))
         and all(node.member.connected for node in within_reach)
@@ -211,7 +211,8 @@ def single_crash(seed):
     assert len(answers) == len(set(answers)), "an answer was applied twice"
     for node in world.nodes:
         own_chat = [line.text for line in node.all(events.Chat) if line.sender == node.name]
-        assert node is victim or len(own_chat) == len(set(own_chat))
+        # One who hosted an empty room, and then yielded, says again what nobody heard.
+        assert node is victim or node.ended or len(own_chat) == len(set(own_chat))
 
 
 def slow_handover(seed):
@@ -230,15 +231,18 @@ def slow_handover(seed):
         world.wait(PACE, PACE)
     wait_for_one_room(world, REUNION_SECONDS)
     check_one_room(world)
-    epochs = {(view.epoch, view.host) for node in world.nodes for view in node.all(events.Room)}
-    assert len({host for epoch, host in epochs if epoch == world.hosts[0].view.epoch}) == 1
     check_nothing_seen_is_undone(world, but=heir)
+    ranks = {seated.rank for node in world.nodes for seated in node.all(messages.Seated)}
+    epochs = [rank.epoch for rank in ranks if rank.confirmed]
+    assert len(epochs) == len(set(epochs)), "two hosts had one epoch"
 
 
 def check_nothing_seen_is_undone(world, but):
     game = world.hosts[0].game
     story = f"story {' '.join(game.story)} " if game else ""
     for node in world.nodes:
+        if node is but and "rewound" in [status.kind for status in node.all(events.Status)]:
+            continue
         assert all(story.startswith(f"{seen} ") for seen in stories(node)), "an answer that was seen is lost"
         assert node is but or len(stories(node)) == len(set(stories(node))), "an answer was shown twice"
     answers = [part.split(":")[1].split("@")[0] for step in story.split()[2:] for part in step.split("+")]

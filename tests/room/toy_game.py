@@ -14,7 +14,7 @@ from peer.room.scene import Scene
 
 SCRIPT = Script("toy", "Toy", "", 2, 6, "# played by ToyGame")
 TIMED = Script("timed", "Timed", "", 2, 6, "OPTIONS = {'word': ''}\ntable.ask_any  # played by ToyGame")
-SECONDS = 3
+SECONDS = 3.0
 
 
 class ToyGame:

@@ -10,7 +10,7 @@ from itertools import count
 from random import Random
 
 from matchmaker import listing
-from matchmaker.contract import Announcement, key_hash
+from matchmaker.contract import LEASE_SECONDS, Announcement, key_hash
 from matchmaker.errors import Refusal
 from peer.protocol import messages
 from peer.room import inputs, succession
@@ -18,7 +18,6 @@ from tests.room.node import Node
 from tests.room.toy_game import SCRIPT, ToyGame
 
 SILENCE_SECONDS = 8
-PARTING_SECONDS = 15
 PACE = 0.6
 
 
@@ -163,8 +162,10 @@ class World:
         return True
 
     def unlist(self, node, closed):
-        if node.listed is not None:
-            self._partings.append((node, node.listing, closed, self.now + PARTING_SECONDS))
+        self._partings.append((node, node.listing, closed, self.now + LEASE_SECONDS))
+
+    def stop_unlisting(self, node):
+        self._partings = [parting for parting in self._partings if parting[0] is not node]
 
     def _part(self):
         waiting, self._partings = self._partings, []
