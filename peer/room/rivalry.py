@@ -126,7 +126,9 @@ def _face_higher_rank(room: HostedRoom, client: Client, greeting: messages.Enter
     state = room.state
     seat = state.seat(client.claim) or state.former_seat(client.claim)
     proof = _proof(state.host, rank)
-    if features.YIELDING in greeting.features and any(hmac.compare_digest(proof, each) for each in greeting.proofs):
+    if features.YIELDING in greeting.features and any(
+        hmac.compare_digest(proof, each) for each in greeting.proofs
+    ):
         room.attendance.remove(client)
         room.outbox.send_now(Send((client.connection,), messages.Yielding(state.rank.seat, _as_guest(room))))
         _yield(room, rank, greeting.key, client.connection)
@@ -152,14 +154,18 @@ def _yield(room: HostedRoom, winner: Rank | None, key: str | None, connection: i
 
 def _as_guest(room: HostedRoom) -> messages.Enter:
     host = room.state.host
-    return messages.Enter(host.name, host.role == "watcher", features=features.OF_A_PEER, key=key_hash(room.state.key))
+    return messages.Enter(
+        host.name, host.role == "watcher", features=features.OF_A_PEER, key=key_hash(room.state.key)
+    )
 
 
 def _possible_hosts(room: HostedRoom) -> list[Seat]:
     """Those who are known to have held a copy come first."""
     seats = (*room.state.seats, *room.state.former_seats)
     absent = (seat for seat in seats if seat.id not in room.attendance.present)
-    return sorted((seat for seat in absent if seat.token and not seat.kicked), key=lambda seat: not seat.trusted)
+    return sorted(
+        (seat for seat in absent if seat.token and not seat.kicked), key=lambda seat: not seat.trusted
+    )
 
 
 def _proof(seat: Seat, rank: Rank) -> str:

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from games.script import Script
 from peer import codes
 from peer.errors import Failure
+from peer.net import lan_link
 from peer.net.handshake import Credential
 from peer.protocol import commands, events
 from peer.room.member import Member
@@ -26,10 +27,7 @@ if TYPE_CHECKING:
 TAKEOVER_SECONDS = 6
 
 
-def host(
-    context: Context, script: Script, name: str, command: commands.Host | None = None, *, public: bool = False
-) -> Membership:
-    command = command or commands.Host("", public)
+def host(context: Context, script: Script, name: str, command: commands.Host) -> Membership:
     from peer.room import succession  # The host's rules are slow to import, and a guest joins sooner without.
 
     room = succession.open_room(
@@ -41,7 +39,7 @@ def host(
         watch=command.watch,
         no_heir=command.no_heir,
         options=command.options,
-        source=command.game or None,
+        source=command.game,
     )
     return _open(context, room, SavedSeat(context), _venue(context, None))
 
@@ -66,7 +64,11 @@ async def join(context: Context, command: commands.Join, name: str, *, insisted:
     """Someone who `insisted` on a name is not given a seat that was saved under another."""
     code, linked = codes.parse(command.code)
     address = command.at or codes.address_in(command.code)
-    venue = _venue(context, linked, parse_address(address) if address else None)
+    at = parse_address(address) if address else None
+    elsewhere = linked if linked != context.settings.directory else None
+    if elsewhere and (host := await lan_link.find_host(elsewhere, code.locator, context.settings.interface)):
+        linked, at = None, at or host  # The link is to the host's own page, and not to a directory.
+    venue = _venue(context, linked, at)
     member, named = Member(name, watch=command.watch), venue.directory_url
     context.emit(events.Status("finding", f"Looking for room {code.locator}."))
     membership = await _return_to_seat(context, venue, code, member, insisted)

@@ -16,7 +16,7 @@ from peer.room.room import HostedRoom
 from peer.session.channel import RemoteChannel
 from peer.session.context import Context
 from peer.session.paths.base import Listing
-from peer.session.paths.reach import Reach
+from peer.session.paths.reach import HostPaths
 from peer.session.paths.standby import Ports, Standby
 from peer.session.referee import Referee
 from peer.session.saved import SavedSeat
@@ -43,16 +43,18 @@ class RoomHost:
         self._shown_code: Code | None = None
         self._venue = Venue(context.settings, None)
         self._saved: SavedSeat | None = None
-        self._reach: Reach | None = None
+        self._paths: HostPaths | None = None
 
     def open(self, venue: Venue, saved: SavedSeat, standby: Standby | None) -> None:
         """Let guests in. It must come before `connect`."""
         room, setup = self._room, self._room.setup
-        reach = Reach(venue.settings, venue.directory, self, standby=standby, preferred=Ports(*setup.ports))
-        self._venue, self._saved, self._reach = venue, saved, reach
-        setup.directory, setup.ports = venue.directory_url, (reach.ports.room, reach.ports.page)
-        reach.open(_listing(views.announcement(room, views.overview(room))))
-        self._show_code(reach, room.state.code)
+        paths = HostPaths(
+            venue.settings, venue.directory, self, standby=standby, preferred=Ports(*setup.ports)
+        )
+        self._venue, self._saved, self._paths = venue, saved, paths
+        setup.directory, setup.ports = venue.directory_url, (paths.ports.room, paths.ports.page)
+        paths.open(_listing(views.announcement(room, views.overview(room))))
+        self._show_code(paths, room.state.code)
 
     def connect(self, *, as_host: bool = True) -> LocalChannel:
         channel = self._switchboard.add_local()
@@ -111,11 +113,11 @@ class RoomHost:
                 if self._alarm:
                     self._alarm.cancel()
                 self._alarm = asyncio.get_running_loop().call_later(at - time.monotonic(), self._ring)
-            case effects.Announce(code) if self._reach:
-                self._show_code(self._reach, code)
-                self._reach.update(_listing(effect))
-            case effects.ClaimListing() if self._reach:
-                self._reach.announce_again()
+            case effects.Announce(code) if self._paths:
+                self._show_code(self._paths, code)
+                self._paths.update(_listing(effect))
+            case effects.ClaimListing() if self._paths:
+                self._paths.announce_again()
             case effects.Adopt(number):
                 connection = self._calls.pop(number).connection
                 connection.swap_roles()
@@ -125,11 +127,11 @@ class RoomHost:
             case effects.Ended():
                 self._end(effect)
 
-    def _show_code(self, reach: Reach, code: Code) -> None:
+    def _show_code(self, paths: HostPaths, code: Code) -> None:
         if code != self._shown_code:
             self._shown_code, directory = code, self._venue.directory_url
             link = code.link(directory) if directory else None
-            lan_link = code.link(f"http://{reach.page}") if reach.page else None
+            lan_link = code.link(f"http://{paths.page}") if paths.page else None
             self._context.emit(events.Hosting(str(code), link, lan_link))
 
     def _ring(self) -> None:
@@ -150,8 +152,8 @@ class RoomHost:
                     outcome = await self._context.game_store.find(name)
                 case effects.Deliver():
                     await self._context.deliver(job)
-                case effects.SeekRival() if self._reach:
-                    await self._seek_rival(job, self._reach.fingerprint)
+                case effects.SeekRival() if self._paths:
+                    await self._seek_rival(job, self._paths.fingerprint)
         except Failure as failure:
             outcome = failure
         self.step(inputs.Finished(job, outcome))
@@ -188,8 +190,8 @@ class RoomHost:
         self._referee.close()
         for step in (self._tasks.close(), self._switchboard.close()):
             self._closing.start(step)
-        if self._reach:
-            self._closing.start(self._reach.close(ended.closed))
+        if self._paths:
+            self._closing.start(self._paths.close(ended.closed))
 
 
 def _listing(announce: effects.Announce) -> Listing:

@@ -40,7 +40,7 @@ class Venue:
             locator,
             credential,
             at=self.at,
-            heir=next(reversed(list(self.heirs)), None),
+            heirs=self.heirs,
             skip=skip,
             patient=on_status is not None,
             linked=linked,

@@ -166,6 +166,8 @@ class Node:
             case events.Error(code, text) | events.Left(code, text):
                 self.events.append(message)
                 message = Failure(code, text)
+            case events.Status():
+                message = NOT_FOUND
         if self.room:
             self.step(inputs.RivalAnswered(source.number, message or NOT_FOUND))
             if self.room:
