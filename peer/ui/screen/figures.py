@@ -23,7 +23,7 @@ MAX_TEXT_CHARACTERS = 100_000
 
 _RULE, _LABEL = Style(color=palette.RULE), Style(color=palette.MUTED)
 _WORD = re.compile(r"[^\W\d_]{3,}")
-_ALIGNED = re.compile(r"  |[|\u2500-\u259f]")
+_ALIGNED = re.compile(r"   |[|\u2500-\u259f]")
 
 
 class Highlight(Enum):
@@ -196,9 +196,10 @@ def _bracketed(cell: Text) -> Text:
 
 
 def _is_prose(line: str) -> bool:
-    """Mostly words, with single spaces between them. Anything else may be art, which wrapping would ruin."""
+    """Mostly words and single spaces. Anything else may be art, which wrapping would ruin."""
     in_words = sum(map(len, _WORD.findall(line)))
-    return " " in line and 3 * in_words > len(line) and not _ALIGNED.search(line)
+    gaps = re.findall(" +", line)
+    return 2 * gaps.count(" ") > len(gaps) and 3 * in_words > len(line) and not _ALIGNED.search(line)
 
 
 def _wrap_if_wider(line: Text, width: int) -> list[Text]:
