@@ -20,7 +20,8 @@ def play(table: Table) -> list[str]:
     first, second = table.players
     foe = {first: second, second: first}
     health = dict.fromkeys(table.players, 100)
-    table.show(bars(health))
+    table.show(bars(table, health))
+    table.score(health)
     while min(health.values()) > 0:
         actions = table.ask_all(PROMPT, ACTIONS, bot=lambda me: best_action(health[me], health[foe[me]]))
         for player, action in actions.items():
@@ -29,12 +30,16 @@ def play(table: Table) -> list[str]:
             health[player] += healing
             effect = f"{damage} damage" if damage else f"{healing} healing" if healing else "nothing happens"
             table.say(f"{player} chose {action}: {effect}.")
-        table.show(bars(health))
+        table.show(bars(table, health))
+        table.score(health)
     return [player for player in table.players if health[player] > 0]
 
 
-def bars(health: dict[str, int]) -> str:
-    return "\n".join(f"{points:>4} {'#' * (points // 10):<10} {player}" for player, points in health.items())
+def bars(table: Table, health: dict[str, int]) -> str:
+    return "\n".join(
+        f"{points:>4} {table.style('#' * (points // 10), 'green' if points > 40 else 'red'):<10} {player}"
+        for player, points in health.items()
+    )
 
 
 def best_action(mine: int, theirs: int) -> str:

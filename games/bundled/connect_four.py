@@ -22,28 +22,34 @@ LINES = [
 ]
 LINES_THROUGH = [[itemgetter(*line) for line in LINES if place in line] for place in range(WIDTH * HEIGHT)]
 OTHER = {"X": "O", "O": "X"}
+COLORS = {"X": "red", "O": "yellow"}
 WIN = 10_000
 
 
 def play(table: Table) -> str | None:
     board = [" "] * WIDTH * HEIGHT
     discs = dict(zip(table.players, "XO", strict=True))
-    caption = ", ".join(f"{player} is {disc}" for player, disc in discs.items())
-    table.show(rows(board), caption=caption)
+    caption = ", ".join(f"{player} is {colored(table, disc)}" for player, disc in discs.items())
+    table.show(rows(table, board), caption=caption)
     for turn in range(WIDTH * HEIGHT):
         player = table.players[turn % 2]
-        prompt = f"Which column for your {discs[player]}?"
+        prompt = f"Which column for your {colored(table, discs[player])}?"
         column = table.ask(player, prompt, landings(board), bot=lambda me: best_column(board, discs[me]))
         place = landings(board)[column]
         board[place] = discs[player]
-        table.show(rows(board), caption=caption)
+        table.show(rows(table, board), caption=caption)
         if any(line(board).count(discs[player]) == 4 for line in LINES_THROUGH[place]):
             return player
     return None
 
 
-def rows(board: Board) -> list[list[str]]:
-    return [board[start : start + WIDTH] for start in range(0, len(board), WIDTH)]
+def rows(table: Table, board: Board) -> list[list[str]]:
+    discs = [colored(table, disc) for disc in board]
+    return [discs[start : start + WIDTH] for start in range(0, len(board), WIDTH)]
+
+
+def colored(table: Table, disc: str) -> str:
+    return table.style(disc, COLORS[disc], bold=True) if disc in COLORS else disc
 
 
 def landings(board: Board) -> dict[str, int]:

@@ -11,6 +11,7 @@ PLAYERS = 2, 6
 
 RANKS = ["2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K", "A"]
 SUITS = ["clubs", "diamonds", "hearts", "spades"]
+RED_SUITS = ["diamonds", "hearts"]
 
 
 class Card(NamedTuple):
@@ -18,7 +19,7 @@ class Card(NamedTuple):
     rank: str
 
     def __str__(self) -> str:
-        return f"{self.rank} {self.suit}"
+        return Table.style(f"{self.rank} {self.suit}", "red" if self.suit in RED_SUITS else None)
 
 
 def play(table: Table) -> list[str]:

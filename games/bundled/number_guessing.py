@@ -23,7 +23,7 @@ def play(table: Table) -> str | None:
         guesses = table.ask_all("Your guess?", check=four_digits, bot=lambda me: best_guess(scores[me]))
         for player, guess in guesses.items():
             scores[player].append((guess, score(guess, targets[player])))
-            table.say(f"{player} guessed {guess}: {score(guess, targets[player])}")
+            table.say(f"{player} guessed {guess}: {colored(score(guess, targets[player]))}")
         table.show("\n".join(scoreline(player, scores[player]) for player in table.players))
         if right := [player for player, guess in guesses.items() if guess == targets[player]]:
             table.say(f"{first} had {secrets[first]}, and {second} had {secrets[second]}.")
@@ -42,8 +42,12 @@ def score(guess: str, secret: str) -> str:
     return f"{in_place}A{sum(digit in secret for digit in guess) - in_place}B"
 
 
+def colored(result: str) -> str:
+    return Table.style(result[:2], "green") + Table.style(result[2:], "yellow")
+
+
 def scoreline(player: str, scores: Scores) -> str:
-    return "\n".join([player, *(f"  {guess}  {result}" for guess, result in scores[-10:])])
+    return "\n".join([player, *(f"  {guess}  {colored(result)}" for guess, result in scores[-10:])])
 
 
 def any_number() -> str:

@@ -11,4 +11,3 @@ MAX_CHOICES = 10_000
 MAX_GRID_SIDE = 100
 
 FLOOD = "The game put out too much between two answers."
-NO_BOT = "A computer player cannot make up text: give this question a bot."

@@ -1,7 +1,9 @@
 """`peer games`: the library, the catalogue, and tools for authors."""
 
 import json
+import re
 import shlex
+import sys
 from importlib.resources import files
 from pathlib import Path
 
@@ -69,7 +71,7 @@ async def new(options: Options, game: str) -> None:
             file.write(template.replace('"Last stone"', json.dumps(title, ensure_ascii=False)))
     except OSError as error:
         raise Failure("bad_game", f"Cannot create {path}: {error.strerror}.") from error
-    advice = f"To try it: peer play {shlex.quote(str(path))} --bots 1"
+    advice = f"To try it: peer play {_as_argument(path)} --bots 1"
     written = Status("game_created", f"Wrote {path}. {advice}", done=True)
     (jsonl.write if options.json else _print)(written)
 
@@ -79,11 +81,11 @@ async def new(options: Options, game: str) -> None:
 @click.option(
     "--matches", type=click.IntRange(1), default=MATCHES, show_default=True, help="How many to play."
 )
-@command_with(*DIRECTORY)
+@command_with("assignments", *DIRECTORY)
 async def check(options: Options, game: str, matches: int) -> None:
     """Have computer players try a game, and report what goes wrong."""
-    shelf = _shelf(options, [])
-    report = await shelf.check(await shelf.find(game), matches)
+    store = _game_store(options, [])
+    report = await store.check(await store.find(game), matches)
     if not options.json:
         click.echo(safe(_describe_report(report)))
     elif report.fault:
@@ -100,7 +102,7 @@ async def check(options: Options, game: str, matches: int) -> None:
 @command_with(*DIRECTORY)
 async def publish(options: Options, game: str) -> None:
     """Check a game, and publish it in the catalogue as its next version."""
-    outcome = await _shelf(options, []).publish(game)
+    outcome = await _game_store(options, []).publish(game)
     if options.json:
         jsonl.write(outcome)
 
@@ -113,7 +115,16 @@ async def withdraw(options: Options, game: str) -> None:
     await _perform(options, commands.WithdrawGame(game))
 
 
-def _shelf(options: Options, held: list[Event]) -> GameStore:
+def _as_argument(path: Path) -> str:
+    """The path as this system's shell takes it, and so that it cannot be mistaken for an option."""
+    text = f"./{path}" if str(path).startswith("-") else str(path)
+    if sys.platform == "win32":
+        # Both cmd and PowerShell take double quotes, which no file's name there can hold.
+        return text if re.fullmatch(r"[\w./\\:-]+", text) else f'"{text}"'
+    return shlex.quote(text)
+
+
+def _game_store(options: Options, held: list[Event]) -> GameStore:
     """Events are printed as they come, but `--json` promises one document, so there they are held."""
     home = options.home
 
@@ -126,7 +137,7 @@ def _shelf(options: Options, held: list[Event]) -> GameStore:
 
 async def _perform(options: Options, command: commands.GamesCommand) -> None:
     held: list[Event] = []
-    await _shelf(options, held).perform(command)
+    await _game_store(options, held).perform(command)
     if options.json:
         jsonl.write(held[-1])
 
@@ -160,7 +171,9 @@ def _describe_tally(tally: Tally) -> str:
 
 
 def _describe_problem(problem: Problem) -> str:
-    lines = [problem.message if problem.is_fault else f"Not fully checked. {problem.message}"]
+    lines = [problem.sentence]
+    if problem.traceback and problem.traceback.count("\n  File ") > 1:
+        lines.append(problem.traceback)
     if problem.is_fault and problem.answers:
         lines.append(f"With {_count(problem.players, 'player', 'players')}, the last answers were:")
         lines += (f"    {answer}" for answer in problem.answers)

@@ -7,6 +7,7 @@ import pytest
 from games.bundled import number_guessing
 from games.library import Library
 from games.match import Refused, Show
+from games.versions import log_version
 from tests.games.arena import play_out, said, shares_arena
 
 PLAYERS = ["ann", "bob"]
@@ -22,7 +23,7 @@ def load(arena, tmp_path):
 
 
 async def take_turns(sandbox, moves):
-    progress = await sandbox.start("seed", PLAYERS)
+    progress = await sandbox.start("seed", PLAYERS, version=log_version(sandbox.script))
     for move in moves:
         progress = (await sandbox.answer(progress.questions[0].player, move)).progress
     assert progress.error is None
@@ -107,7 +108,7 @@ def test_a_guess_is_scored(guess, result):
 @shares_arena
 async def test_secret_numbers_are_checked_kept_private_and_cracked_together_for_a_draw(load):
     sandbox = load("number_guessing")
-    await sandbox.start("seed", PLAYERS)
+    await sandbox.start("seed", PLAYERS, version=log_version(sandbox.script))
     for bad in ("1123", "123", "12345", "12a4", "١٢٣٤"):
         assert isinstance(await sandbox.answer("ann", bad), Refused)
     await sandbox.answer("ann", "0123")
