@@ -61,6 +61,11 @@ class Library:
             f"such as {', '.join(_bundled())}."
         )
 
+    def has_file(self, ref: str) -> bool:
+        """Whether `ref` means a file of the user's own, which is there now."""
+        path = None if ref.casefold() in _bundled() else _file(ref)
+        return path is not None and os.path.isfile(path)  # noqa: PTH113
+
     def catalogue_name(self, ref: str) -> CatalogueName | None:
         """What to ask the catalogue for, unless `ref` means something on this machine."""
         return None if _file(ref) else CatalogueName.parse(ref)

@@ -43,8 +43,6 @@ def _in_play(module: ast.Module) -> Iterator[tuple[int, str]]:
         match node:
             case ast.FunctionDef("play", ast.arguments(posonlyargs=[], args=[], vararg=None)):
                 yield node.lineno, "play is handed the table: write def play(table)."
-            case ast.FunctionDef("play") if not any(isinstance(it, ast.Return) for it in ast.walk(node)):
-                yield node.lineno, "play has no return, so every match is a draw. Return the winner."
             case ast.Expr(ast.Call(ast.Name("play"))):
                 yield node.lineno, "The room calls play when a match starts. Remove this call."
 

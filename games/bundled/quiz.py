@@ -16,7 +16,7 @@ from games import Table
 
 TITLE = "Quiz"
 PLAYERS = 1, 32
-OPTIONS = {"questions": "", "seconds": 20, "pause": 2.0}
+OPTIONS = {"questions": "built-in", "seconds": 20, "pause": 2.0}
 
 BUILT_IN = """\
 Which planet has the shortest year?,Mercury,Venus,Mars,Neptune
@@ -28,11 +28,12 @@ What is 12 times 12?,144,124,132,154
 Which is the largest ocean?,Pacific,Atlantic,Indian,Arctic
 How many strings has a violin?,4,3,5,6
 """
-MAX_QUESTION, MAX_ANSWER = 1_000, 300
+MAX_QUESTION, MAX_ANSWER, MAX_COLUMNS = 1_000, 300, 50
 SAMPLE = 100_000
 LAYOUT = "A row has a question, then its right answer, then one to five wrong ones."
 QUESTION_HEADING = re.compile(r"(prompt|questions?|frage|pregunta|pergunta|domanda|vraag)( text)?:?", re.I)
 RIGHT_HEADING = re.compile(r"(right|correct)([ _]answer)?:?|answer:?", re.I)
+WRONG_HEADING = re.compile(r"(wrong|incorrect|distractor).*", re.I)
 
 
 class Question(NamedTuple):
@@ -42,7 +43,8 @@ class Question(NamedTuple):
 
 
 def play(table: Table) -> list[str]:
-    questions = read_questions(table.options["questions"] or BUILT_IN)
+    given = table.options["questions"]
+    questions = read_questions(BUILT_IN if given == "built-in" else given)
     points = dict.fromkeys(table.players, 0)
     table.score(points)
     for number, question in enumerate(questions, 1):
@@ -78,42 +80,40 @@ def put(table: Table, question: Question, caption: str) -> dict[str, int]:
 
 def read_questions(text: str) -> list[Question]:
     """An error names the row as a spreadsheet does, and never quotes it, since the players see it too."""
-    rows = read_rows(text.removeprefix("\ufeff"))
-    header = next((number for number, row in list(rows.items())[:10] if is_header(row)), 0)
-    if header and not is_in_order(rows[header]):
-        raise ValueError(f"Row {header} of the questions has its columns in another order. {LAYOUT}")
+    rows = read_rows(text.removeprefix("\ufeff").replace("\xa0", " "))
+    top = next((number for number, row in list(rows.items())[:10] if is_header(row)), 0)
+    columns = columns_under(rows[top], top) if top else columns_in_use(rows)
     questions: list[Question] = []
     for number, row in rows.items():
-        is_title = not questions and (len(row) == 1 or (number < header and len(row) == 2))
-        if is_title or row == rows.get(header):
+        is_title = not questions and filled(row) <= (2 if number < top else 1)
+        if is_title or row == rows.get(top):
             continue
-        if fault := fault_in(row):
+        asked, right, *wrong = (row[column] for column in columns)
+        question = Question(asked, right, [cell for cell in wrong if cell])
+        if fault := fault_in(question):
             raise ValueError(f"Row {number} of the questions {fault}. {LAYOUT}")
-        questions.append(Question(row[0], row[1], [cell for cell in row[2:] if cell]))
+        questions.append(question)
     if not questions:
         raise ValueError(f"No row of the questions has any answers. {LAYOUT}")
     return questions
 
 
 def read_rows(text: str) -> dict[int, list[str]]:
-    """The rows that hold anything, by number, without the empty columns around them."""
+    """The rows that hold anything, by number, all made as wide as the widest."""
     separator = max("\t;,", key=lambda separator: rows_split_by(separator, text))
     rows: list[list[str]] = []
     try:
         for row in split(text, separator, strict=True):
-            rows.append([cell.strip() for cell in row])
+            rows.append([cell.strip() for cell in row[:MAX_COLUMNS]])
     except csv.Error:
         raise ValueError(f"Row {len(rows) + 1} of the questions has a quotation mark out of place.") from None
-    filled = {
-        number: [i for i, cell in enumerate(row) if cell] for number, row in enumerate(rows, 1) if any(row)
-    }
-    margin = min((columns[0] for columns in filled.values() if len(columns) > 1), default=0)
-    return {n: rows[n - 1][min(margin, columns[0]) : columns[-1] + 1] for n, columns in filled.items()}
+    width = max([2, *map(len, rows)]) + 1
+    return {number: row + [""] * (width - len(row)) for number, row in enumerate(rows, 1) if any(row)}
 
 
 def rows_split_by(separator: str, text: str) -> int:
     """How many rows have several cells, from the first that could be a question."""
-    widths = [sum(1 for cell in row if cell.strip()) for row in split(text[:SAMPLE], separator)]
+    widths = [filled(row) for row in split(text[:SAMPLE], separator)]
     first = next((index for index, width in enumerate(widths) if width > 2), len(widths) - 1)
     return sum(width > 1 for width in widths[first:])
 
@@ -123,27 +123,44 @@ def split(text: str, separator: str, strict: bool = False) -> Iterator[list[str]
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
+def filled(row: list[str]) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
 def is_header(row: list[str]) -> bool:
-    """Its first cell is no sentence, and one of its cells is a heading for the questions."""
-    headed = any(map(QUESTION_HEADING.fullmatch, row))
-    return len(row) > 2 and headed and bool(re.fullmatch(r"[^\s?]*( text)?", row[0], re.I))
+    """One cell is a heading for the questions, and none is a question."""
+    is_headed = any(map(QUESTION_HEADING.fullmatch, row))
+    return filled(row) > 2 and is_headed and not any(cell.endswith("?") or len(cell) > 30 for cell in row)
 
 
-def is_in_order(header: list[str]) -> bool:
-    right = [index for index, heading in enumerate(header) if RIGHT_HEADING.fullmatch(heading)]
-    return bool(QUESTION_HEADING.fullmatch(header[0])) and right[:1] in ([], [1])
+def columns_under(header: list[str], number: int) -> list[int]:
+    """The question's, the right answer's and the wrong answers'. Any other, such as notes, is left out."""
+    [asked, *_], right, wrong = (
+        [column for column, heading in enumerate(header) if pattern.fullmatch(heading)]
+        for pattern in (QUESTION_HEADING, RIGHT_HEADING, WRONG_HEADING)
+    )
+    if right and wrong:
+        return [asked, right[0], *wrong, *(n for n in range(wrong[0], len(header)) if not header[n])]
+    if right[:1] not in ([], [asked + 1]):
+        raise ValueError(f"Row {number} of the questions has its columns in another order. {LAYOUT}")
+    return list(range(asked, len(header)))
 
 
-def fault_in(row: list[str]) -> str | None:
-    question, right, *rest = [*row, ""]
-    wrong = [cell for cell in rest if cell]
+def columns_in_use(rows: dict[int, list[str]]) -> list[int]:
+    used = {n for row in rows.values() if filled(row) > 1 for n, cell in enumerate(row) if cell}
+    # The right answer's column is kept even when empty, or a wrong answer would be taken for it.
+    return sorted(used | {min(used), min(used) + 1}) if used else [0, 1]
+
+
+def fault_in(question: Question) -> str | None:
+    text, right, wrong = question
     faults = {
-        "has no question": not question,
+        "has no question": not text,
         "has no right answer": not right,
         "has no wrong answer": not wrong,
         f"has {len(wrong)} wrong answers": len(wrong) > 5,
         "has its right answer among the wrong ones": right in wrong,
-        f"has a question of over {MAX_QUESTION:,} characters": len(question) > MAX_QUESTION,
+        f"has a question of over {MAX_QUESTION:,} characters": len(text) > MAX_QUESTION,
         f"has an answer of over {MAX_ANSWER} characters": max(map(len, [right, *wrong])) > MAX_ANSWER,
     }
     return next((fault for fault, found in faults.items() if found), None)

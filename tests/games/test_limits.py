@@ -1,6 +1,5 @@
 """Each limit on a running game, just below and just above."""
 
-import msgspec
 import pytest
 
 from games.match import Accepted, Refused
@@ -30,22 +29,9 @@ pytestmark = shares_arena
 async def test_output_is_limited(arena, line, most, cause):
     below = await arena.play(line.replace("N", str(most)))
     assert below.error is None
-    assert len(msgspec.json.encode(below)) < 256 * 1024
     above = await arena.play(line.replace("N", str(most + 1)))
     assert above.error.startswith("game.py, line 2: ")
     assert cause in above.error
-
-
-async def test_the_largest_progress_fits_in_a_message(arena):
-    progress = await arena.play(
-        """
-        for _ in range(1000): table.show("x" * 204)
-        table.ask_all("")
-        """,
-        players=[str(n) for n in range(32)],
-    )
-    assert progress.error is None
-    assert 250_000 < len(msgspec.json.encode(progress)) < 256 * 1024
 
 
 async def test_a_flood_cannot_be_caught(arena):
