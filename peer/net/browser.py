@@ -109,7 +109,7 @@ async def answer(
         welcome = _check(hello, door, handshake_hash)
     except BaseException as error:
         if isinstance(error, Failure):
-            handshake.send(connection, handshake.Refusal(error.code, error.message))
+            handshake.send(connection, handshake.Rejection(error.code, error.message))
         connection.close()
         raise
     connection.trust(MAX_GUEST_LINE)
