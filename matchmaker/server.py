@@ -20,8 +20,8 @@ from matchmaker.errors import SetupError
 MAX_CONNECTIONS = 20_000
 BACKLOG = 2048
 TURN_SECONDS = 10
-"""How long gevent serves woken polls before it reads new requests. An answer costs a fraction of the poll that
-follows it, so a crowd hears a message far sooner if all are answered first."""
+"""How long gevent serves woken polls before it reads new requests. An answer costs a fraction of the next
+poll, so a crowd hears a message far sooner if all are answered first."""
 KEEP_ALIVE_SECONDS = 120
 """Longer than a proxy keeps idle connections (Heroku's: 90 s), so it never reuses one that is closing."""
 

@@ -139,21 +139,42 @@ async def test_an_end_that_stops_reading_fills_no_buffer_and_slows_nobody(runnin
 async def test_an_address_may_wait_at_so_many_meetings(running, open_room):
     room = await open_room(running)
     path, address = f"{running.url}{API}/rooms/{room.locator}/relay", {"X-Real-IP": "11.0.0.100"}
-    ends = []
-    for _ in range(meetings.MAX_MEETINGS_PER_PAYER + 1):
-        token = requests.post(path, json={"fingerprint": FINGERPRINT}, headers=address).json()["pass"]
-        ends.append(await room.enter(RelayPass(f"ws://127.0.0.1:{running.port}{RELAY_PATH}", token)))
-    assert await ending(ends[-1]) == (RELAY_REFUSED, "relay_busy")
-    assert ends[-2].close_code is None
+    with requests.Session() as session:
+        session.trust_env = False
+        answers = [
+            session.post(path, json={"fingerprint": FINGERPRINT}, headers=address).json()
+            for _ in range(meetings.MAX_MEETINGS_PER_PAYER + 2)
+        ]
+    url = f"ws://127.0.0.1:{running.port}{RELAY_PATH}"
+    *allowed, refused, later = (RelayPass(url, answer["pass"]) for answer in answers)
+    ends = await asyncio.gather(*map(room.enter, allowed))
+    assert await ending(await room.enter(refused)) == (RELAY_REFUSED, "relay_busy")
+    assert [end for end in ends if end.close_code] == []
 
     # Guests who give up on a dead host make room at once for their next try.
     await ends[0].send(b"a first message, which nobody will read")
     await ends[0].close()
-    token = requests.post(path, json={"fingerprint": FINGERPRINT}, headers=address).json()["pass"]
-    ends.append(await room.enter(RelayPass(f"ws://127.0.0.1:{running.port}{RELAY_PATH}", token)))
+    ends.append(await room.enter(later))
     await (await ends[-1].ping())
     for end in ends:
         end.transport.abort()
+
+
+async def test_a_class_behind_one_address_joins_at_once_and_follows_a_takeover(running, open_room):
+    async def meet(room, pupils):
+        guests = await asyncio.gather(*(ask_and_enter(room) for _ in range(pupils)))
+        hosts = [await room.enter((await anext(room.knocks)).relay) for _ in guests]
+        await asyncio.gather(*(host.send(b"welcome") for host in hosts))
+        assert [await receive(guest, 7) for guest in guests] == [b"welcome"] * pupils
+
+    async def ask_and_enter(room):
+        return await room.enter(await room.directory.ask_to_relay(room.locator, FINGERPRINT))
+
+    lost, heir = await open_room(running), await open_room(running)
+    await meet(lost, 30)
+    # The old connections linger, and everyone tries the lost host three times before finding the heir.
+    await asyncio.gather(*(ask_and_enter(lost) for _ in range(90)))
+    await meet(heir, 30)
 
 
 class Impatient(DirectoryProcess):
