@@ -1,7 +1,10 @@
 """Partitions and rival hosts, by the rules alone."""
 
-from peer.protocol import commands, events
-from peer.protocol.state import SEAT_HELD_SECONDS
+from msgspec.structs import replace
+
+from peer.protocol import commands, events, messages
+from peer.protocol.state import SEAT_HELD_SECONDS, Rank
+from peer.room import rivalry
 from tests.room.world import World
 
 
@@ -153,3 +156,116 @@ def test_a_newcomer_hears_of_its_seat_before_it_is_sent_a_copy():
     world.nodes[0].do(commands.Leave())
     world.wait(1)
     assert cat in world.hosts
+
+
+def split_homes():
+    """The heir and one more share a home, whose uplink fails for so long that they play on by themselves."""
+    world = World(directory=True)
+    ann, bob, cat = world.nodes
+    bob.side = cat.side = 1
+    ann.do(commands.Start())
+    world.wait(1)
+    world.offline = {1}
+    world.wait(15)
+    assert world.hosts == [ann, bob]
+    return world, ann, bob, cat
+
+
+def test_a_winner_that_nobody_can_dial_gets_the_loser_and_the_listing():
+    world, ann, bob, cat = split_homes()
+    world.offline = set()
+    world.wait(4)
+    assert (world.hosts, world.is_listed(bob), ann.view, ann.view.away) == ([bob], True, cat.view, [])
+
+
+def test_two_hosts_become_one_even_after_each_gave_up_the_others_seats():
+    world, ann, bob, _ = split_homes()
+    world.wait(SEAT_HELD_SECONDS + 200, pace=2)
+    world.offline = set()
+    world.wait(35, pace=1)
+    assert (world.hosts, ann.view.host) == ([bob], "bob")
+
+
+def test_two_hosts_become_one_although_a_kick_changed_the_losers_token():
+    world = World(names=["ann", "bob", "cat", "dan"], directory=True)
+    ann, bob, cat, _ = world.nodes
+    bob.side = cat.side = 1
+    world.wait(1)
+    world.offline = {1}
+    world.wait(15)
+    ann.do(commands.Kick("dan"))
+    world.wait(1)
+    world.offline = set()
+    world.wait(6)
+    assert (world.hosts, cat.view.host, cat.view.away) == ([ann], "ann", [])
+
+
+def test_an_heir_who_announces_first_at_a_wiped_directory_gives_the_listing_back():
+    world = World(names=["ann", "bob"], directory=True)
+    ann, bob = world.nodes
+    bob.side = 1
+    ann.do(commands.Start())
+    world.wait(1)
+    world.offline, world.record = {0}, None
+    world.wait(12)
+    assert world.is_listed(bob)
+    world.offline = set()
+    world.wait(4)
+    assert (world.hosts, world.is_listed(ann), bob.view.phase) == ([ann], True, "playing")
+
+
+def test_an_heir_who_gave_up_waiting_alone_never_displaces_a_room_that_played_on():
+    world, ann, bob, cat = started("ann", "bob", "cat")
+    bob.side = 1
+    world.wait(SEAT_HELD_SECONDS + 30, pace=1)
+    bob.side = 0
+    world.wait(35, pace=1)
+    assert (world.hosts, bob.view.phase, bob.view.bots, cat.view.epoch) == ([ann], "playing", [], 1)
+
+
+def test_a_guest_who_names_a_high_rank_is_not_believed():
+    world, ann, _, cat = started("ann", "bob", "cat")
+    enter, ready = cat.member.greeting()
+    rank = Rank(9, True, 99, cat.seat.seat)
+    guess = rivalry._proof(ann.room.state.seat(cat.seat.seat), rank)
+    claim = {"claim": cat.seat.seat, "password": cat.seat.token}
+    impostor = world.join("cat", greeting=[replace(enter, rank=rank, proofs=(guess,)), ready], **claim)
+    assert [error.code for error in impostor.all(events.Error)] == ["stale_host"]
+    assert (world.hosts, ann.view.epoch) == ([ann], 1)
+
+
+def test_someone_who_joined_the_losing_host_gets_a_new_seat_at_the_winner():
+    world = World()
+    ann, bob, _ = world.nodes
+    bob.side = 1
+    world.wait(15)
+    dan = world.add("dan")
+    dan.side = 1
+    dan.dial(bob, dan.member.greeting())
+    world.wait(1)
+    bob.side = dan.side = 0
+    world.wait(8)
+    assert (world.hosts, dan.view.players) == ([ann], ["ann", "bob", "cat", "dan"])
+
+
+def test_only_a_private_rooms_members_are_told_where_the_heir_will_be():
+    address = messages.HeirAddress(("192.168.1.7",), 4000, 4001)
+    for secret, told in (("4XPD", [address]), ("", [])):
+        world = World()
+        ann, bob, cat = world.nodes
+        ann.room.state.code = replace(ann.room.state.code, secret=secret)
+        bob.perform([bob.member.ready(address=address)])
+        world.drain()
+        assert [list(node.member.heir_addresses) for node in (cat, world.join("dan"))] == [told, told]
+
+
+def test_a_long_rebuild_is_explained_to_everyone():
+    world, ann, bob, cat = started("ann", "bob", "cat")
+    ann.crash()
+    world.drain()
+    world.tick(1.1)
+    rebuild = bob.jobs.popleft()
+    world.wait(2)
+    bob.jobs.append(rebuild)
+    world.drain()
+    assert [status.done for status in cat.all(events.Status) if status.kind == "rebuilding"] == [False, True]

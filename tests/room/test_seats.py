@@ -261,3 +261,21 @@ def test_what_follows_an_answer_waits_for_the_computers_reply():
     ann = World(names=["ann"], length=2).nodes[0]
     do(ann, commands.AddBot(), *[commands.Start(), commands.Answer(1)] * 2)
     assert (len(ann.all(events.Over)), errors(ann)) == (2, [])
+
+
+def test_kicking_someone_who_was_the_heir_under_another_seat_changes_every_token():
+    world = World()
+    ann, bob, cat = world.nodes
+    do(bob, commands.Leave())
+    world.join("someone else")
+    old = cat.seat.token
+    do(ann, commands.Kick("someone else"))
+    assert cat.seat.token != old
+
+
+def test_other_commands_pass_an_invitation_that_is_still_on_its_way():
+    member = World(names=["ann"]).nodes[0].member
+    assert [member.submit(each) for each in (commands.Invite("bob"), commands.Leave())] == [
+        [commands.Invite("bob")],
+        [commands.Leave()],
+    ]

@@ -63,6 +63,7 @@ class World:
         self.random, self.now, self.length, self.game = Random(seed), 0.0, length, game
         self.wires, self.nodes, self.invitations, self.later = [], [], [], []
         self.directory, self.record, self.offline, self._partings = directory, None, set(), []
+        self.games = {}
         self._numbers = count()
         first = self.add(names[0])
         opened = succession.open_room(script, names[0], False, self.random, self.now, **room)

@@ -1,0 +1,231 @@
+"""Clocks, races, sleeps, seats and options, by the rules alone."""
+
+import pytest
+from msgspec.structs import replace
+
+from games.match import ChatGroups, Pause, Say, Score, Show
+from peer.protocol import commands, events
+from peer.protocol.state import SEAT_HELD_SECONDS
+from peer.room import turns
+from peer.room.tenure import REGATHER_SECONDS
+from tests.room.toy_game import SCRIPT, SECONDS, TIMED, ToyGame
+from tests.room.world import World
+
+NAMES = "ann", "bob", "cat"
+
+
+def do(node, *sent):
+    for command in sent:
+        node.do(command)
+    node.world.drain()
+
+
+def errors(node):
+    return [error.code for error in node.all(events.Error)]
+
+
+def started(everyone=True, outputs=(), length=1000, names=NAMES, **style):
+    """A match whose every round asks everyone, or else the second player, in this style."""
+
+    class Game(ToyGame):
+        def questions(self, turn, text):
+            asked = super().questions(3, text)
+            return asked if everyone else asked[1:2]
+
+        def output(self, turn, text):
+            return outputs
+
+        def style(self, turn):
+            return style
+
+    world = World(names=names, script=TIMED, game=Game, length=length)
+    do(world.nodes[0], commands.Start())
+    return world, *world.nodes
+
+
+def last_step(world):
+    return world.hosts[0].room.state.match.log.steps[-1]
+
+
+def test_when_time_is_up_the_idle_get_the_default_and_a_late_answer_lands_nowhere():
+    world, ann, bob, cat = started(seconds=10.0)
+    eve = world.join("eve", watch=True)
+    late = commands.Answer("late", cat.ask.id)
+    world.wait(2, pace=1)
+    do(bob, commands.Answer("quick"))
+    cat.crash()
+    cat.restart()
+    world.wait(1, pace=1)
+    assert (cat.ask.seconds, eve.all(events.Clock)[0].seconds) == (7, 10)
+    world.wait(7, pace=1)
+    assert ann.view.waiting_for == ["ann", "cat"]
+    world.wait(turns.GRACE_SECONDS, pace=turns.GRACE_SECONDS)
+    step = bob.member.copy.match.log.steps[-1]
+    assert (step.answers, step.elapsed) == ({"bob": "quick", "ann": None, "cat": None}, {"bob": 2})
+    do(cat, late)
+    assert (errors(cat), ann.view.waiting_for) == (["stale_answer"], list(NAMES))
+
+
+def test_a_takeover_never_shortens_anyones_time():
+    world, ann, bob, cat = started(seconds=10.0)
+    world.wait(9, pace=1)
+    ann.crash()
+    world.wait(2 + REGATHER_SECONDS + 9, pace=1)
+    assert (world.hosts, cat.ask.seconds, len(bob.room.state.match.log.steps)) == ([bob], 10, 1)
+    world.wait(3, pace=1)
+    assert last_step(world).answers == dict.fromkeys(NAMES)
+
+
+def test_the_first_good_answer_wins_a_race():
+    world, _, bob, cat = started(race=True)
+    do(bob, commands.Answer("bad"))
+    cat.do(commands.Answer("first"))
+    world.deliver_up(cat.wire)
+    do(bob, commands.Answer("second"))
+    assert (last_step(world).answers, errors(bob)) == ({"cat": "first"}, ["bad_answer", "stale_answer"])
+
+
+@pytest.mark.parametrize("style", [{"race": True}, {"seconds": 20.0}])
+def test_a_computer_player_takes_a_moment_over_a_race_or_a_clock(style):
+    world, ann, _, cat = started(**style)
+    do(cat, commands.QuitGame())
+    world.wait(1, pace=1)
+    assert ann.view.waiting_for == list(NAMES)
+    world.wait(3, pace=1)
+    assert last_step(world).answers == {"cat": "bot"} or ann.view.waiting_for == ["ann", "bob"]
+
+
+def test_nobody_waits_for_the_computer_once_every_person_has_answered():
+    world, ann, bob, cat = started(seconds=20.0)
+    do(cat, commands.QuitGame())
+    for node in (ann, bob):
+        do(node, commands.Answer(1))
+    assert last_step(world).elapsed["cat"] >= turns.THINKING_SECONDS[0]
+
+
+@pytest.mark.parametrize(("style", "given"), [({"seconds": 60.0}, None), ({}, "bot")])
+def test_skip_ends_the_question_as_if_time_were_up_or_else_the_computer_answers(style, given):
+    world, ann, bob, _ = started(**style)
+    do(bob, commands.Answer("mine"), commands.Skip())
+    do(ann, commands.Skip(), commands.Answer("next"))
+    assert last_step(world).answers == {"bob": "mine", "ann": given, "cat": given}
+    assert errors(bob) == ["not_host"]
+
+
+def test_a_sleep_holds_back_what_follows_even_from_someone_who_reconnects():
+    outputs = Say("wait for it"), Pause(5), Say("there"), Score({"ann": 2})
+    world, ann, _, cat = started(outputs=outputs, length=0)
+    cat.crash()
+    cat.restart()
+    world.wait(4, pace=1)
+    assert ({say.text for say in cat.all(events.Say)}, cat.view.phase) == ({"wait for it"}, "playing")
+    world.wait(1, pace=1)
+    [over] = cat.all(events.Over)
+    assert (cat.all(events.Say)[-1].text, over.scores, ann.view.wins) == ("there", {"ann": 2}, {"ann": 1})
+
+
+def test_a_result_that_was_held_back_survives_a_takeover():
+    world, ann, _, cat = started(outputs=(Pause(30),), length=0)
+    ann.crash()
+    world.wait(3)
+    assert cat.all(events.Over)[0].winners == ["ann"]
+
+
+def test_boards_scores_and_chat_groups_survive_a_takeover():
+    outputs = Show("sea"), Show("cat's fleet", to=("cat",), name="fleet"), Score({"bob": 1}), ChatGroups((("cat",),))
+    world, ann, bob, cat = started(outputs=outputs)
+    eve = world.join("eve", watch=True)
+    ann.crash()
+    for node in (bob, cat, eve):
+        node.events.clear()
+        node.do(commands.Chat(f"from {node.name}"))
+    world.wait(3)
+    assert [{show.text for show in node.all(events.Show)} for node in (cat, eve)] == [{"sea", "cat's fleet"}, {"sea"}]
+    assert eve.all(events.Score)[-1].points == {"bob": 1}
+    assert [line.text for line in cat.all(events.Chat)] == ["from cat"]
+    assert {line.text for line in eve.all(events.Chat)} == {"from bob", "from eve"}
+
+
+def test_end_match_names_no_winner():
+    _, ann, bob, _ = started()
+    do(ann, commands.EndMatch(), commands.EndMatch())
+    [over] = bob.all(events.Over)
+    assert (over.winners, over.reason, bob.view.wins, errors(ann)) == ([], "ended", {}, ["no_match"])
+
+
+def test_five_in_a_game_for_two_take_turns_at_its_seats():
+    world = World(names=["ann", "bob", "cat", "dan", "eve"])
+    ann, bob, *_, eve = world.nodes
+    do(ann, commands.AddBot())
+    world.games["duel"], world.games["toy"] = replace(SCRIPT, name="duel", max_players=2), SCRIPT
+    do(ann, commands.SetGame("duel"))
+    assert (ann.view.players, ann.view.watchers) == (["ann", "bob"], ["cat", "dan", "eve"])
+    do(eve, commands.Sit())
+    do(bob, commands.Stand())
+    do(eve, commands.Sit())
+    assert (errors(eve), ann.view.players, ann.view.heir) == (["room_full"], ["ann", "eve"], "eve")
+    do(ann, commands.SetGame("toy"), commands.Start(), commands.Stand())
+    assert (ann.view.players, ann.view.watchers) == (["ann", "cat", "dan", "eve"], ["bob"])
+    assert errors(ann) == ["match_running"]
+
+
+def test_a_host_who_only_watches_has_an_heir_and_is_waited_for():
+    world = World(names=["ann", "bob"], watch=True)
+    ann, bob = world.nodes
+    do(ann, commands.AddBot(), commands.Start())
+    assert (ann.view.players, ann.view.watchers, ann.view.heir) == (["bob", "Bot"], ["ann"], "bob")
+    bob.side = 1
+    world.wait(20)
+    bob.side = 0
+    world.wait(3)
+    assert world.hosts == [ann]
+
+
+def test_options_are_checked_and_held_by_the_host_and_the_heir_alone():
+    world = World(script=TIMED)
+    ann, bob, cat = world.nodes
+    do(ann, commands.SetOption("wrod", "x"), commands.SetOption("word", "plum"), commands.Start())
+    do(ann, commands.SetOption("word", "fig"))
+    assert errors(ann) == ["bad_option", "match_running"]
+    assert [b"plum" in b"".join(node.received) for node in (bob, cat)] == [True, False]
+    ann.crash()
+    world.wait(3)
+    do(bob, commands.EndMatch())
+    assert bob.all(events.Options) == [events.Options({"word": "plum"})]
+    assert bob.room.state.options == {"word": "plum"}
+
+
+def test_a_player_who_returns_late_takes_their_place_back_unless_they_gave_up():
+    world = World(names=["ann", "bob", "cat", "dan"])
+    ann, bob, cat, dan = world.nodes
+    do(ann, commands.Start())
+    do(dan, commands.QuitGame())
+    for node in (cat, dan):
+        node.crash()
+    world.wait(SEAT_HELD_SECONDS + 2, pace=1)
+    assert ann.view.bots == ["dan", "cat"]
+    for node in (cat, dan):
+        node.restart()
+    world.wait(1)
+    for node in (ann, bob):
+        do(node, commands.Answer(1))
+    assert (ann.view.bots, cat.ask.player, cat.seat.you) == (["dan"], "cat", "cat")
+
+
+def test_a_computer_player_is_not_kicked_out_of_a_match_and_empty_chat_goes_nowhere():
+    ann = World(names=["ann"]).nodes[0]
+    do(ann, commands.AddBot(), commands.Start(), commands.Kick("Bot"), commands.Chat(" "))
+    assert (errors(ann), ann.view.bots, ann.all(events.Chat)) == (["match_running"], ["Bot"], [])
+
+
+def test_at_one_keyboard_each_persons_clock_starts_when_the_last_has_answered():
+    world = World(script=TIMED, in_turn=True)
+    ann, bob, cat = world.nodes
+    for node in (ann, ann, bob):
+        do(node, commands.Start() if not ann.room.run else commands.Answer(1))
+    world.wait(1, pace=1)
+    do(cat, commands.Answer(1))
+    for node in world.nodes:
+        world.wait(SECONDS - 1, pace=1)
+        do(node, commands.Answer(1))
+    assert last_step(world).elapsed == dict.fromkeys(NAMES, SECONDS - 1)
