@@ -2,13 +2,13 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import threading
 import time
 from pathlib import Path
 
+PATIENCE_SECONDS = float(os.environ.get("TEST_PATIENCE_SECONDS", "40"))
 GAMES = Path(__file__).with_name("scripts")
 
 
@@ -20,7 +20,7 @@ def run_peer(home, *arguments, input="", env=None, prefix=()):
     """A command that finishes by itself."""
     command = [*prefix, sys.executable, "-m", "peer", *map(str, arguments)]
     return subprocess.run(
-        command, input=input, env=environment(home, env), capture_output=True, text=True, timeout=90
+        command, input=input, env=environment(home, env), capture_output=True, encoding="utf-8", timeout=90
     )
 
 
@@ -50,7 +50,7 @@ class Peer:
         self.process.stdin.write(json.dumps({"action": action, **keys}).encode() + b"\n")
         self.process.stdin.flush()
 
-    def expect(self, event, where=lambda event: True, timeout=40, **keys):
+    def expect(self, event, where=lambda event: True, timeout=PATIENCE_SECONDS, **keys):
         """The next event of this kind that matches. Each kind has its own place in the stream."""
         deadline = time.monotonic() + timeout
         with self._arrived:
@@ -95,7 +95,7 @@ class Peer:
         self.process.send_signal(number)
 
     def kill(self):
-        self.signal(signal.SIGKILL)
+        self.process.kill()
         self.wait()
 
     def _read(self):
@@ -143,7 +143,7 @@ class Peers:
 
     def __exit__(self, *_):
         for peer in self._started:
-            peer.signal(signal.SIGKILL)
+            peer.process.kill()
         for peer in self._started:
             peer.wait()
             assert "Traceback" not in peer.stderr, peer.stderr

@@ -148,7 +148,7 @@ class RoomHost:
             match job:
                 case effects.FindGame(name):
                     outcome = await self._context.game_store.find(name)
-                case effects.Reload(name) if not self._context.library.catalogue_name(name):
+                case effects.Reload(name) if self._context.library.has_file(name):
                     outcome = await self._context.game_store.find(name)
                 case effects.Deliver():
                     await self._context.deliver(job)

@@ -215,7 +215,7 @@ class Node:
             case effects.Deliver():
                 world.invitations.append(effect.invitation)
                 world.later.append(lambda: self.room and self.step(inputs.Finished(effect, None)))
-            case effects.FindGame(name):
+            case effects.FindGame(name) | effects.Reload(name):
                 world.later.append(lambda: self.step(inputs.Finished(effect, world.games[name])))
             case effects.Ended():
                 self._end(effect)
