@@ -35,6 +35,9 @@ class Person(Pilot):
     def place_of(self, text):
         return next((line.index(text), y) for y, line in enumerate(self.lines()) if text in line)
 
+    async def can_answer(self):
+        await eventually(lambda: self.app.focused and self.app.focused.id == "answer")
+
     async def presses(self, label):
         def ready():
             buttons = [each for each in self.app.screen.query(Action) if each.label.plain == label]

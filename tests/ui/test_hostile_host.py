@@ -6,7 +6,7 @@ from typing import get_args
 import msgspec.inspect as shapes
 
 from peer.protocol import events
-from peer.ui import transcript
+from peer.ui import listings, transcript
 from peer.ui.view import View
 from tests.ui.driver import using
 from tests.ui.scripted import NASTY, ScriptedPlayer, joined, profile, room
@@ -47,7 +47,7 @@ def nonsense(seed, count):
 def test_the_lines_stay_harmless():
     view = View()
     for event in [joined(), *nonsense(0, 2000)]:
-        printed = [*transcript.follow(event, view), transcript.listing("who", view)]
+        printed = [*transcript.follow(event, view), listings.listing("who", view)]
         assert not set("".join(printed)) & set("\x1b\x07\x9b\r\u202e")
 
 

@@ -3,7 +3,6 @@
 from games.match import Span
 from peer.protocol import commands, events
 from peer.ui.screen import palette
-from tests.support import eventually
 from tests.ui.driver import using
 from tests.ui.scripted import grid, in_room, room, your_turn
 
@@ -40,14 +39,15 @@ async def test_art_is_shown_whole_or_scrolls_and_only_prose_wraps():
 
 async def test_long_choices_can_be_told_apart_and_an_empty_line_answers():
     choices = tuple(f"A long answer that differs only at its very end: No{last}" for last in "1234")
-    async with using(player := in_room(*your_turn(choices=choices))) as person:
+    turn, ask = your_turn(choices=choices)
+    async with using(player := in_room(turn, events.Show("", "\n".join(art(12, 20))), ask)) as person:
         for number in "1234":
             await person.sees(f"No{number}")
         await person.clicks_text("No4")
         await player.gets(commands.Answer(choices[3], 1))
 
         player.emit(events.Ask(2, "Ada", "Press Enter to begin"))
-        await eventually(lambda: person.app.focused and person.app.focused.id == "answer")
+        await person.can_answer()
         await person.press("enter")
         await player.gets(commands.Answer("", 2))
 

@@ -31,6 +31,8 @@ async def test_the_qr_code_scans_while_people_join_and_can_be_had_in_a_match(siz
         for text in ("Scan with a phone", "Bob", "Add bot"):
             await person.sees(text)
         assert scan(person) == [link or LAN_LINK]
+        await person.press("h", "i", "enter")
+        await player.gets(commands.Chat("hi"))
         player.emit(events.Chat("Bob", "hello"))
         await person.sees("Bob: hello")
         player.emit(room(phase="playing"))
@@ -73,6 +75,7 @@ async def test_the_clock_counts_down_and_more_time_keeps_a_half_typed_answer():
     player = in_room(room(phase="playing", waiting_for=["Ada"]), events.Ask(1, "Ada", "Well?", seconds=1))
     async with using(player) as person:
         await person.sees("Your turn · 0 s")
+        await person.can_answer()
         await person.press("h")
         player.emit(events.Ask(1, "Ada", "Well?", seconds=119))
         await person.sees("Your turn · 1:")

@@ -89,6 +89,7 @@ async def test_choices_are_buttons_until_there_are_too_many():
         await player.gets(commands.Answer(choices[-2], 1))
         player.emit(events.Ask(2, "Ada", "Again?", choices))
         await person.sees("Type your answer")
+        await person.can_answer()
         await person.press("2", "4")
         await person.clicks_text(choices[-1])
         await player.gets(commands.Answer(choices[-1], 2))

@@ -11,14 +11,13 @@ from peer.ui.text import one_line
 async def run(
     player: Player,
     ask_code: bool = False,
-    hosting: bool = False,
     opening: commands.EntryCommand | None = None,
 ) -> None:
     """Show the app until the person quits or the events end.
 
     `opening` is the command that the player was started with. `ask_code` opens the form for a code.
     """
-    hosting = hosting or isinstance(opening, commands.Host | commands.Resume)
+    hosting = isinstance(opening, commands.Host | commands.Resume)
     earlier = await _print_code(player) if hosting else []
     from peer.ui.screen.app import PeerApp
 

@@ -36,7 +36,7 @@ class PeerApp(App[str]):
 
     TITLE = "Peerlobby"
     CSS_PATH = "style.tcss"
-    AUTO_FOCUS = "Input, Action, Rows"
+    AUTO_FOCUS = None  # It would choose an input on a page that is hidden.
     ALLOW_SELECT = False
     ENABLE_COMMAND_PALETTE = False
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (110, "wide")]  # noqa: RUF012
@@ -82,7 +82,6 @@ class PeerApp(App[str]):
     def on_mount(self) -> None:
         # Textual makes every task on the loop start eagerly, and the loop is the player's too.
         asyncio.get_running_loop().set_task_factory(None)
-        self.screen.set_focus(None)
         for job in (self._follow_events(), self._send_commands(), self._keep_drawn()):
             self.run_worker(job)
 

@@ -9,7 +9,7 @@ from textual.widgets import Input
 
 from peer.errors import Failure
 from peer.protocol.commands import AnyCommand
-from peer.ui import slash, transcript
+from peer.ui import listings, slash
 from peer.ui.screen.dialogs import TextDialog
 from peer.ui.screen.message_log import MessageLog
 from peer.ui.screen.widgets import perform
@@ -63,9 +63,9 @@ class ChatPanel(Vertical):
         name, rest = slash.split(line)
         if name in slash.EXITS:
             self.app.exit()
-        elif name in transcript.OWN_COMMANDS:
-            self.app.push_screen(TextDialog(f"/{name}", transcript.listing(name, self._view)))
-        elif (typed := slash.find(name, transcript.OWN_COMMANDS)).secrets:
+        elif name in slash.OWN_COMMANDS:
+            self.app.push_screen(TextDialog(f"/{name}", listings.listing(name, self._view)))
+        elif (typed := slash.find(name, slash.OWN_COMMANDS)).secrets:
             raise Failure("bad_command", "Passwords go in a form: press your name at the top of the lobby.")
         else:
             perform(self, typed.build(typed.read(rest)))

@@ -22,6 +22,7 @@ from peer.ui.view import View
 class Dialog(ModalScreen[None]):
     """A box that shows what becomes of the command that it sent."""
 
+    AUTO_FOCUS = "Input, Action, Rows"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", show=False)]
 
     def __init__(self, heading: str) -> None:

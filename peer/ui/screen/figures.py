@@ -203,4 +203,10 @@ def _is_prose(line: str) -> bool:
 
 
 def _wrap_if_wider(line: Text, width: int) -> list[Text]:
-    return wrapped(line, width) if line.cell_len > width else [line]
+    """The rest of a wrapped line is indented, so that a list's items stay apart."""
+    if line.cell_len <= width:
+        return [line]
+    indent = min(len(line.plain) - len(line.plain.lstrip()), width // 2)
+    hanging = indent + 2 * bool(indent)
+    parts = wrapped(line[indent:], width - hanging)
+    return [Text(" " * (hanging if number else indent), end="") + part for number, part in enumerate(parts)]

@@ -83,7 +83,7 @@ class LobbyPage(Vertical):
         if profile is None:
             return
         self._where.put(plain(profile.directory.partition("://")[2] if profile.directory else "on this LAN"))
-        self._account.label = plain(f"{profile.name} ▾")
+        self._account.rename(f"{profile.name} ▾")
         could_log_in = bool(profile.directory) and not profile.logged_in
         set_visible(self, login=could_log_in, register=could_log_in)
         self.chat.entry.placeholder = (

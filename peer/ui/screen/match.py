@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Center, HorizontalGroup, Vertical, VerticalGroup
 from textual.content import Content
 from textual.events import DescendantFocus
-from textual.geometry import Size
+from textual.geometry import Size, clamp
 from textual.message import Message
 
 from peer.protocol import commands, events
@@ -147,7 +147,7 @@ class MatchPane(Vertical, can_focus=True):
         width, height = self.boards.virtual_size
         scrollbar = width > self.size.width
         taken = self._banner.virtual_region_with_margin.height + bottom
-        free = self.size.height - taken - min(self.story.virtual_size.height, MIN_STORY_ROWS)
+        free = self.size.height - taken - clamp(self.story.virtual_size.height, 1, MIN_STORY_ROWS)
         self.boards.styles.height = max(min(height + scrollbar, free), 1)
         if self.boards_overflow != (overflow := self.boards.display and (scrollbar or height > free)):
             self.boards_overflow = overflow

@@ -1,5 +1,7 @@
 """A game's question, and the way to answer it."""
 
+import math
+
 from textual.app import ComposeResult
 from textual.containers import ItemGrid, VerticalGroup
 from textual.content import Content
@@ -13,8 +15,7 @@ from peer.ui import slash, wording
 from peer.ui.screen.widgets import Action, Label, Row, Rows, perform, styled
 
 MAX_BUTTONS = 24
-MAX_LARGE_BUTTONS = 4
-MAX_SPACED_BUTTONS = 12
+MAX_EVEN_BUTTONS = 4
 MAX_LISTED = 200
 
 
@@ -23,12 +24,32 @@ class Choice(Action):
 
     def __init__(self, label: Content, answer: commands.Answer) -> None:
         super().__init__(label.plain, answer)
+        self.text_width = label.cell_length
         self._plain = self.label
         self.label = self._colored = label if label.plain.strip() else self._plain
 
     def watch_has_focus(self, focused: bool) -> None:
         super().watch_has_focus(focused)
         self.label = self._plain if focused else self._colored
+
+
+class ChoiceGrid(ItemGrid):
+    """As many columns as fit. The fewer the rows, the taller the buttons and the more space between them."""
+
+    def __init__(self, buttons: list[Choice], *, compact: bool) -> None:
+        self._button_width = max(button.text_width for button in buttons) + 4
+        super().__init__(
+            *buttons, min_column_width=self._button_width, regular=len(buttons) <= MAX_EVEN_BUTTONS
+        )
+        self._compact = compact
+
+    def on_resize(self) -> None:
+        columns = max((self.size.width + 1) // (self._button_width + 1), 1)
+        rows = math.ceil(len(self.children) / columns)
+        large, spaced = (4, 8) if self.screen.has_class("tall") else (1, 4)
+        self.set_class(rows <= large and not self._compact, "large")
+        self.set_class(rows <= spaced and not self._compact, "spaced")
+        self.set_class(rows > 1 and not self.has_class("spaced"), "striped")
 
 
 class AnswerControls(VerticalGroup):
@@ -65,17 +86,12 @@ class AnswerControls(VerticalGroup):
         if (text := submitted.value.strip()) or not (self.ask.choices or self.ask.cells):
             self._answer(text)
 
-    def _buttons(self, choices: tuple[str, ...]) -> ItemGrid:
-        labels = [self._label(index, choice) for index, choice in enumerate(choices)]
-        width = max(label.cell_length for label in labels) + 4
+    def _buttons(self, choices: tuple[str, ...]) -> ChoiceGrid:
         buttons = [
-            Choice(label, commands.Answer(choice, self.ask.id))
-            for label, choice in zip(labels, choices, strict=True)
+            Choice(self._label(index, choice), commands.Answer(choice, self.ask.id))
+            for index, choice in enumerate(choices)
         ]
-        grid = ItemGrid(*buttons, min_column_width=width, regular=len(choices) <= MAX_LARGE_BUTTONS)
-        grid.set_class(len(choices) <= MAX_LARGE_BUTTONS and not self._beside_grid, "few")
-        grid.set_class(len(choices) <= MAX_SPACED_BUTTONS and not self._beside_grid, "spaced")
-        return grid
+        return ChoiceGrid(buttons, compact=self._beside_grid)
 
     def _label(self, index: int, choice: str) -> Content:
         return styled(choice, self.ask.styles.get(f"choices/{index}"), single_line=True)

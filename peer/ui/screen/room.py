@@ -7,7 +7,7 @@ from textual.widgets import Static
 
 from peer.protocol import commands, events
 from peer.ui import slash, wording
-from peer.ui.grid import cell_label, open_cells
+from peer.ui.grid import typed_cell
 from peer.ui.screen.chat import ChatPanel
 from peer.ui.screen.dialogs import Menu
 from peer.ui.screen.match import KeyboardCover, MatchPane
@@ -111,6 +111,7 @@ class RoomPage(Vertical):
         self.chat.messages.draw()
         in_charge = room.playing and room.hosting and not room.local
         set_visible(self, quit=room.playing and room.seated, skip=in_charge, end=in_charge)
+        self.set_class(in_charge, "in-charge")
         if state := room.state:
             facts = [wording.title(state), room.code, "public" * state.public, "locked" * state.locked]
             self._facts.put(plain(" · ".join(filter(None, facts))))
@@ -153,8 +154,10 @@ class RoomPage(Vertical):
         usually = self._waiting.display and (fits_all or not self._chatting)
         self._qr.display = bool(qr_width) and (usually if self._qr_chosen is None else self._qr_chosen)
         self._side.display = fits_all or not self._qr.display
+        if not self._side.display and self._side.has_focus_within:
+            self.screen.set_focus(None)
         self._qr_switch.display = bool(qr_width)
-        self._qr_switch.label = "Hide QR" if self._qr.display else "QR"
+        self._qr_switch.rename("Hide QR" if self._qr.display else "QR")
         width -= qr_width * self._qr.display
 
         # A wide board narrows the side, and then moves it underneath. Neither is undone within a match.
@@ -179,13 +182,8 @@ class RoomPage(Vertical):
         self._match_width = 0
 
     def _move_focus(self, room: RoomView, ready: bool) -> None:
-        moment = (
-            self.match.display,
-            self._keyboard_cover.display,
-            room.ask and room.ask.id,
-            room.result,
-            ready,
-        )
+        panes = self.match.display, self._keyboard_cover.display
+        moment = panes, room.ask and room.ask.id, room.result, ready
         if moment != self._focused_for:
             self._focused_for = moment
             self.refocus()
@@ -197,8 +195,8 @@ class RoomPage(Vertical):
     def _to_command(self, line: str) -> commands.AnyCommand:
         """Chat, unless the line is exactly one of the answers on offer."""
         if (room := self._view.room) and (ask := room.ask):
-            offered = [*(ask.choices or ()), *(cell_label(cell, room.board) for cell in open_cells(ask))]
-            if line.casefold() in map(str.casefold, offered):
+            is_choice = line.casefold() in map(str.casefold, ask.choices or ())
+            if is_choice or (ask.cells and typed_cell(line, room.board) in ask.cells):
                 return commands.Answer(line, ask.id)
         return slash.SLASHES["chat"].build({"text": line})
 

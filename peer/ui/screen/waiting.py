@@ -25,6 +25,7 @@ class WaitingPane(VerticalScroll, can_focus=False):
         self._copy = Action("Copy", self._copy_by_request, id="copy", classes="small")
         self._reach = Label(id="reach")
         self._game = Label(id="game")
+        self._description = Label(id="description")
         self._present = Label(id="present")
         self._options = Label(id="option-values")
         self._copied: str | None = None
@@ -36,6 +37,7 @@ class WaitingPane(VerticalScroll, can_focus=False):
         yield self._reach
         yield self._present
         yield self._game
+        yield self._description
         yield self._options
         with HorizontalGroup(id="game-controls", classes="buttons"):
             yield Action("Change game", self._opener(ChangeList), id="change", classes="small")
@@ -57,13 +59,15 @@ class WaitingPane(VerticalScroll, can_focus=False):
         self._way_in.put(plain("" if room.local else way_in))
         if room.reach and way_in != self._copied:
             self._copied = way_in
-            self._copy.label = "Copy"
+            self._copy.rename("Copy")
             self.run_worker(self._put_on_clipboard(way_in))
         self._reach.put(Content("\n").join(map(plain, _reach_lines(room))))
         if (state := room.state) is None:
             return
         step = wording.next_step(state, room.you) + " You will take the next free seat." * wants_seat
         self._game.put(Content.assemble(plain(wording.title(state), "bold"), "\n", plain(step)))
+        # The host has read it in the list of games, and has more to fit on the screen.
+        self._description.put(plain("" if room.hosting else state.description.partition("\n\n")[0]))
         values = (f"{name}: {wording.option(value)}" for name, value in room.options.items())
         self._options.put(plain(" · ".join(values)))
         # The newest come first, so that each sees their own name arrive.
@@ -83,7 +87,7 @@ class WaitingPane(VerticalScroll, can_focus=False):
 
     async def _put_on_clipboard(self, text: str) -> bool:
         if copied := await share.copy(text):
-            self._copy.label = "✓ Copied"
+            self._copy.rename("✓ Copied")
         return copied
 
     def _copy_by_request(self) -> None:

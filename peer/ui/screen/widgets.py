@@ -93,6 +93,12 @@ class Action(Button):
         super().__init__(plain(label if label.strip() else "(blank)"), id=id, classes=classes, flat=True)
         self.handler = handler
 
+    def rename(self, label: str) -> None:
+        """Textual keeps a button's old width unless it is told otherwise."""
+        if (content := plain(label)) != self.label:
+            self.label = content
+            self.refresh(layout=True)
+
     def on_button_pressed(self, pressed: Button.Pressed) -> None:
         pressed.stop()
         perform(self, self.handler)
