@@ -1,5 +1,6 @@
 import pytest
 
+from tests.browser.home import sealed_home
 from tests.browser.phone import chromium
 from tests.browser.scripted import serving
 
@@ -16,3 +17,9 @@ def link():
     """Of the page with a scripted connection."""
     with serving() as link:
         yield link
+
+
+@pytest.fixture(scope="module")
+def home():
+    with sealed_home() as home:
+        yield home

@@ -1,4 +1,7 @@
-"""Every screen of the page, as the events that lead to it. `python -m tests.browser.scenes FOLDER` photographs them."""
+"""Every screen of the page, as the events that lead to it.
+
+`python -m tests.browser.scenes FOLDER` photographs them all.
+"""
 
 import sys
 from itertools import count, product

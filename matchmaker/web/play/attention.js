@@ -41,7 +41,8 @@ export class Attention {
     this.#called = call;
     const words = result ? outcome(result, room.local ? null : room.you) : `Your turn. ${ask?.prompt}`;
     this.#announcer.replaceChildren(words);
-    if (!sound) return;
+    // A chime in a quiet room would give the werewolf away.
+    if (!sound || ask?.secret) return;
     this.#chime(TUNES[ask ? "turn" : result?.winners.includes(room.you) || !room.seated ? "won" : "over"]);
     if (ask && navigator.userActivation?.hasBeenActive) navigator.vibrate?.(60);
   }

@@ -57,6 +57,8 @@ export interface Ask {
   choices: string[] | null;
   cells: Cell[] | null;
   seconds: number | null;
+  /** Nobody else may learn that it was asked. */
+  secret: boolean;
   styles: Styles;
 }
 
@@ -136,8 +138,6 @@ export type Event =
   | { event: "clock"; seconds: number | null }
   | { event: "options"; options: Record<string, Option> }
   | { event: "games"; source: string; games: Game[] }
-  | { event: "lobby"; users: { name: string; state: string }[] }
-  | { event: "notice"; kind: string; user?: string | null }
   | { event: "invitation_ended"; reason: string; user?: string | null }
   | { event: "status"; kind: string; message: string; done: boolean };
 

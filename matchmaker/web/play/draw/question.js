@@ -37,11 +37,11 @@ export function question(page, answer) {
   }
   return h(
     "section.panel.asking",
-    { key: ask.id, "aria-label": "Question", after: takeFocus },
+    { key: ask.id, "aria-label": "Question", class: !ask.secret && "bright", after: takeFocus },
     h(
       "div.row",
       {},
-      h("div.grow", {}, h("p.turn", {}, room.local ? `${ask.player}’s turn` : "Your turn"), h("h2.prompt", { dir: "auto", tabindex: -1 }, styled(ask.prompt, ask.styles.prompt))),
+      h("div.grow", {}, h("p.turn", {}, room.local ? `${ask.player}’s turn` : "Your turn", ask.secret && ", in secret"), h("h2.prompt", { dir: "auto", tabindex: -1 }, styled(ask.prompt, ask.styles.prompt))),
       countdown(page),
     ),
     timeBar(page),
@@ -97,10 +97,10 @@ function answers(page, ask, answer) {
 }
 
 /** @param {InRoom} page @param {Choice[]} all @param {boolean} beside Whether there is another way to answer. @param {Answer} answer */
-function choices({ state }, all, beside, answer) {
+function choices({ room, state }, all, beside, answer) {
   const width = Math.max(0, ...all.map(({ text }) => [...text].length));
   const people = all.filter(({ text }) => state.players.includes(text)).length >= Math.max(1, all.length - 1);
-  const tiles = !beside && !people && all.length > 1 && all.length <= MAX_TILES && !all.some(({ text, spans }) => spans || asCard(text));
+  const tiles = !beside && !room.ask?.secret && !people && all.length > 1 && all.length <= MAX_TILES && !all.some(({ text, spans }) => spans || asCard(text));
   const buttons = all.map(({ text, value, spans }) => {
     const card = asCard(text);
     if (card) return button(".held", cardFace(card), () => answer(value), { "aria-label": text });
