@@ -17,7 +17,7 @@ import ssl
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -70,11 +70,11 @@ class Audience:
 
 
 @contextmanager
-def peerlobby(bench: Rig, members: int) -> Iterator[Audience]:
+def peerlobby(bench: Rig, members: int, python: Sequence[str] = (sys.executable,)) -> Iterator[Audience]:
     def pong(data: bytes) -> bytes:
         return b"".join(b'{"pong":%s}\n' % number for number in re.findall(rb'\{"ping":(\d+)', data))
 
-    host = bench.peer("host", "host", COUNTING, program=[sys.executable, "-c", UNLIMITED])
+    host = bench.peer("host", "host", COUNTING, program=[*python, "-c", UNLIMITED])
     code = host.until("hosting")["code"]
     [address] = host.until("reach")["addresses"]
     audience = Audience(host.process.pid, json.dumps({"action": "chat", "text": TEXT}).encode() + b"\n", pong)

@@ -8,11 +8,12 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from bench.rig import COUNTING, Rig, rig
+from bench.rig import COUNTING, PEER, Rig, rig
 from tests.directories import DirectoryProcess
 from tests.support import free_port, wait_until
 
@@ -38,12 +39,14 @@ def wormhole(port: int, number: int) -> float:
             return time.perf_counter() - began
 
 
-def host_and_join(bench: Rig, *options: str) -> tuple[float, float, float, float]:
-    host = bench.peer("ann", "host", COUNTING, *options)
+def host_and_join(
+    bench: Rig, *options: str, program: Sequence[str] = PEER
+) -> tuple[float, float, float, float]:
+    host = bench.peer("ann", "host", COUNTING, *options, program=program)
     code = host.until("hosting")["code"]
     shown = time.perf_counter() - host.began
     time.sleep(1)
-    guest = bench.peer("bob", "join", code, *options)
+    guest = bench.peer("bob", "join", code, *options, program=program)
     guest.until("joined")
     seated = time.perf_counter() - guest.began
     time.sleep(0.3)

@@ -36,19 +36,6 @@ def pairs() -> None:
         print("\nHousemates:", join(lab, lab.host("f1"), "f1-2"), "\n")
 
 
-def lose_host(homes: list[str], how: str) -> None:
-    with new_lab(*homes) as lab:
-        host, heir, third = lab.match(*homes)
-        host.send("answer", value=1)
-        heir.expect("ask")
-        began = time.monotonic()
-        host.kill() if how == "killed" else lab.cut(homes[0])
-        path = third.expect("joined")["path"]
-        heir.answer(1)
-        third.expect("ask")
-        report(f"Host {how}, until the next move is played; new path {path}", began)
-
-
 def no_path() -> None:
     with new_lab("b1", "b2", MATCHMAKER_RELAY="off") as lab:
         link = lab.host("b1").link
@@ -86,8 +73,5 @@ if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     pairs()
     print("| Mishap | Seconds |\n|---|---|")
-    for how in ("killed", "cut off"):
-        lose_host(["b1", "a2", "c3"], how)
-        lose_host(["a1", "b2", "c3"], how)
     no_path()
     frozen_helpers()

@@ -51,7 +51,7 @@ def play_round(members):
     for member in members[1:]:
         member.answer(1)
     members[0].expect("ask")
-    total = members[0].all("show")[-1]["text"]
+    total = next(event["text"] for event in reversed(members[0].events) if event["event"] == "show")
     for member in members:
         member.expect("show", text=total)
     return total
