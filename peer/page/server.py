@@ -12,8 +12,9 @@ from peer.tasks import Tasks
 if TYPE_CHECKING:
     from peer.page.websocket import PageSocket
 
-MAX_CALLS = 256
+MAX_CALLS = 128
 """Open at once, WebSockets aside. A browser makes up to six."""
+BACKLOG = 256
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,15 @@ class PageServer:
         self._site = site
         self._calls: dict[asyncio.Task[None], str] = {}
         self._tasks = Tasks()
+        self._closed = False
 
     async def serve(self, listening: socket.socket) -> None:
         """Until cancelled. WebSockets that were handed over stay open."""
-        server = await asyncio.start_server(self._take_call, sock=listening, backlog=MAX_CALLS)
+        server = await asyncio.start_server(self._take_call, sock=listening, backlog=BACKLOG)
         try:
             await asyncio.Future()
         finally:
+            self._closed = True
             server.close()
             await self._tasks.close()
 
@@ -51,7 +54,7 @@ class PageServer:
         from peer.page.requests import answer  # Slow to import, and many rooms never see a browser.
 
         caller = writer.get_extra_info("peername")
-        if not caller or not self._site.welcomes(caller[0]):
+        if self._closed or not caller or not self._site.welcomes(caller[0]):
             writer.transport.abort()
             return
         if len(self._calls) >= MAX_CALLS:

@@ -58,7 +58,10 @@ class PageSocket:
             self.abort()
 
     def abort(self) -> None:
-        self._writer.transport.abort()
+        transport = self._writer.transport
+        # asyncio raises if a transport is aborted after it has closed and then sent its last bytes.
+        if transport.get_write_buffer_size() or not transport.is_closing():
+            transport.abort()
 
     @property
     def _is_open(self) -> bool:

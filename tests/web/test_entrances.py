@@ -5,8 +5,10 @@ import base64
 import gzip
 import hmac
 import json
+import socket
 from contextlib import closing, suppress
 
+import h11
 import pytest
 import requests
 from hypothesis import Phase, given, settings
@@ -22,6 +24,7 @@ from peer.net.lines import MAX_GUEST_LINE
 from peer.net.stream import MAX_BACKLOG
 from peer.page import requests as page_requests
 from peer.page import server
+from peer.page.websocket import PageSocket
 from tests.net.doors import SECRET
 from tests.net.rooms import Host, patient_closing, shared_directory  # noqa: F401
 from tests.support import eventually
@@ -165,6 +168,22 @@ async def test_a_seated_page_outlives_the_listener_and_gets_its_last_line(host):
     guest.send(b'{"event":"moving"}\n')
     guest.connection.close()
     assert [await visitor.next(), await visitor.next()] == [{"event": "moving"}, None]
+
+
+async def test_a_socket_that_closes_with_bytes_still_to_send_delivers_them():
+    near, far = socket.socketpair()
+    near.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
+    upgrade = {"Host": "x", "Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Key": "a"}
+    opening = h11.Request(
+        method="GET", target="/", headers=[*upgrade.items(), ("Sec-WebSocket-Version", "13")]
+    )
+    page = PageSocket(opening, *await asyncio.open_connection(sock=near))
+    await page.send(b"z" * 50_000)
+    closed = asyncio.create_task(page.close())
+    reader, writer = await asyncio.open_connection(sock=far)
+    assert (await reader.read()).count(b"z") >= 50_000
+    await closed
+    writer.close()
 
 
 async def test_a_peer_tells_the_hosts_page_from_a_directory(host, directory):

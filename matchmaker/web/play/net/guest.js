@@ -171,7 +171,8 @@ export class Guest {
     }
     if (message.event === "seated") {
       this.#seat = { id: message.seat, token: message.token };
-      this.#use({ secret: "", ...message.code });
+      // The locator stays ours, or a host could overwrite the seat that is saved for another room.
+      if (this.#code) this.#use({ ...this.#code, secret: message.code.secret ?? "" });
       this.#keep();
     }
     member.receive(message);

@@ -7,7 +7,7 @@ import { enter, lookUp } from "./hosts.js";
 /** @import { Channel, Host } from "./hosts.js" */
 /** @import { Code, Seat } from "./link.js" */
 
-export const SEAT_HELD_MS = 120_000;
+const SEAT_HELD_MS = 120_000;
 const MAX_PAUSE_MS = 2000;
 
 /** For how many milliseconds each trouble may pass by itself. Any other is final at once. */
@@ -31,7 +31,7 @@ export class Search {
   /** @type {(failure: unknown) => void} */ #reject = () => {};
   #quest;
   #began = Date.now();
-  #trouble = { code: "", since: this.#began };
+  #trouble = { code: "host_unreachable", since: this.#began };
   #turn = Promise.resolve();
   #timer = 0;
   #over = false;
