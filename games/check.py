@@ -159,11 +159,12 @@ class _Trial:
         return Step(dict(reversed(answers.items())), self._last.digest, elapsed)
 
     def _in_time(self, players: list[str], asked: Progress) -> list[str]:
-        """Who answers, in order. With expiries it is nobody, some and everyone, in turn."""
+        """Who answers, in order. With expiries it is nobody, half of them or everyone."""
         count = len(players)
         if asked.seconds:
             if self._with_expiries:
-                count = (0, count // 2, count)[(self._number + self.timed_rounds) % 3]
+                share = self._dice.randrange(3) if self.timed_rounds else self._number % 3
+                count = (0, count // 2, count)[share]
             self.timed_rounds += 1
         return self._dice.sample(players, count) if asked.race or count < len(players) else players
 

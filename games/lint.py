@@ -4,9 +4,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from games.manifest import assignments, literal, parse
 from games.options import declared
 from games.script import Script
+from games.syntax import assignments, literal, parse
 
 _SPEAKING = ("say", "show", "ask", "ask_all", "ask_any", "print")
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)[^{}]*\}")

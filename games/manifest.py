@@ -1,13 +1,13 @@
 """Reads what a script says about itself, without running it."""
 
 import ast
-import warnings
 from importlib.util import decode_source
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from games.script import MAX_PLAYERS, MAX_SCRIPT_BYTES, GameError, Script
+from games.syntax import assignments, literal, parse
 
 MAX_TITLE = 60
 MAX_DESCRIPTION = 500
@@ -55,35 +55,6 @@ def _sendable(text: str) -> str:
 def _check_size(file: str, content: bytes) -> None:
     if len(content) > MAX_SCRIPT_BYTES:
         raise GameError(f"{file} is too large: a game is at most {MAX_SCRIPT_BYTES // 1024} KiB.")
-
-
-def parse(script: Script) -> ast.Module:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(script.source)
-    except SyntaxError as error:
-        place = f"{script.file}, line {error.lineno}" if error.lineno else script.file
-        raise GameError(f"{place}: {type(error).__name__}: {error.msg}") from error
-    except (ValueError, RecursionError, MemoryError) as error:
-        raise GameError(
-            f"{script.file} cannot be read as Python: {str(error) or 'nested too deeply'}."
-        ) from error
-
-
-def assignments(module: ast.Module) -> dict[str, ast.expr]:
-    found = {}
-    for node in module.body:
-        if isinstance(node, ast.Assign | ast.AnnAssign) and node.value:
-            targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-            found.update({target.id: node.value for target in targets if isinstance(target, ast.Name)})
-    return found
-
-
-def literal(node: ast.expr) -> object:
-    try:
-        return ast.literal_eval(node)
-    except (ValueError, TypeError, RecursionError):
-        return None
 
 
 def _title(script: Script, node: ast.expr) -> str:

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 import msgspec
 
-from games.manifest import assignments, literal, parse
 from games.match import Option
 from games.script import GameError, Script
+from games.syntax import assignments, literal, parse
 
 MAX_OPTIONS = 50
 MAX_NAME = 60

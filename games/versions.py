@@ -8,9 +8,9 @@ import ast
 import functools
 from collections import defaultdict
 
-from games.manifest import parse
 from games.runner.table import ADDED_IN_VERSION_2
 from games.script import GameError, Script
+from games.syntax import parse
 
 LATEST = 2
 

@@ -85,7 +85,7 @@ async def new(options: Options, game: str) -> None:
 async def check(options: Options, game: str, matches: int) -> None:
     """Have computer players try a game, and report what goes wrong."""
     store = _game_store(options, [])
-    report = await store.check(await store.find(game), matches)
+    report = await store.check(await store.find(game), matches, options.game_options)
     if not options.json:
         click.echo(safe(_describe_report(report)))
     elif report.fault:

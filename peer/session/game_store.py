@@ -1,7 +1,7 @@
 """A player's games: the library on this machine, and the catalogue that fills it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -9,7 +9,9 @@ from typing import TypeVar
 from games import sandbox
 from games.check import MATCHES, Report, check
 from games.library import Library
+from games.match import Option
 from games.names import CatalogueName, bare_name
+from games.options import convert_all
 from games.script import GameError, Script
 from matchmaker import contract
 from peer.directory import Directory, patiently
@@ -66,11 +68,15 @@ class GameStore:
             case commands.WithdrawGame(ref):
                 await self._withdraw(_catalogue_name(ref))
 
-    async def check(self, script: Script, matches: int = MATCHES) -> Report:
+    async def check(
+        self, script: Script, matches: int = MATCHES, options: Mapping[str, Option] = {}
+    ) -> Report:
+        with _failing_as("bad_option"):
+            options = convert_all(script, options)
         with _failing_as("sandbox_failed"), self._waiting("checking") as tell:
             await sandbox.build(self._cache, tell)
             tell(f"Checking {script.file} with computer players.")
-            return await check(self._cache, script, matches)
+            return await check(self._cache, script, matches, options=options)
 
     async def publish(self, ref: str) -> contract.Published:
         directory, token = self._catalogue(), self._logged_in()
@@ -81,7 +87,7 @@ class GameStore:
             advice = "Nothing was published. `peer games check` shows the answers that led there."
             raise Failure("check_failed", f"{report.fault.message}\n{advice}")
         for problem in report.problems:
-            self._remark("check_incomplete", f"Not fully checked. {problem.message}")
+            self._remark("check_incomplete", problem.sentence)
         outcome = await self._patiently(lambda: directory.publish_game(token, upload))
         name = _name(outcome.release)
         news = f"Published {name}." if outcome.created else f"Nothing has changed since {name}."

@@ -15,7 +15,7 @@ from games.library import Library
 from peer.cli.games import games
 from peer.directory import Directory
 from peer.errors import Failure
-from peer.home import Home, Login
+from peer.home import Home, SavedLogin
 from peer.session import game_store
 from tests.directories import DirectoryProcess
 from tests.support import free_port
@@ -42,7 +42,9 @@ def become(directory, tmp_path, monkeypatch):
         monkeypatch.setenv("PEER_DIRECTORY", directory.url)
         monkeypatch.setenv("PEER_HOME", str(tmp_path / name))
         session = asyncio.run(Directory(directory.url).register(name, "long enough"))
-        Home.from_environment().save_login(Login(directory=directory.url, name=name, token=session.token))
+        Home.from_environment().save_login(
+            SavedLogin(directory=directory.url, name=name, token=session.token)
+        )
 
     return become
 
