@@ -13,7 +13,9 @@ from tests.support import require
 COMMIT = "31a1de5"
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / ".pytest_cache" / f"release-{COMMIT}"
-BUILD_SANDBOX = "import asyncio, pathlib, sys, games.sandbox as s; asyncio.run(s.build(pathlib.Path(sys.argv[1])))"
+BUILD_SANDBOX = (
+    "import asyncio, pathlib, sys, games.sandbox as s; asyncio.run(s.build(pathlib.Path(sys.argv[1])))"
+)
 
 
 def install_release():

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from dataclasses import replace
 
 from games.script import Script
@@ -148,14 +148,18 @@ class RoomHost:
             match job:
                 case effects.FindGame(name):
                     outcome = await self._context.game_store.find(name)
-                case effects.Reload(name) if self._context.library.has_file(name):
-                    outcome = await self._context.game_store.find(name)
+                case effects.Reload(name):
+                    with suppress(OSError):  # The copy that was loaded will do.
+                        if self._context.library.has_file(name):
+                            outcome = await self._context.game_store.find(name)
                 case effects.Deliver():
                     await self._context.deliver(job)
                 case effects.SeekRival() if self._paths:
                     await self._seek_rival(job, self._paths.fingerprint)
         except Failure as failure:
             outcome = failure
+        except OSError as error:
+            outcome = Failure("system_error", f"This machine could not do that: {error.strerror}.")
         self.step(inputs.Finished(job, outcome))
 
     async def _seek_rival(self, job: effects.SeekRival, own_fingerprint: str) -> None:

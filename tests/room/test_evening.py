@@ -132,7 +132,12 @@ def test_a_result_that_was_held_back_survives_a_takeover():
 
 
 def test_boards_scores_and_chat_groups_survive_a_takeover():
-    outputs = Show("sea"), Show("cat's fleet", to=("cat",), name="fleet"), Score({"bob": 1}), ChatGroups((("cat",),))
+    outputs = (
+        Show("sea"),
+        Show("cat's fleet", to=("cat",), name="fleet"),
+        Score({"bob": 1}),
+        ChatGroups((("cat",),)),
+    )
     world, ann, bob, cat = started(outputs=outputs)
     eve = world.join("eve", watch=True)
     ann.crash()
@@ -140,7 +145,10 @@ def test_boards_scores_and_chat_groups_survive_a_takeover():
         node.events.clear()
         node.do(commands.Chat(f"from {node.name}"))
     world.wait(3)
-    assert [{show.text for show in node.all(events.Show)} for node in (cat, eve)] == [{"sea", "cat's fleet"}, {"sea"}]
+    assert [{show.text for show in node.all(events.Show)} for node in (cat, eve)] == [
+        {"sea", "cat's fleet"},
+        {"sea"},
+    ]
     assert eve.all(events.Score)[-1].points == {"bob": 1}
     assert [line.text for line in cat.all(events.Chat)] == ["from cat"]
     assert {line.text for line in eve.all(events.Chat)} == {"from bob", "from eve"}

@@ -21,7 +21,9 @@ class AskAll(ToyGame):
 def class_of(size, **greeting):
     world = World(names=["teacher"], script=replace(SCRIPT, max_players=32), game=AskAll, watch=True)
     for number in range(size):
-        world.join(f"pupil{number}", greeting=[messages.Enter(f"pupil{number}", **greeting)] if greeting else None)
+        world.join(
+            f"pupil{number}", greeting=[messages.Enter(f"pupil{number}", **greeting)] if greeting else None
+        )
     world.nodes[0].do(commands.Start())
     world.wait(4)
     for node in world.nodes:

@@ -75,11 +75,13 @@ def test_an_edited_file_is_loaded_at_the_next_start_and_a_broken_edit_is_reporte
 def test_a_match_whose_sandbox_cannot_be_spawned_ends_with_the_cause(peer):
     require(sys.platform == "linux", "only Linux can limit another process's files")
     _, ann, bob = peer.room("tictactoe", "ann", "bob")
+    ann.send("chat", text="one moment")
+    bob.expect("chat")
     usual = resource.prlimit(ann.process.pid, resource.RLIMIT_NOFILE)
     resource.prlimit(ann.process.pid, resource.RLIMIT_NOFILE, (3, usual[1]))
     ann.send("start")
     assert "open files" in bob.expect("over", reason="error")["message"]
-    bob.expect("room", phase="waiting")
+    bob.expect("room", phase="waiting", host="ann")
     resource.prlimit(ann.process.pid, resource.RLIMIT_NOFILE, usual)
     ann.send("start")
     ann.expect("ask")
