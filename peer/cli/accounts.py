@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import click
 
-from peer.cli.common import DIRECTORY, Options, command_with, interruptible, remarks
+from peer.cli.common import DIRECTORY, SharedOptions, command_with, interruptible, remarks
 from peer.protocol import commands
 from peer.session.context import require
 from peer.session.lobby.accounts import Account
@@ -14,7 +14,7 @@ from peer.ui.text import safe
 password_stdin = click.option("--password-stdin", is_flag=True, help="Read passwords from standard input.")
 
 
-def _account(options: Options) -> Account:
+def _account(options: SharedOptions) -> Account:
     require(options.directory, "An account")
     return Account(options.home, options.directory, None, remarks)
 
@@ -33,7 +33,9 @@ def _secrets(account: Account, from_stdin: bool) -> Callable[..., str]:
     return ask
 
 
-async def _perform(options: Options, account: Account, command: commands.AccountCommand, done: str) -> None:
+async def _perform(
+    options: SharedOptions, account: Account, command: commands.AccountCommand, done: str
+) -> None:
     await account.perform(command)
     if options.json:
         jsonl.write(account.profile)
@@ -45,7 +47,7 @@ async def _perform(options: Options, account: Account, command: commands.Account
 @click.argument("name")
 @password_stdin
 @command_with(*DIRECTORY)
-async def register(options: Options, name: str, password_stdin: bool) -> None:
+async def register(options: SharedOptions, name: str, password_stdin: bool) -> None:
     """Make an account at the directory, and log in."""
     account = _account(options)
     command = commands.Register(name, _secrets(account, password_stdin)("Password", twice=True))
@@ -56,7 +58,7 @@ async def register(options: Options, name: str, password_stdin: bool) -> None:
 @click.argument("name")
 @password_stdin
 @command_with(*DIRECTORY)
-async def login(options: Options, name: str, password_stdin: bool) -> None:
+async def login(options: SharedOptions, name: str, password_stdin: bool) -> None:
     """Log in to the directory."""
     account = _account(options)
     command = commands.Login(name, _secrets(account, password_stdin)("Password"))
@@ -65,7 +67,7 @@ async def login(options: Options, name: str, password_stdin: bool) -> None:
 
 @click.command()
 @command_with(*DIRECTORY)
-async def logout(options: Options) -> None:
+async def logout(options: SharedOptions) -> None:
     """Log out of the directory."""
     await _perform(options, _account(options), commands.Logout(), "Logged out.")
 
@@ -73,7 +75,7 @@ async def logout(options: Options) -> None:
 @click.command()
 @password_stdin
 @command_with(*DIRECTORY)
-async def passwd(options: Options, password_stdin: bool) -> None:
+async def passwd(options: SharedOptions, password_stdin: bool) -> None:
     """Change your password, which logs out your other machines."""
     account = _account(options)
     ask = _secrets(account, password_stdin)
@@ -84,7 +86,7 @@ async def passwd(options: Options, password_stdin: bool) -> None:
 @click.command()
 @password_stdin
 @command_with(*DIRECTORY)
-async def unregister(options: Options, password_stdin: bool) -> None:
+async def unregister(options: SharedOptions, password_stdin: bool) -> None:
     """Delete your account for good."""
     account = _account(options)
     command = commands.DeleteAccount(_secrets(account, password_stdin)("Password, to delete the account"))

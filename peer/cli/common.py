@@ -56,7 +56,7 @@ PLAYER = "name", *NETWORK
 
 
 @dataclass
-class Options:
+class SharedOptions:
     name: str | None = None
     directory_url: str | None = None
     lan: bool = False
@@ -106,13 +106,16 @@ class Options:
         return Directory(self.settings.directory) if self.settings.directory else None
 
 
+Options = SharedOptions
+
+
 def command_with(*names: str) -> Callable[[Callable[..., Coroutine[Any, Any, None]]], Callable[..., None]]:
     """Make a click callback of an async function, whose first argument gathers the named shared options."""
 
     def decorate(function: Callable[..., Coroutine[Any, Any, None]]) -> Callable[..., None]:
         @wraps(function)
         def callback(**given: Any) -> None:  # noqa: ANN401
-            options = Options(**{name: given.pop(name) for name in names})
+            options = SharedOptions(**{name: given.pop(name) for name in names})
             try:
                 start_debug_log()
                 asyncio.run(_until_signalled(function(options, **given)))

@@ -3,7 +3,7 @@
 import click
 from msgspec.structs import replace
 
-from peer.cli.common import OUTPUT, Options, command_with
+from peer.cli.common import OUTPUT, SharedOptions, command_with
 from peer.directory import normalise_url
 from peer.session.lobby.accounts import checked_name
 from peer.ui import jsonl
@@ -16,7 +16,7 @@ CHECKS = {"directory": normalise_url, "name": checked_name}
 @click.argument("key", type=click.Choice(list(CHECKS), case_sensitive=False), required=False)
 @click.argument("value", required=False)
 @command_with(*OUTPUT)
-async def config(options: Options, key: str | None, value: str | None) -> None:
+async def config(options: SharedOptions, key: str | None, value: str | None) -> None:
     """Show the saved settings, or change one. An empty VALUE clears it."""
     saved = options.home.config()
     if key and value is not None:

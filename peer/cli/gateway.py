@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
-from peer.cli.common import DIRECTORY, Options, command_with
+from peer.cli.common import DIRECTORY, SharedOptions, command_with
 from peer.home import Home
 from peer.protocol.events import Status
 from peer.session.context import require
@@ -20,7 +20,7 @@ from peer.ui.gateway import serve
 @click.command()
 @click.option("--port", type=click.IntRange(1, 65535), default=65432, help="The port, on 127.0.0.1 alone.")
 @command_with("no_upnp", "no_relay", "relay_only", *DIRECTORY)
-async def gateway(options: Options, port: int) -> None:
+async def gateway(options: SharedOptions, port: int) -> None:
     """Let classic tic-tac-toe clients play through the directory."""
     directory = require(options.directory, "The gateway")
 

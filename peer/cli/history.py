@@ -6,8 +6,8 @@ import re
 
 import click
 
-from peer.cli.common import OUTPUT, Options, command_with
-from peer.session.history import History, PastMatch, Standing
+from peer.cli.common import OUTPUT, SharedOptions, command_with
+from peer.session.history import HistoryFile, PastMatch, PlayerResult
 from peer.ui import jsonl, streams, wording
 from peer.ui.text import one_line
 
@@ -18,11 +18,11 @@ _FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])')
 @click.command()
 @click.option("--csv", "as_csv", is_flag=True, help="A row for each player, for a spreadsheet.")
 @command_with(*OUTPUT)
-async def history(options: Options, as_csv: bool) -> None:
+async def history(options: SharedOptions, as_csv: bool) -> None:
     """List the matches that you finished or hosted, the oldest first."""
     if as_csv and options.json:
         raise click.UsageError("Choose --csv or --json.")
-    matches, troubles = History(options.home.history).read()
+    matches, troubles = HistoryFile(options.home.history).read()
     for trouble in troubles:
         click.echo(one_line(trouble), err=True)
     if options.json:
@@ -35,7 +35,7 @@ async def history(options: Options, as_csv: bool) -> None:
 
 
 def _describe(match: PastMatch) -> str:
-    def standing(player: Standing) -> str:
+    def standing(player: PlayerResult) -> str:
         score = "" if player.score is None else f" {wording.number(player.score)}"
         return f"{player.name}{score} ({player.result})"
 

@@ -2,7 +2,7 @@
 
 import click
 
-from peer.cli.common import DIRECTORY, Options, command_with, remarks
+from peer.cli.common import DIRECTORY, SharedOptions, command_with, remarks
 from peer.directory import Directory
 from peer.protocol import events
 from peer.session.lobby.accounts import UNREACHABLE_SECONDS, Account
@@ -12,7 +12,7 @@ from peer.ui.text import one_line
 
 @click.command()
 @command_with("lan", *DIRECTORY)
-async def rooms(options: Options) -> None:
+async def rooms(options: SharedOptions) -> None:
     """List the public rooms, on this network and online."""
     from peer.session.lobby.quick import public_rooms
 
@@ -44,7 +44,7 @@ async def rooms(options: Options) -> None:
 
 @click.command()
 @command_with(*DIRECTORY)
-async def who(options: Options) -> None:
+async def who(options: SharedOptions) -> None:
     """List who is online at the directory."""
     account = Account(options.home, options.directory, None, remarks)
     online = await account.ask("Seeing who is online", Directory.who, UNREACHABLE_SECONDS)

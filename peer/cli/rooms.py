@@ -7,7 +7,7 @@ import click
 from msgspec.structs import replace
 
 from peer import codes
-from peer.cli.common import OUTPUT, PLAYER, Options, command_with
+from peer.cli.common import OUTPUT, PLAYER, SharedOptions, command_with
 from peer.errors import Failure
 from peer.protocol import commands
 from peer.session.entrances import parse_address
@@ -38,7 +38,7 @@ def _address(_context: click.Context, _option: click.Parameter, text: str | None
 @click.option("--no-browsers", is_flag=True, help="Take no guests in browsers.")
 @command_with("assignments", "web", *PLAYER)
 async def host(
-    options: Options,
+    options: SharedOptions,
     *,
     game: str | None,
     public: bool,
@@ -72,7 +72,7 @@ async def host(
 @click.option("--watch", is_flag=True, help="Watch, and take no seat in the game.")
 @click.option("--at", metavar="HOST:PORT", callback=_address, help="Dial this address too.")
 @command_with("web", *PLAYER)
-async def join(options: Options, code: tuple[str, ...], watch: bool, at: str | None) -> None:
+async def join(options: SharedOptions, code: tuple[str, ...], watch: bool, at: str | None) -> None:
     """Join a room by its code or link."""
     if not code and _full_screen(options) and not (watch or at):
         await _attend(options, None, ask_code=True)
@@ -85,7 +85,7 @@ async def join(options: Options, code: tuple[str, ...], watch: bool, at: str | N
 @click.command()
 @click.argument("game", required=False)
 @command_with(*PLAYER)
-async def quick(options: Options, game: str | None) -> None:
+async def quick(options: SharedOptions, game: str | None) -> None:
     """Join a public room that is waiting, or else open one."""
     await _attend(options, commands.Quick(game))
 
@@ -98,31 +98,31 @@ async def quick(options: Options, game: str | None) -> None:
     "--seed", type=click.IntRange(-(2**63), 2**63 - 1), metavar="N", help="Play the same match again."
 )
 @command_with("assignments", "web", "name", "directory_url", "lan", *OUTPUT)
-async def play(options: Options, game: str, bots: int, players: int | None, seed: int | None) -> None:
+async def play(options: SharedOptions, game: str, bots: int, players: int | None, seed: int | None) -> None:
     """Play on this machine alone: at one keyboard, or against the computer."""
     await _attend(options, commands.Play(game, bots, players, seed, options.game_options))
 
 
 @click.command()
 @command_with(*PLAYER)
-async def lobby(options: Options) -> None:
+async def lobby(options: SharedOptions) -> None:
     """See who is online, open rooms and invitations, and chat."""
     await _attend(options, None)
 
 
-def _full_screen(options: Options) -> bool:
+def _full_screen(options: SharedOptions) -> bool:
     return not (options.plain or options.json or options.web) and all(
         map(streams.can_draw, (streams.STDIN, streams.STDOUT))
     )
 
 
-def _attended(options: Options, opening: commands.EntryCommand | None) -> bool:
+def _attended(options: SharedOptions, opening: commands.EntryCommand | None) -> bool:
     if options.web:  # The page cannot send `join`, so it could not take up an offer to watch.
         return not isinstance(opening, commands.Join)
     return not options.json and streams.is_terminal(streams.STDIN)
 
 
-async def _ask_for_code(options: Options) -> str:
+async def _ask_for_code(options: SharedOptions) -> str:
     if options.json:
         raise click.UsageError("Give the code, or run `peer lobby --json` and send `join`.")
     from peer.threads import in_thread
@@ -131,7 +131,9 @@ async def _ask_for_code(options: Options) -> str:
     return await in_thread(stdin.read_line)
 
 
-async def _attend(options: Options, opening: commands.EntryCommand | None, ask_code: bool = False) -> None:
+async def _attend(
+    options: SharedOptions, opening: commands.EntryCommand | None, ask_code: bool = False
+) -> None:
     full_screen = _full_screen(options)
     player = Player(
         options.home,

@@ -18,7 +18,7 @@ MAX_FILE_BYTES = 10_000_000
 MAX_NAME = 100
 
 
-class Standing(Struct, frozen=True):
+class PlayerResult(Struct, frozen=True):
     name: str
     score: int | float | None
     result: str
@@ -28,12 +28,12 @@ class Standing(Struct, frozen=True):
 class PastMatch(storage.Stored):
     when: datetime
     game: str
-    players: tuple[Standing, ...]
+    players: tuple[PlayerResult, ...]
     id: str | None = None
     """The same at every peer, for a shared room. Several peers may use one home."""
 
 
-class History:
+class HistoryFile:
     """One match a line, so that adding one never puts the others at risk."""
 
     def __init__(self, path: Path) -> None:
@@ -93,7 +93,7 @@ class MatchRecorder:
 def _past_match(room: events.Room, over: events.Over, locator: str) -> PastMatch:
     usual = "lost" if over.winners else "draw" if over.reason == "finished" else "unfinished"
     players = tuple(
-        Standing(name[:MAX_NAME], over.scores.get(name), "won" if name in over.winners else usual)
+        PlayerResult(name[:MAX_NAME], over.scores.get(name), "won" if name in over.winners else usual)
         for name in room.players[:MAX_PLAYERS]
     )
     now = datetime.now(UTC).replace(microsecond=0)

@@ -16,9 +16,9 @@ from peer.protocol import commands
 from peer.protocol.events import Chat, Error, Event, Games, Joined, Left, Room, Status
 from peer.session import entrances, game_files
 from peer.session.context import Context
-from peer.session.history import History, MatchRecorder, PastMatch
+from peer.session.history import HistoryFile, MatchRecorder, PastMatch
 from peer.session.lobby.accounts import Account
-from peer.session.lobby.lobby import Lobby
+from peer.session.lobby.lobby import LobbySession
 from peer.session.requests import EventStream, Request
 from peer.session.room_session import RoomSession
 from peer.session.timing import at_most
@@ -62,7 +62,7 @@ class Player:
         self._context = Context(
             home, settings, directory, self._emit, self._account.token, lambda job: self._lobby.deliver(job)
         )
-        self._lobby: Lobby = Lobby(self._context, self._account, shown=lobby)
+        self._lobby: LobbySession = LobbySession(self._context, self._account, shown=lobby)
         self._requests: asyncio.Queue[Request | None] = asyncio.Queue()
         self._has_space = asyncio.Event()
         self._leave_queued = asyncio.Event()
@@ -135,7 +135,7 @@ class Player:
 
     def _record(self, match: PastMatch) -> None:
         try:
-            History(self._context.home.history).add(match)
+            HistoryFile(self._context.home.history).add(match)
         except Failure as failure:
             self._emit(Status("history", f"The match is not in your history. {failure.message}", done=True))
 
@@ -160,7 +160,7 @@ class Player:
         self._has_space.set()
 
     async def _run(self) -> None:
-        if self._has_lobby:
+        if self._has_lobby or (self._attended and self._account.mutes.users):
             self._emit(self._account.profile)
         if self._on_lan:
             self._lobby.watch_lan()
@@ -202,8 +202,7 @@ class Player:
                 request.finish()
             elif isinstance(command, commands.Mute | commands.Unmute):
                 self._lobby.mute(command.user, muted=isinstance(command, commands.Mute))
-                if self._has_lobby:
-                    self._emit(self._account.profile)
+                self._emit(self._account.profile)
                 request.finish()
             elif not isinstance(command, commands.RoomCommand):
                 await self._side_requests.put(request)

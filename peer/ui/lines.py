@@ -15,7 +15,7 @@ from peer.ui import listings, share, slash, streams, transcript, wording
 from peer.ui.console import PlainConsole, PromptConsole
 from peer.ui.grid import typed_cell
 from peer.ui.paint import terminal_paint
-from peer.ui.player import Player, Receipt
+from peer.ui.player import PlayerHandle, Receipt
 from peer.ui.tasks import alongside
 from peer.ui.text import one_line
 from peer.ui.view import View
@@ -27,16 +27,17 @@ RECAP_LINES = 8
 _MOVE = re.compile(r"[a-z]?\d+", re.IGNORECASE)
 
 
-async def run(player: Player, opening: commands.EntryCommand | None = None) -> None:
+async def run(player: PlayerHandle, opening: commands.EntryCommand | None = None) -> None:
     """Drive the player until its events end. `opening` is the command that it was started with."""
     with suppress(EOFError):
         await _Lines(player, opening).run()
 
 
 class _Lines:
-    def __init__(self, player: Player, opening: commands.EntryCommand | None) -> None:
+    def __init__(self, player: PlayerHandle, opening: commands.EntryCommand | None) -> None:
         self._player = player
         self._view = View()
+        self._has_lobby = opening is None
         self._output, self._paint = streams.Output(), terminal_paint()
         self._person = streams.is_terminal(streams.STDIN)
         names = [f"/{name}" for name in [*slash.SLASHES, *slash.OWN_COMMANDS]]
@@ -102,7 +103,7 @@ class _Lines:
         if self._person and isinstance(self._entry, commands.Join) and not self._entry.watch:
             self._watch_offer = replace(self._entry, watch=True)
             await self._console.write("? Watch, and play once a seat is free? [yes | no]")
-        elif not self._view.profile:
+        elif not self._has_lobby:
             self._player.finish()
 
     async def _pass_keyboard(self, request: str) -> None:
@@ -133,7 +134,7 @@ class _Lines:
 
     def _prompt(self) -> str:
         if not (room := self._view.room):
-            return "watch> " if self._watch_offer else "lobby> " if self._view.profile else "> "
+            return "watch> " if self._watch_offer else "lobby> " if self._has_lobby else "> "
         clock = "" if (seconds := room.seconds_left) is None else f" ({wording.countdown(seconds)})"
         return f"{'Enter' if room.pass_keyboard else 'answer' if room.ask else 'room'}{clock}> "
 
@@ -173,13 +174,13 @@ class _Lines:
         if accepted:
             self._wants_seat = True
             (await self._send(offer)).add_done_callback(self._end_if_refused)
-        elif not self._view.profile:
+        elif not self._has_lobby:
             self._player.finish()
 
     def _end_if_refused(self, receipt: Receipt) -> None:
         if receipt.result():
             self._wants_seat = False
-            if not self._view.profile:  # There is no lobby to go back to.
+            if not self._has_lobby:
                 self._player.finish()
 
     async def _obey_slash(self, name: str, rest: str) -> None:
@@ -221,7 +222,7 @@ class _Lines:
         in_match = (room and room.playing and room.seated) or isinstance(coming, commands.Start)
         if in_match and self._looks_like_a_move(line):
             return "answer"
-        return "chat" if room or coming or not self._view.profile else "lobby_chat"
+        return "chat" if room or coming or not self._has_lobby else "lobby_chat"
 
     def _looks_like_a_move(self, line: str) -> bool:
         ask, board = self._last_ask, self._view.room.board if self._view.room else None

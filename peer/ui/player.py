@@ -15,7 +15,7 @@ never wait for a receipt.
 """
 
 
-class Player(Protocol):
+class PlayerHandle(Protocol):
     async def send(self, command: AnyCommand) -> Receipt:
         """Queue a command. They are carried out in order, and one that fails gives an `error` event."""
 
@@ -27,3 +27,6 @@ class Player(Protocol):
 
     def has_events(self) -> bool:
         """Whether the next event is here already."""
+
+
+Player = PlayerHandle

@@ -72,6 +72,8 @@ class RoomView:
         under_way = self.state and self.state.phase == "playing"
         if self.result and under_way and isinstance(event, events.Show | events.Score | events.Ask):
             self._clear_match()  # It was an earlier match, which ended while this player was away.
+        if self.ask and self.seconds_left == 0 and isinstance(event, events.Say | events.Show | events.Score):
+            self.ask = None  # The game has gone on, and `waiting_for` is about to say so.
         match event:
             case events.Hosting():
                 self.code, self.link, self.lan_link = event.code, event.link, event.lan_link

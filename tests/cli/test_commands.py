@@ -9,6 +9,15 @@ from tests.directories import DirectoryProcess
 from tests.peers import run_peer
 from tests.support import free_port
 
+SPELLING = """
+PLAYERS = 1
+OPTIONS = {"word": "", "points": 1}
+
+def play(table):
+    table.ask(table.players[0], "Spell it")
+    table.score({table.players[0]: table.options["points"]})
+"""
+
 
 def test_an_account_from_registering_to_deleting(tmp_path, peer):
     with DirectoryProcess(tmp_path / "directory") as directory:
@@ -87,3 +96,43 @@ def test_a_code_that_was_left_out_is_asked_for(tmp_path, peer):
     code, ann = peer.room("tictactoe", "ann")
     assert run_peer(tmp_path / "bob", "join", input=f"{code}\nhello\n").returncode == 0
     ann.expect("chat", text="hello")
+
+
+def test_a_teacher_hosts_with_options_from_a_file_and_the_debug_log_holds_no_secret(tmp_path, peer):
+    game, words, log = tmp_path / "spelling.py", tmp_path / "words.txt", tmp_path / "peer.log"
+    game.write_text(SPELLING)
+    words.write_text("zażółć", encoding="utf-8-sig")
+    with DirectoryProcess(tmp_path / "directory") as directory:
+        env = {"PEER_LOG": str(log), "PEER_DIRECTORY": directory.url}
+        run_peer(tmp_path / "ann", "register", "ann", "--password-stdin", input="open sesame", env=env)
+        setting = "--watch", "--no-heir", "--no-browsers", "--set", f"word=@{words}", "--set", "points=7"
+        ann = peer("ann", "host", game, *setting, env=env)
+        hosting = ann.expect("hosting", lan_link=None)
+        ann.expect("options", options={"word": "zażółć", "points": 7})
+        bob = peer("bob", "join", f"peer join {hosting['link']}", "--relay-only", env=env)
+        ann.expect("room", players=["bob"], watchers=["ann"], heir=None)
+        bob.send("chat", text="my own words")
+        ann.expect("chat")
+        ann.send("start")
+        bob.answer("my own answer")
+        ann.expect("over", scores={"bob": 7})
+        stored = [*(tmp_path / "ann").glob("logins/*.json"), *(tmp_path / "bob").glob("seats/*.json")]
+        tokens = [json.loads(path.read_text())["token"] for path in stored]
+        assert (bob.finish(), ann.finish(), len(tokens)) == (0, 0, 2)
+    written = log.read_text(encoding="utf-8")
+    assert "Command answer" in written
+    secrets = [hosting["code"], f"#{hosting['code'][5:]}", "open sesame", "my own", "zażółć", *tokens]
+    assert [secret for secret in secrets if secret in written] == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env", "code"),
+    [
+        (("--set", "nothing=1"), {}, "bad_option"),
+        (("--set", "rounds"), {}, "usage"),
+        ((), {"PEER_LOG": "."}, "bad_log"),
+    ],
+)
+def test_a_bad_setting_stops_a_room_before_it_opens(tmp_path, arguments, env, code):
+    done = run_peer(tmp_path, "host", "--lan", "--json", *arguments, env=env)
+    assert (json.loads(done.stdout)["code"], done.returncode) == (code, 2 if code == "usage" else 1)

@@ -1,8 +1,11 @@
 """`peer history`, and what is recorded for it. Never edit the sample: add one."""
 
+import codecs
 import csv
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,8 +13,8 @@ import pytest
 from peer.home import Home
 from peer.protocol import events
 from peer.session import history
-from peer.session.history import History, MatchRecorder, Standing
-from tests.peers import run_peer
+from peer.session.history import HistoryFile, MatchRecorder, PlayerResult
+from tests.peers import environment, run_peer
 from tests.ui.scripted import joined, room
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "history-v1"
@@ -32,7 +35,7 @@ def recorded(*script):
 def test_a_match_is_recorded_once_with_each_result(over, standings):
     [match] = recorded(joined(), room(phase="playing"), over, over, room())
     assert match.players == tuple(
-        Standing(name, *each) for name, each in zip(["Ada", "Bob"], standings, strict=True)
+        PlayerResult(name, *each) for name, each in zip(["Ada", "Bob"], standings, strict=True)
     )
 
 
@@ -44,7 +47,7 @@ def test_a_host_who_watches_records_the_match_and_another_watcher_does_not(you, 
 
 def test_two_peers_of_one_home_give_one_match_and_a_full_file_is_set_aside(tmp_path, monkeypatch):
     monkeypatch.setattr(history, "MAX_FILE_BYTES", 250)
-    kept = History(tmp_path / "history.jsonl")
+    kept = HistoryFile(tmp_path / "history.jsonl")
     for number in range(5):
         for you in ("Ada", "Bob"):
             kept.add(*recorded(joined(you), room(phase="playing"), events.Over([], "finished", "", number)))
@@ -57,9 +60,11 @@ def test_version_1_opens_takes_more_after_a_crash_and_is_safe_in_a_spreadsheet(t
         file.write('\n{"when": "2026-')
     run_peer(home, "play", "tictactoe", "--name", "ann", input="a1\na2\nb1\nb2\nc1\n")
 
-    done = run_peer(home, "history", "--csv", env={"TZ": "UTC"})
-    assert "history.jsonl, line 2, is damaged" in done.stderr
-    header, *rows = csv.reader(done.stdout.removeprefix("\ufeff").splitlines())
+    command = [sys.executable, "-m", "peer", "history", "--csv"]
+    done = subprocess.run(command, env=environment(home, {"TZ": "UTC0"}), capture_output=True, check=True)
+    assert b"history.jsonl, line 2, is damaged" in done.stderr
+    assert done.stdout.startswith(codecs.BOM_UTF8)
+    header, *rows = csv.reader(done.stdout.decode("utf-8-sig").splitlines())
     assert header == ["match", "when", "game", "player", "score", "result"]
     assert rows[0] == ["1", "2026-12-01 19:30:00", "quiz", "Zoë", "1200", "won"]
     assert [row[3:] for row in rows[1:]] == [

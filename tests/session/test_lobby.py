@@ -189,3 +189,16 @@ def test_in_a_room_an_invitation_waits_for_the_login_before_it(peer, directory):
     ann.send("register", name=a, password=PASSWORD)
     ann.send("invite", user=b)
     bob.expect("invitation", verified=True)
+
+
+def test_a_second_peer_on_one_login_comes_and_goes_unnoticed(peer, directory):
+    a, b = named("ann", "bob")
+    ann, bob = registered(peer, directory, a, b)
+    second = peer(a, "lobby", "--directory", directory.url)
+    second.expect("lobby", lambda lobby: any(user["verified"] for user in lobby["users"]))
+    assert second.finish() == 0
+    ann.send("lobby_chat", text="still here")
+    bob.expect("lobby_chat", text="still here")
+    assert notices(bob, "offline") == []
+    ann.finish()
+    bob.expect("notice", kind="offline", user=a)

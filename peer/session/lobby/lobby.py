@@ -31,7 +31,7 @@ RESTART_SECONDS = 30
 PARTING_SECONDS = 0.5
 
 
-class Lobby:
+class LobbySession:
     def __init__(self, context: Context, account: Account, *, shown: bool) -> None:
         """A player who came only to host or join is present, but is not `shown` the lobby."""
         self._context, self._account, self._shown = context, account, shown

@@ -38,7 +38,7 @@ async def public_rooms(
 
     online, trouble = [], None
     async with _nearby(settings) as nearby:
-        listening = asyncio.create_task(asyncio.sleep(LAN_SECONDS))
+        heard_by = time.monotonic() + LAN_SECONDS
         try:
             if directory:
                 online = [
@@ -46,7 +46,7 @@ async def public_rooms(
                 ]
         except Failure as failure:
             trouble = failure
-        await listening
+        await asyncio.sleep(heard_by - time.monotonic())
         return list(merged(online, nearby()).values()), trouble
 
 

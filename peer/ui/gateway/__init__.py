@@ -10,10 +10,10 @@ from peer.errors import Failure
 from peer.tasks import Tasks
 from peer.ui.gateway import classic
 from peer.ui.gateway.interpreter import Interpreter
-from peer.ui.player import Player
+from peer.ui.player import PlayerHandle
 from peer.ui.tasks import alongside
 
-NewPlayer = Callable[[], AbstractAsyncContextManager[Player]]
+NewPlayer = Callable[[], AbstractAsyncContextManager[PlayerHandle]]
 
 MAX_CLIENTS = 64
 MAX_UNREAD_BYTES = 256 * classic.REPLY_BYTES
@@ -58,7 +58,7 @@ async def serve(port: int, new_player: NewPlayer, on_ready: Callable[[], None]) 
         await clients.close()
 
 
-async def _converse(player: Player, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+async def _converse(player: PlayerHandle, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     def push(reply: classic.Reply) -> None:
         if writer.transport.get_write_buffer_size() > MAX_UNREAD_BYTES:
             writer.transport.abort()

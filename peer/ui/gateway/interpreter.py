@@ -9,7 +9,7 @@ from peer.protocol import commands, events
 from peer.ui import wording
 from peer.ui.gateway import classic
 from peer.ui.gateway.classic import Refusal, Reply
-from peer.ui.player import Player
+from peer.ui.player import PlayerHandle
 from peer.ui.view import RoomView, View
 
 GAME = "tictactoe"
@@ -28,7 +28,7 @@ _CLASSIC_WORDS = {
 
 
 class Interpreter:
-    def __init__(self, player: Player, push: Callable[[Reply], None]) -> None:
+    def __init__(self, player: PlayerHandle, push: Callable[[Reply], None]) -> None:
         self._player = player
         self._push = push
         self._view = View()
