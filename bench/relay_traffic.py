@@ -30,7 +30,7 @@ PLAYERS = 1, 32
 
 def play(table):
     for number in range({QUESTIONS}):
-        answers = table.ask_all(f"Question {{number}}: which of these is right?", ["red", "green", "blue", "gold"])
+        answers = table.ask_all(f"Question {{number}}: which is right?", ["red", "green", "blue", "gold"])
         table.say(f"{{list(answers.values()).count('red')}} of you were right.")
 """
 
@@ -161,9 +161,7 @@ async def idle() -> None:
     async with classroom(IDLE_GUESTS, "burst.py") as (meter, host, guests):
         meter.jitter = JITTER_SECONDS
         rate = await bytes_a_second(meter, [member.until("over") for member in (host, *guests)])
-        print(
-            f"An idle guest in a room of {IDLE_GUESTS + 1}, with jitter: {rate / IDLE_GUESTS:.0f} bytes a second"
-        )
+        print(f"An idle guest among {IDLE_GUESTS + 1}, with jitter: {rate / IDLE_GUESTS:.0f} bytes a second")
 
 
 async def main(names: list[str]) -> None:
