@@ -6,7 +6,7 @@ from rich.cells import cell_len, set_cell_size
 
 from games.match import Points
 from peer.protocol import events
-from peer.ui import qr, share, slash, wording
+from peer.ui import qr, share, wording
 from peer.ui.grid import Grid, cell_label, open_cells
 from peer.ui.paint import Paint
 from peer.ui.text import Piece, one_line, pieces, unstyled
@@ -175,12 +175,3 @@ def table(rows: Iterable[Sequence[str]]) -> str:
     texts = [[one_line(text) for text in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*texts, strict=True)]
     return "\n".join(("  " + "  ".join(map(set_cell_size, row, widths))).rstrip() for row in texts)
-
-
-OWN_COMMANDS = slash.OWN_COMMANDS
-
-
-def listing(name: str, view: View) -> str:
-    from peer.ui import listings
-
-    return listings.listing(name, view)
