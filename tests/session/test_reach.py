@@ -29,6 +29,10 @@ from tests.support import eventually, free_port
 RELAYED = {"relay_only": True}
 
 
+async def unreachable(*request):
+    raise Failure("directory_unreachable", "The link is down.")
+
+
 async def slots_become(directory, locator, condition):
     async with asyncio.timeout(20):
         while True:
@@ -99,10 +103,6 @@ async def test_an_heir_named_at_the_last_moment_still_gets_the_listing(directory
 async def test_a_host_whose_link_has_only_just_come_back_still_hands_the_listing_over(directory, monkeypatch):
     monkeypatch.setattr("peer.session.paths.reach.CLOSE_SECONDS", 0.1)
     key, own = secrets.token_urlsafe(), Directory(directory.url)
-
-    async def unreachable(*request):
-        raise Failure("directory_unreachable", "The link is down.")
-
     async with Host(own) as loser, Host(directory, listing=Listing(loser.locator, key)) as winner:
         assert (loser.held, winner.held, winner.taken) == (["host"], [], 1)
         winner.way_in.announce_again()
@@ -112,6 +112,24 @@ async def test_a_host_whose_link_has_only_just_come_back_still_hands_the_listing
             loser.change(heir=contract.key_hash(key))
             await loser.way_in.close(last=False)
         await eventually(lambda: winner.held == ["host"])
+
+
+@pytest.mark.parametrize("hosts_again", [False, True])
+async def test_a_key_that_held_the_listing_before_an_outage_gives_it_up_unless_it_hosts_again(
+    directory, monkeypatch, hosts_again
+):
+    monkeypatch.setattr("peer.session.paths.reach.CLOSE_SECONDS", 0.1)
+    listing = Listing(new_locator(), secrets.token_urlsafe(), contract.key_hash(secrets.token_urlsafe()))
+    await directory.announce(listing.locator, listing.key, contract.Announcement(fingerprint="d" * 64))
+    own = Directory(directory.url)
+    with monkeypatch.context() as outage:
+        outage.setattr(own, "announce", unreachable)
+        async with Host(own, listing=listing) as host:
+            await host.way_in.close(last=False)
+    if hosts_again:
+        host.way_in.stop_parting()
+    await eventually(host.way_in._parting.done)
+    assert len((await directory.look_up(listing.locator)).slots) == hosts_again
 
 
 async def test_a_resumed_room_has_its_old_ports_where_they_are_free():

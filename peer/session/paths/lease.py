@@ -13,8 +13,8 @@ from peer.directory.patience import Backoff
 from peer.errors import Failure
 from peer.tasks import Tasks
 
-PARTING_SECONDS = 15.0
-"""How long a host that has ended goes on trying to tell the directory."""
+PARTING_SECONDS = contract.LEASE_SECONDS
+"""How long a host that has ended goes on trying to tell the directory. After that its slot has lapsed."""
 FORGOTTEN_PAUSE_SECONDS = 0.2
 
 log = logging.getLogger(__name__)
@@ -62,11 +62,10 @@ class LeaseKeeper:
             await self._announcing.acquire()
         finally:
             await self._tasks.close()
-        if self._held and self._wanted:
+        # Even if we were never granted a slot: the key may hold one from when this peer last hosted.
+        if self._wanted:
             with suppress(Failure):
-                await patiently(
-                    partial(self._part, self._held, self._wanted[1], last), seconds=PARTING_SECONDS
-                )
+                await patiently(partial(self._part, *self._wanted, last), seconds=PARTING_SECONDS)
 
     async def _part(self, claim: Claim, announcement: contract.Announcement, last: bool) -> None:
         if last:

@@ -65,6 +65,7 @@ class HostPaths:
         self._told_standing: Literal["host", "heir", "taken"] | None = None
         self._first_report_due = self._closed = False
         self._closing = Tasks()
+        self._parting: asyncio.Task[None] | None = None
 
     @property
     def page(self) -> Endpoint | None:
@@ -108,9 +109,16 @@ class HostPaths:
         host.ports.close()
         steps = [host.tasks.close(), host.knocks.close(), host.listener.close()]
         steps += [entrance.close() for entrance in self._entrances]
+        closing = [*map(self._closing.start, steps)]
         if self._lease:
-            steps.append(self._lease.close(last))
-        await asyncio.wait([*map(self._closing.start, steps)], timeout=CLOSE_SECONDS)
+            self._parting = self._closing.start(self._lease.close(last))
+            closing.append(self._parting)
+        await asyncio.wait(closing, timeout=CLOSE_SECONDS)
+
+    def stop_parting(self) -> None:
+        """Call off what `close` left in the background, because the same key is about to host again."""
+        if self._parting:
+            self._parting.cancel()
 
     async def _watch_addresses(self) -> None:
         """A laptop changes networks, and its room goes along."""
