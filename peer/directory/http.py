@@ -45,6 +45,8 @@ class Http:
         except TimeoutError:
             # Platforms accept the connection and then hold the request while the directory starts.
             raise Failure("directory_waking", f"The directory at {self.url} is slow to answer.") from None
+        except OSError as error:  # This machine's own trouble, such as having no file descriptors left.
+            raise Failure("directory_unreachable", f"The directory cannot be asked: {error}") from error
         if len(data) > MAX_REPLY_BYTES:
             raise Failure("bad_directory", f"The answer from {self.url} is too large to be a directory's.")
         if not 200 <= status < 300:

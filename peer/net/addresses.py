@@ -15,6 +15,8 @@ FAR_AWAY = "203.0.113.1"
 
 Path = Literal["lan", "direct", "relay"]
 
+_last_interfaces: list[IPv4Interface | IPv6Interface] = []
+
 
 class Endpoint(NamedTuple):
     host: str
@@ -43,11 +45,14 @@ def is_global(host: str) -> bool:
 
 
 def interfaces() -> list[IPv4Interface | IPv6Interface]:
-    return [
-        ip_interface((ip.ip if isinstance(ip.ip, str) else ip.ip[0], ip.network_prefix))
-        for adapter in ifaddr.get_adapters()
-        for ip in adapter.ips
-    ]
+    """As they last were, if the system cannot say now: it needs a file descriptor to."""
+    with suppress(OSError):
+        _last_interfaces[:] = [
+            ip_interface((ip.ip if isinstance(ip.ip, str) else ip.ip[0], ip.network_prefix))
+            for adapter in ifaddr.get_adapters()
+            for ip in adapter.ips
+        ]
+    return _last_interfaces.copy()
 
 
 def default_route_address() -> str | None:

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
+from websockets.protocol import State
 from websockets.typing import Subprotocol
 from websockets.uri import parse_uri
 
@@ -72,7 +73,10 @@ class RelaySocket:
         await self._websocket.close()
 
     def abort(self) -> None:
-        self._websocket.transport.abort()
+        transport = self._websocket.transport
+        # asyncio raises on aborting a transport that was closed, and has since sent its last bytes.
+        if not transport.is_closing() or self._websocket.state is not State.CLOSED:
+            transport.abort()
 
     def _read_notice(self, text: str) -> None:
         with suppress(ValueError, RecursionError):  # A newer relay may have other notices.
@@ -103,7 +107,11 @@ async def open_websocket(relay: RelayPass) -> RelaySocket:
 async def meet(relay: RelayPass) -> PlainSocket:
     """A socket whose bytes travel through the relay, for TLS to run on."""
     meeting = await open_websocket(relay)
-    inner, outer = socket.socketpair()
+    try:
+        inner, outer = socket.socketpair()
+    except OSError:
+        meeting.abort()
+        raise
     return PlainSocket(inner, "relay", Pump(meeting, outer))
 
 

@@ -69,7 +69,10 @@ async def resolve(named: Endpoint) -> list[Endpoint]:
 def reserve(interface: str | None, port: int) -> socket.socket:
     """Hold a port on one address, or else on all, IPv4 and IPv6. Until `listen`, calls are refused."""
     both = interface is None and socket.has_dualstack_ipv6()
-    sock = socket.socket(socket.AF_INET6 if both or ":" in (interface or "") else socket.AF_INET)
+    try:
+        sock = socket.socket(socket.AF_INET6 if both or ":" in (interface or "") else socket.AF_INET)
+    except OSError as error:
+        raise Failure("port_taken", f"No port can be opened on this machine: {error.strerror}.") from None
     try:
         if both:
             sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, False)

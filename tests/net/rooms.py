@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from peer.directory import Directory
 from peer.net.handshake import Credential
-from peer.session.paths.reach import HostPaths, Listing
+from peer.session.paths.base import Listing
+from peer.session.paths.reach import HostPaths
 from peer.session.paths.search import search
 from peer.settings import Settings
 from tests.directories import DirectoryProcess

@@ -1,4 +1,6 @@
+import errno
 from ipaddress import ip_interface
+from unittest.mock import Mock
 
 import pytest
 
@@ -34,6 +36,12 @@ def test_many_adapters_crowd_out_neither_the_home_network_nor_ipv6(machine):
 def test_the_default_routes_address_leads_and_dead_adapters_come_last(machine):
     machine(*(f"169.254.{n}.1/16" for n in range(8)), "192.168.122.1/24", "172.17.0.1/16", "10.0.0.5/24")
     assert own_addresses(None)[:4] == ["10.0.0.5", "192.168.122.1", "172.17.0.1", "169.254.0.1"]
+
+
+def test_a_machine_out_of_file_descriptors_still_knows_its_addresses(monkeypatch):
+    known = addresses.interfaces()
+    monkeypatch.setattr("ifaddr.get_adapters", Mock(side_effect=OSError(errno.EMFILE, "Too many open files")))
+    assert addresses.interfaces() == known != []
 
 
 def test_loopback_serves_when_there_is_nothing_else(machine):

@@ -16,8 +16,9 @@ from peer.protocol import events
 from peer.session.lobby.nearby import NearbyRooms
 from peer.session.paths import call_back
 from peer.session.paths.audience import Reachability
+from peer.session.paths.base import Listing
 from peer.session.paths.call_back import MAX_DIALS_A_MINUTE
-from peer.session.paths.reach import MAX_OPEN_KNOCKS, Listing
+from peer.session.paths.reach import MAX_OPEN_KNOCKS
 from peer.session.paths.standby import Standby
 from peer.settings import Settings
 from tests.directories import DirectoryProcess

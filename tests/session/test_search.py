@@ -13,8 +13,8 @@ from peer.net.sockets import bind
 from peer.protocol import events
 from peer.protocol.messages import HeirAddress
 from peer.session.paths import search
+from peer.session.paths.base import Listing
 from peer.session.paths.port import REDIAL_SECONDS
-from peer.session.paths.reach import Listing
 from peer.session.paths.standby import Standby
 from tests.directories import DirectoryProcess
 from tests.net.doors import End, failure_of, new_locator

@@ -17,8 +17,9 @@ from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.net.handshake import Credential
 from peer.protocol import events
+from peer.session.paths.base import Listing
 from peer.session.paths.diagnosis import Report, Symptoms, diagnose
-from peer.session.paths.reach import HostPaths, Listing
+from peer.session.paths.reach import HostPaths
 from peer.session.paths.search import search
 from peer.settings import Settings
 

@@ -20,8 +20,6 @@ from peer.session.paths.standby import Ports, ReservedPorts, Standby
 from peer.settings import Settings
 from peer.tasks import Tasks
 
-__all__ = ["HostPaths", "Listing", "Reach", "RoomDoor"]
-
 CLOSE_SECONDS = 0.5
 FIRST_REPORT_SECONDS = 0.4
 """How long the first report waits for answers, so that quick ones do not each make a report."""
@@ -172,6 +170,3 @@ class HostPaths:
         if event != self._told and (self._first_report_due or not reachability.pending()):
             self._told = event
             self._door.reach_changed(event)
-
-
-Reach = HostPaths

@@ -29,7 +29,7 @@ class RelayEntrance(Entrance):
 
     async def _answer(self, relay: contract.RelayPass) -> None:
         listener = self.host.listener
-        with suppress(Failure):  # The guest is at the other end, and is told.
+        with suppress(Failure, OSError):  # The guest is at the other end, and is told.
             listener.adopt(listener.answer_peer(await _meet(relay)), "relay")
 
 

@@ -45,7 +45,6 @@ async def search(
     credential: Credential,
     *,
     at: tuple[str, int] | None = None,
-    heir: messages.HeirAddress | None = None,
     heirs: Collection[messages.HeirAddress] = (),
     skip: Collection[str] = (),
     patient: bool = True,
@@ -60,7 +59,6 @@ async def search(
     race = Race(credential, settings.interface, skip)
     settings = replace(settings, directory=directory.url if directory else None)
     findings = Findings(settings, locator, at=Endpoint(*at) if at and not settings.relay_only else None)
-    heirs = [heir] if heir else heirs
     hints = {each for one in list(heirs)[-MAX_HEIRS:] if one.port for each in nearby(one.hosts, one.port)}
     guest = GuestSide(settings, directory, locator, race, findings, bool(credential.password), patient, hints)
     sources = Tasks()
