@@ -34,6 +34,8 @@ def test_each_joins_plays_and_takes_over_from_the_other(start, first, second):
     code = host.expect("hosting", timeout=PATIENCE)["code"]
     heir = start(second, "join", code)
     heir.expect("room", heir=second, timeout=PATIENCE)
+    if second == "windows":  # Until then, the room would prefer a guest whose sandbox is built.
+        heir.expect("status", kind="sandbox", message="The sandbox is ready.", timeout=PATIENCE)
     guest = start("guest", "join", code)
     guest.expect("joined")
     heir.send("chat", text="Zażółć 你好")
