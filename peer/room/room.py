@@ -33,7 +33,7 @@ class Setup:
 
 
 @dataclass
-class Entrance:
+class DoorRecord:
     invited_at: dict[str, float] = field(default_factory=dict)
     wrong_codes: deque[float] = field(default_factory=deque)
 
@@ -56,7 +56,7 @@ class HostedRoom:
     def __init__(self, state: State, tenure: Tenure, setup: Setup, random: Random) -> None:
         self.state, self.tenure, self.setup = state, tenure, setup
         self.random, self.now = random, tenure.began
-        self.attendance, self.door, self.lookout = Attendance(), Entrance(), Lookout()
+        self.attendance, self.door, self.lookout = Attendance(), DoorRecord(), Lookout()
         self.run: MatchRun | None = None
         self.scene = Scene()
         self.ledger, self.outbox, self.published = Ledger(state), Outbox(), Published()
