@@ -72,6 +72,11 @@ class RoomHost:
         self.step(inputs.Abandoned())
         await self._closing.join()
 
+    def stop_parting(self) -> None:
+        """This peer hosts again, with the same key, so it must not give the listing up after all."""
+        if self._paths:
+            self._paths.stop_parting()
+
     # The door
 
     def password_for(self, seat: str | None) -> str:

@@ -39,6 +39,7 @@ class Membership(RoomSession):
         venue.heirs = member.heir_addresses
         self._channel: Channel | None = None
         self._host: RoomHost | None = None
+        self._last_host: RoomHost | None = None
         self._understudy = Understudy(context, member, self._tell_readiness)
         self._joined = self._dismissed = False
         self._tasks, self._parting = Tasks(), Tasks()
@@ -57,10 +58,13 @@ class Membership(RoomSession):
     def host(self, room: "HostedRoom") -> None:
         from peer.session.hosting import RoomHost  # Certificates are slow to import, and guests need none.
 
+        if self._last_host:
+            self._last_host.stop_parting()
         referee, standby = self._understudy.hand_over()
         host = RoomHost(self._context, room, referee)
         host.open(self._venue, self._saved, standby)
-        self._host, channel = host, host.connect()
+        self._host = self._last_host = host
+        channel = host.connect()
         channel.send(self._member.greeting()[0])
         self._listen(channel)
 
