@@ -8,6 +8,7 @@ from peer.ui.text import one_line
 from peer.ui.transcript import table
 from peer.ui.view import LobbyView, RoomView, View
 
+USAGE_WIDTH = 22
 RULE = (
     "A line answers the game if it is asking you, or if it looks like a move (b2, 7, a choice).\n"
     "Any other line is chat: to your room, or else to the lobby. /chat and /answer leave no doubt."
@@ -74,7 +75,13 @@ def _match(room: RoomView, paint: Paint | None) -> Iterator[str]:
 def _help() -> Iterator[str]:
     for heading, kinds in slash.GROUPS.items():
         yield heading
-        yield table((each.usage, each.help) for each in map(slash.Slash, kinds))
+        yield from (_explained(each.usage, each.help) for each in map(slash.Slash, kinds))
     yield "Anywhere"
-    yield table((f"/{name}", text) for name, text in slash.OWN_COMMANDS.items())
+    yield from (_explained(f"/{name}", text) for name, text in slash.OWN_COMMANDS.items())
     yield RULE
+
+
+def _explained(usage: str, text: str) -> str:
+    """A long usage has a line to itself."""
+    gap = " " * (USAGE_WIDTH - len(usage)) if len(usage) <= USAGE_WIDTH else "\n  " + " " * USAGE_WIDTH
+    return f"  {usage}{gap}  {text}"

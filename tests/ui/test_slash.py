@@ -78,7 +78,7 @@ def test_text_may_be_as_long_as_the_limit_and_no_longer():
 def test_help_covers_every_command():
     shown = listings.listing("help", View())
     for kind in get_args(commands.AnyCommand):
-        assert f"/{kind.__struct_config__.tag} " in shown
+        assert f"/{kind.__struct_config__.tag}" in shown.split()
         assert kind.__doc__ in shown
 
 
