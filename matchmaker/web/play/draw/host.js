@@ -89,7 +89,7 @@ function decode(bytes) {
 /** @param {InRoom} page */
 export function gamePicker({ view, state, send, change }) {
   return view.games.map((game) => {
-    const label = [h("b", {}, game.title || game.name), h("small.faint", {}, seatRange(game.min_players, game.max_players)), h("span", {}, game.description)];
+    const label = [h("b", {}, game.title || game.name), h("small.faint", {}, seatRange(game.min_players, game.max_players)), h("span", {}, game.description.split("\n\n")[0])];
     const pick = () => {
       send({ action: "set_game", game: game.name });
       change({ dialog: null });

@@ -13,6 +13,7 @@ const CONFETTI = 24;
 /** @param {InRoom} page */
 export function lobby(page) {
   const { room, state } = page;
+  const [summary, ...more] = state.description.split("\n\n");
   const invited = !room.hosting && !room.result;
   return h(
     "div.lobby",
@@ -22,7 +23,8 @@ export function lobby(page) {
       {},
       invited && h("p.faint", {}, h("bdi", {}, state.host), " invites you to"),
       h("h2", { dir: "auto" }, title(state)),
-      state.description && h("p", { dir: "auto" }, state.description),
+      summary && h("p", { dir: "auto" }, summary),
+      more.length > 0 && h("details", {}, h("summary", {}, "More about it"), more.map((text) => h("p", { dir: "auto" }, text))),
       h("p.faint", {}, seatRange(state.min_players, state.seats), state.locked && [" · ", icon("lock"), " locked"]),
     ),
     room.hosting && invitation(page),

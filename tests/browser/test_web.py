@@ -1,0 +1,87 @@
+"""`--web`: the page as the front end of a real host, and of a match at one keyboard."""
+
+import re
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.phone import Phone
+from tests.peers import environment
+
+
+@pytest.fixture
+def web(tmp_path):
+    """Starts a peer with `--web`, and gives the URL that it prints."""
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            command = [sys.executable, "-m", "peer", *arguments, "--web", "--name", "ann"]
+            env = environment(tmp_path / "ann", {"BROWSER": "true"})
+            process = stack.enter_context(
+                subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True)
+            )
+            stack.callback(process.kill)
+            return next(found[1] for line in process.stdout if (found := re.search(r"browser: (\S+)", line)))
+
+        yield start
+
+
+def test_a_teacher_runs_a_quiz_from_a_television(browser, web, peer, tmp_path):
+    questions = tmp_path / "mine.csv"
+    questions.write_text("Question;Right;Wrong\r\nWhere is the café?;Here;There\r\n", encoding="utf-8-sig")
+    with Phone(browser, "television") as ann, Phone(browser) as bob:
+        ann.page.goto(web("host", "--watch", "--no-heir"))
+        expect(ann.page.get_by_role("img", name="QR code")).to_be_visible()
+        expect(ann.field("Chat")).to_be_hidden()
+        expect(ann.button("Start")).to_be_disabled()
+        ann.button("Change game").click()
+        ann.page.get_by_role("button", name=re.compile("^Quiz")).click()
+        ann.button("Change questions").click()
+        ann.page.get_by_label("Choose a file").set_input_files(questions)
+        ann.sees("2 lines")
+        ann.page.get_by_label("seconds").fill("90")
+        ann.page.get_by_label("seconds").press("Enter")
+
+        link = ann.page.get_by_text(re.compile("^http")).inner_text()
+        bob.join(link, "bob")
+        idle = peer("idle", "join", link)
+        ann.sees("idle")
+        ann.button("Lock the room").click()
+        idle.expect("room", locked=True)
+        ann.button("Start").click()
+        ann.sees("Where is the café?")
+        expect(ann.page.get_by_role("timer")).to_have_text(re.compile(r"^[6-9]\d$"))
+        bob.button("Here").click()
+        bob.sees("You answered Here")
+        expect(ann.page.get_by_text("Waiting for idle", exact=True)).to_be_visible()
+        ann.button("Skip").click()
+        bob.sees("You win!")
+        ann.sees("bob wins!")
+
+        ann.button("Start").click()
+        ann.sees("Waiting for bob and idle")
+        ann.button("Menu").click()
+        ann.button("End the match").click()
+        idle.expect("over", reason="ended")
+        ann.button("Back to the room").click()
+        expect(ann.page.get_by_role("img", name="1 win")).to_be_visible()
+        ann.button("Add a computer player").click()
+        idle.expect("room", lambda room: room["bots"])
+        ann.page.get_by_role("button", name="idle").click()
+        ann.button("Remove from the room").click()
+        idle.expect("left", reason="kicked")
+
+
+def test_two_at_one_keyboard_pass_it_before_a_hand_is_shown(browser, web):
+    with Phone(browser, "laptop") as both:
+        both.page.goto(web("play", "crazy_eights", "--players", "2"))
+        first = both.page.locator(".hand.wide").inner_text()
+        both.button("draw").click()
+        both.sees("Pass the keyboard to Player 2.")
+        assert both.page.locator(".playing-card").count() == 0
+        both.button("Ready").click()
+        both.sees("Player 2’s turn")
+        assert both.page.locator(".hand.wide").inner_text() != first
