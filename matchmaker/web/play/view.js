@@ -9,9 +9,11 @@ import { changes, invitationEnd } from "./wording.js";
  * @typedef {{ ends: number, seconds: number }} Clock
  */
 
-export const MAX_LINES = 200;
-export const MAX_BOARDS = 16;
+const MAX_LINES = 200;
+const MAX_BOARDS = 16;
 const MAX_WAITS = 8;
+/** Lines that stood this long before a round began are about the round before. */
+const READING_MS = 1000;
 
 export class View {
   /** True with `--web`, where the page is the front end of this machine's own player. */
@@ -97,6 +99,8 @@ export class RoomView {
   fresh = 0;
   /** How many of them came since this player was last asked. */
   missed = 0;
+  /** Whether the game has since moved on from them. */
+  storyIsPast = false;
   /** @type {Map<string | null, Board>} */
   boards = new Map();
   /** @type {Points} */
@@ -119,6 +123,7 @@ export class RoomView {
   #remarks = 0;
   #roundIsNew = true;
   #wasAsked = false;
+  #saidAt = 0;
 
   get local() {
     return !this.code;
@@ -160,7 +165,7 @@ export class RoomView {
         this.options = event.options;
         break;
       case "room":
-        this.#enter(event);
+        this.#enter(event, now);
         break;
       case "chat":
         this.#remark({ text: event.text, from: event.from, private: event.private });
@@ -177,7 +182,8 @@ export class RoomView {
         this.story = [...this.story, event].slice(-MAX_LINES);
         this.fresh = this.#roundIsNew ? 1 : this.fresh + 1;
         this.missed = this.#wasAsked ? 1 : this.missed + 1;
-        this.#roundIsNew = this.#wasAsked = false;
+        this.#roundIsNew = this.#wasAsked = this.storyIsPast = false;
+        this.#saidAt = now;
         break;
       case "show":
         this.#show(event);
@@ -186,12 +192,14 @@ export class RoomView {
         [this.pointsBefore, this.points] = [this.points, event.points];
         break;
       case "ask":
-        if (event.id !== (this.ask ?? this.answered?.ask)?.id) this.#openRound();
+        if (event.id !== (this.ask ?? this.answered?.ask)?.id) this.#openRound(now);
         this.ask = event;
         this.#wasAsked = true;
         this.#setClock(event.seconds, now);
         break;
       case "clock":
+        // In a secret round, this is all that the others learn of it.
+        if (event.seconds !== null && !this.clock) this.#openRound(now);
         this.#setClock(event.seconds, now);
         break;
       case "error":
@@ -212,8 +220,8 @@ export class RoomView {
     this.objection = "";
   }
 
-  /** @param {Room} state */
-  #enter(state) {
+  /** @param {Room} state @param {number} now */
+  #enter(state, now) {
     const before = this.state;
     this.state = state;
     const started = state.phase === "playing" && before?.phase !== "playing";
@@ -221,7 +229,7 @@ export class RoomView {
     if (this.ask && !state.waiting_for.includes(this.ask.player)) this.ask = null;
     if (!before) return;
     if (before.host === this.you && state.host !== this.you) Object.assign(this, { qr: null, link: null, reach: "", options: {} });
-    if (state.waiting_for.some((name) => !before.waiting_for.includes(name))) this.#openRound();
+    if (state.waiting_for.some((name) => !before.waiting_for.includes(name))) this.#openRound(now);
     for (const text of changes(before, state, this.you)) this.#remark({ text });
   }
 
@@ -241,7 +249,9 @@ export class RoomView {
     this.story = this.story.filter((say) => !say.private);
   }
 
-  #openRound() {
+  /** @param {number} now */
+  #openRound(now) {
+    this.storyIsPast = now - this.#saidAt > READING_MS;
     this.#roundIsNew = true;
     this.pointsBefore = {};
     this.answered = null;

@@ -31,11 +31,11 @@ const padlock = (label) => h("span.padlock", { role: "img", "aria-label": label,
 export function story({ room }, all = false) {
   const first = all ? 0 : Math.max(0, room.story.length - Math.max(room.fresh, room.seated ? Math.min(room.missed, MAX_MISSED) : 0));
   const lines = room.story.slice(first).map((say, index) => {
-    const old = !all && first + index < room.story.length - room.fresh;
+    const old = !all && (room.storyIsPast || first + index < room.story.length - room.fresh);
     const props = { key: say.id, dir: "auto", class: [say.private && "private", old && "old"] };
     return h("p", props, say.private && padlock("Not everyone sees this"), styled(say.text, say.styles.text));
   });
-  return h("div.story", { key: "story", "aria-label": "The game says", ...following }, lines);
+  return h("div.story", { key: "story", class: !all && room.storyIsPast && "past", "aria-label": "The game says", ...following }, lines);
 }
 
 /** @param {InRoom} page */

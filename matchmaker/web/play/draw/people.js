@@ -10,7 +10,8 @@ import { button, h } from "./dom.js";
  */
 
 const MAX_EMPTY_SEATS = 3;
-export const PODIUM_STEPS = 3;
+const PLACES = ["1st", "2nd", "3rd"];
+export const PODIUM_STEPS = PLACES.length;
 
 /** Names are anyone's to choose, `constructor` included. @param {Points} points @param {string} name */
 const pointsOf = (points, name) => (Object.hasOwn(points, name) ? points[name] : null);
@@ -27,13 +28,14 @@ function portrait({ room, state }, name) {
 /** @param {InRoom} page @param {string} name */
 function person(page, name) {
   const { room, state } = page;
-  const points = room.playing || page.result ? pointsOf(room.points, name) : null;
+  const inMatch = room.playing || Boolean(page.result);
+  const points = inMatch ? pointsOf(room.points, name) : null;
   const wins = pointsOf(state.wins, name);
   const waited = room.playing && state.waiting_for.includes(name);
   const roles = Object.entries({
     you: name === room.you && !room.local,
-    host: name === state.host && !room.local && !room.playing,
-    computer: state.bots.includes(name) && !room.playing,
+    host: name === state.host && !room.local && !inMatch,
+    computer: state.bots.includes(name) && !inMatch,
     away: state.away.includes(name),
     watching: state.watchers.includes(name),
   }).flatMap(([role, holds]) => (holds ? role : []));
@@ -99,7 +101,7 @@ export function standings(page, from, to) {
 export function podium(page) {
   const ranked = ranking(page.room.points).slice(0, PODIUM_STEPS);
   const steps = ranked.map(({ name, score, place }) =>
-    h("li", { style: { "--place": String(place) } }, portrait(page, name), h("bdi.clip", {}, name), h("div", { class: place === 1 && "first" }, h("b", {}, place), figure(score))),
+    h("li", { style: { "--place": String(place) } }, portrait(page, name), h("bdi.clip", {}, name), h("div", { class: place === 1 && "first" }, h("b", {}, PLACES[place - 1]), figure(score))),
   );
   return steps.length > 1 && Boolean(page.result?.winners.includes(ranked[0].name)) && h("ol.podium", { "aria-label": "The best scores" }, steps);
 }

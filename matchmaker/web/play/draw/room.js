@@ -35,7 +35,7 @@ export function roomScreen(page) {
     { key: "room", class: [phase, television && "television", gridded && "gridded", room.local && "local"] },
     header(page, inMatch),
     h("div.side", {}, inMatch && strip(page), television && inMatch && standings(page, 0, LEADERS_ON_TELEVISION)),
-    h("main", { key: inMatch }, inMatch ? stage(page, gridded, answer) : lobby(page), room.playing ? question(page, answer) : nextMatch(page)),
+    h("main", { key: phase }, inMatch ? stage(page, gridded, answer) : lobby(page), room.playing ? question(page, answer) : nextMatch(page)),
     !room.local && talk(page),
     wait && h("p.toast.row", { role: "status" }, h("span.spinner"), wait),
     ui.leaving && h("p.toast.row", { role: "alert" }, h("span.grow", {}, "Leaving the match…"), button("", "Stay", page.stay)),

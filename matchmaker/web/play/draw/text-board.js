@@ -81,7 +81,8 @@ const DRAW = {
     return h("pre.card.scroller", { style, tabindex: 0 }, lines.flatMap(({ text, spans }) => [...styled(text, spans), "\n"]));
   },
   table: (lines) => h("table.card", {}, h("tbody", {}, lines.map((line) => h("tr", {}, columns(line).map((cell) => h("td", {}, cell)))))),
-  list(lines) {
+  list(lines, { ask }) {
+    if (ask?.choices?.every((choice) => lines.some(({ text }) => text.trim() === choice))) return null;
     const tiles = lines.length > 1 && lines.length <= MAX_TILES && lines.every(({ spans }) => !spans.length);
     const long = longest(lines.map(({ text }) => text.trim())) > 16;
     return h("ul.choices.listed", { class: [tiles && "tiles", long && "long"] }, lines.map((line) => h("li.choice", { dir: "auto" }, h("span", {}, columns(line)[0]))));
