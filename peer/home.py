@@ -25,9 +25,6 @@ class SavedLogin(storage.Stored):
     token: str
 
 
-Login = SavedLogin
-
-
 @dataclass(frozen=True)
 class Home:
     folder: Path

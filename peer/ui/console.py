@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from peer.ui import stdin
-from peer.ui.streams import STDERR, STDIN, STDOUT, Output, is_terminal
+from peer.ui.output import Output
+from peer.ui.streams import STDERR, STDIN, STDOUT, is_terminal
 
 
 class PlainConsole:

@@ -6,6 +6,7 @@ from peer.errors import Failure
 from peer.protocol.commands import AnyCommand
 from peer.protocol.events import Error
 from peer.ui import stdin, streams
+from peer.ui.output import Output
 from peer.ui.player import PlayerHandle
 from peer.ui.tasks import alongside
 
@@ -20,11 +21,11 @@ def write(event_or_document: object) -> None:
 
 async def run(player: PlayerHandle) -> None:
     """Drive the player until its events end."""
-    output = streams.Output()
+    output = Output()
     await alongside(_print_events(player, output), _send_commands(player, output), output.pump())
 
 
-async def _print_events(player: PlayerHandle, output: streams.Output) -> None:
+async def _print_events(player: PlayerHandle, output: Output) -> None:
     burst = []
     async for event in player.events():
         burst.append(_encode(event) + b"\n")
@@ -34,7 +35,7 @@ async def _print_events(player: PlayerHandle, output: streams.Output) -> None:
     await output.drain()
 
 
-async def _send_commands(player: PlayerHandle, output: streams.Output) -> None:
+async def _send_commands(player: PlayerHandle, output: Output) -> None:
     async for line in stdin.read_lines():
         try:
             if text := stdin.decode(line).strip():

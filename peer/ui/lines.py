@@ -14,6 +14,7 @@ from peer.protocol import commands, events
 from peer.ui import listings, share, slash, streams, transcript, wording
 from peer.ui.console import PlainConsole, PromptConsole
 from peer.ui.grid import typed_cell
+from peer.ui.output import Output
 from peer.ui.paint import terminal_paint
 from peer.ui.player import PlayerHandle, Receipt
 from peer.ui.tasks import alongside
@@ -38,7 +39,7 @@ class _Lines:
         self._player = player
         self._view = View()
         self._has_lobby = opening is None
-        self._output, self._paint = streams.Output(), terminal_paint()
+        self._output, self._paint = Output(), terminal_paint()
         self._person = streams.is_terminal(streams.STDIN)
         names = [f"/{name}" for name in [*slash.SLASHES, *slash.OWN_COMMANDS]]
         prompts = streams.can_draw(streams.STDIN) or (self._person and sys.platform == "win32")

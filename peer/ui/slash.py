@@ -66,7 +66,7 @@ class Slash:
 
     def read(self, text: str) -> dict[str, object]:
         """The fields given in `text`, which is what follows the command's name."""
-        given, *options = re.split(r"(?:^|\s+)--", text) if self._options else [text]
+        given, *options = re.split(r"(?:^|\s+)--(?=\w)", text) if self._options else [text]
         if self.secrets and len(given.split()) > len(self._arguments):
             raise self._misuse("The password is asked for on the next line, where it is not shown.")
         values = [] if not given else _name_and_value(given) if len(self._arguments) > 1 else [given]
@@ -83,7 +83,7 @@ class Slash:
             if not (field := self._options.get(name.replace("_", "-"))):
                 raise self._misuse(f"There is no --{name}.")
             if name != "set":
-                fields[field.name] = "".join(value) or True
+                fields[field.name] = "".join(value).strip('"') or True
             elif len(pair := _name_and_value("".join(value))) == 2:
                 game_options[pair[0]] = pair[1]
                 fields[field.name] = game_options

@@ -1,19 +1,14 @@
-"""Standard output and error, written so that a reader who stalls or leaves never holds up the program."""
+"""The standard streams, whatever they turn out to be: a terminal, a pipe, the null device, or closed."""
 
-import asyncio
 import errno
 import io
 import os
 import select
 import sys
-from collections import deque
-from itertools import groupby
-
-from peer.errors import Failure
-from peer.threads import in_thread
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 STDIN, STDOUT, STDERR = 0, 1, 2
-MAX_UNREAD_BYTES = 64 * 1024 * 1024
 
 # A pipe with no reader, a closed descriptor, a closed terminal, and the first of these on Windows.
 _READER_GONE = errno.EPIPE, errno.EBADF, errno.EIO, errno.EINVAL
@@ -26,6 +21,8 @@ def prepare() -> None:
             os.fstat(descriptor)
         except OSError:  # Left closed, its number would go to the first socket. Writing still fails.
             os.open(os.devnull, os.O_RDONLY if descriptor == STDOUT else os.O_RDWR)
+    if sys.stdout is None:  # click flushes it at the exit.
+        sys.stdout = io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -46,50 +43,26 @@ def can_draw(descriptor: int) -> bool:
 
 def write_now(data: bytes, descriptor: int = STDOUT) -> None:
     """Blocks until all is written. Raises BrokenPipeError if nobody will ever read it."""
+    # Not sys.stdout: the interpreter needs that one's lock in order to exit.
+    with _noticing_a_lost_reader(), open(descriptor, "wb", closefd=False) as stream:
+        stream.write(data)
+
+
+def write_what_fits(data: bytes, descriptor: int) -> int:
+    """Returns how much could be written without blocking. Windows cannot be asked, so there it is none."""
+    written = 0
+    if sys.platform != "win32":
+        with _noticing_a_lost_reader():
+            while written < len(data) and select.select([], [descriptor], [], 0)[1]:
+                written += os.write(descriptor, data[written : written + select.PIPE_BUF])
+    return written
+
+
+@contextmanager
+def _noticing_a_lost_reader() -> Iterator[None]:
     try:
-        # Not sys.stdout: the interpreter needs that one's lock in order to exit.
-        with open(descriptor, "wb", closefd=False) as stream:
-            stream.write(data)
+        yield
     except OSError as error:
-        raise BrokenPipeError(errno.EPIPE, error.strerror) if error.errno in _READER_GONE else error from None
-
-
-class Output:
-    """Writes in order. What cannot be written at once waits for `pump`, which must be running."""
-
-    def __init__(self) -> None:
-        self._unread: deque[tuple[int, bytes]] = deque()
-        self._unread_bytes = 0
-        self._stalled, self._drained = asyncio.Event(), asyncio.Event()
-
-    def write(self, data: bytes, descriptor: int = STDOUT) -> None:
-        if not self._unread_bytes and _has_space(descriptor, len(data)):
-            write_now(data, descriptor)
-        elif data:
-            self._unread.append((descriptor, data))
-            self._unread_bytes += len(data)
-            self._stalled.set()
-            if self._unread_bytes > MAX_UNREAD_BYTES:
-                raise Failure("output_unread", f"{MAX_UNREAD_BYTES >> 20} MiB of output has not been read.")
-
-    async def drain(self) -> None:
-        while self._unread_bytes:
-            self._drained.clear()
-            await self._drained.wait()
-
-    async def pump(self) -> None:
-        while await self._stalled.wait():
-            self._stalled.clear()
-            taken, self._unread = self._unread, deque()
-            for descriptor, entries in groupby(taken, key=lambda entry: entry[0]):
-                data = b"".join(data for _, data in entries)
-                await in_thread(write_now, data, descriptor)
-                self._unread_bytes -= len(data)
-            self._drained.set()
-
-
-def _has_space(descriptor: int, size: int) -> bool:
-    if sys.platform == "win32":
-        return False  # It cannot be asked.
-    else:  # noqa: RET505 (mypy understands the platforms only in this form)
-        return size <= select.PIPE_BUF and bool(select.select([], [descriptor], [], 0)[1])
+        if error.errno in _READER_GONE:
+            raise BrokenPipeError(errno.EPIPE, error.strerror) from None
+        raise

@@ -55,6 +55,9 @@ def test_output_that_is_closed_or_never_read_ends_quietly(form):
     with subprocess.Popen(["sh", "-c", 'exec "$@" >&-', "sh", *host], **pipes) as closed:
         assert (closed.wait(40), closed.stderr.read()) == (0, b"")
 
+    listing = subprocess.run(["sh", "-c", 'exec "$@" >&-', "sh", *PEER, "config", form], **pipes, check=False)
+    assert listing.stderr == b""
+
     with subprocess.Popen(host, stdout=subprocess.PIPE, **pipes) as unread:
         code = re.search(rb"\w{4}-\w{4}", unread.stdout.readline())[0].decode()
         lines = (json.dumps({"action": "chat", "text": "漢" * 1000}).encode() + b"\n") * 50

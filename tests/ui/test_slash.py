@@ -30,6 +30,8 @@ def parse(line):
         ("/host --public", commands.Host(public=True)),
         (r"/host C:\my games\dice.py --public", commands.Host(r"C:\my games\dice.py", True)),
         ("/join k7mq 4xpd --at 10.0.0.2:5 --watch", commands.Join("k7mq 4xpd", True, "10.0.0.2:5")),
+        ('/join peer join K7MQ --at "[::1]:5"', commands.Join("peer join K7MQ", at="[::1]:5")),
+        ("/join K7MQ -- see you there", commands.Join("K7MQ -- see you there")),
         ("/play dice --bots=2", commands.Play("dice", bots=2)),
         ("/accept", commands.Accept()),
         ("/end-match", commands.EndMatch()),
