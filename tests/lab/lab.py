@@ -154,6 +154,10 @@ class Lab:
     def renumber(self, home, address):
         """Give this home's router another public address, so that all its connections die in silence."""
         self.run(f"{home}-r", f"ip -4 addr flush dev eth0; ip addr add {address}/24 dev eth0")
+        # Its neighbours remember where the old one was, and its NAT would still take packets for it.
+        rule = f"iifname eth0 ip daddr != {address} drop"
+        chain = f"chain old {{ type filter hook prerouting priority raw; {rule}; }}"
+        self.netlab("exec", f"{home}-r", "nft", "-f", "-", input=f"table ip moved {{ {chain}; }}")
 
     def slow_down(self, *homes, round_trip_ms, jitter_ms=0, loss=0.0):
         """Each home's uplink adds this round trip, and loses this share of its packets each way."""
