@@ -6,9 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.phone import Phone
+from tests.browser.playing import play_every_bundled_game
 from tests.lab.conftest import build  # noqa: F401
 from tests.lab.lab import DIRECTORY
 from tests.peers import GAMES
+from tests.support import wait_until
 from tests.web.https import HttpsFront, browser_in
 
 COUNTING = GAMES / "counting.py"
@@ -28,18 +30,18 @@ def add(phone, number, total):
 
 
 @pytest.mark.timeout(300)
-def test_a_phone_keeps_its_seat_by_the_relay_which_can_read_nothing(build):  # noqa: F811
+def test_a_phone_plays_and_keeps_its_seat_by_a_relay_that_reads_nothing(build):  # noqa: F811
     lab = build("f1", "h1")
     lab.directory()
     https = HttpsFront(lab)
-    ann = lab.peer("f1", "host", COUNTING, "--directory", https.url, name="Annabel", env=https.env)
+    ann = lab.peer("f1", "host", COUNTING, "--directory", https.url, name="ann", env=https.env)
     link = ann.expect("hosting")["link"]
     with browser_in(lab, "h1") as browser, Phone(browser, ignore_https_errors=True) as phone:
-        phone.join(link, "Bartholomew")
+        phone.join(link, "bob")
         routes = ann.expect("connections", lambda routes: routes["members"])["members"]
-        assert routes["Bartholomew"]["path"] == "relay"
-        cat = lab.peer("f1-2", "join", link, name="Catherine", env=https.env)
-        ann.expect("room", heir="Catherine")
+        assert routes["bob"]["path"] == "relay"
+        cat = lab.peer("f1-2", "join", link, name="cat", env=https.env)
+        ann.expect("room", heir="cat")
         ann.send("start")
         ann.answer(1)
 
@@ -51,7 +53,7 @@ def test_a_phone_keeps_its_seat_by_the_relay_which_can_read_nothing(build):  # n
         ann.expect("ask")
         ann.skip()
         lab.freeze("h1")
-        ann.expect("room", away=["Bartholomew"])
+        ann.expect("room", away=["bob"])
         ann.send("answer", value=1)
         lab.run("net", 'ip netns pids "$LAB-h1" | xargs kill -CONT')
         phone.sees("total 5")
@@ -74,19 +76,25 @@ def test_a_phone_keeps_its_seat_by_the_relay_which_can_read_nothing(build):  # n
         expect(phone.button("Play here")).to_be_visible()
         phone.page = first_tab
 
-        ann.send("give_host", user="Catherine")
-        cat.expect("room", host="Catherine", heir="Annabel", away=[])
+        ann.send("give_host", user="cat")
+        cat.expect("room", host="cat", heir="ann", away=[])
         cat.kill()
-        ann.expect("room", host="Annabel", away=["Catherine"])
+        ann.expect("room", host="ann", away=["cat"])
         phone.button("stop").click()
-        assert ann.expect("over")["winners"] == ["Bartholomew"]
+        assert ann.expect("over")["winners"] == ["bob"]
         assert [chat["text"] for chat in ann.all("chat")] == ["words from a tunnel"]
         token = phone.page.evaluate(SAVED_TOKEN)
+
+        # Removing a former host changes every token, and the page must have kept its new one.
+        ann.send("kick", user="cat")
+        wait_until(lambda: phone.page.evaluate(SAVED_TOKEN) != token)
+        phone.page.reload()
+        play_every_bundled_game(phone, ann)
 
     http, relayed = https.capture()
     locator, secret = link[-9:].split("#")
     assert f"/rooms/{locator}/relay".encode() in http and len(relayed) > 5000
-    for private in ("Annabel", "Bartholomew", "from a tunnel", '"answer"', '"stop"', f'{secret}"', token):
+    for private in ('"ann"', '"bob"', "from a tunnel", '"answer"', '"stop"', f'{secret}"', token):
         assert private.encode() not in relayed + http
 
 

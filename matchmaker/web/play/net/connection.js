@@ -25,8 +25,8 @@ export class Failure extends Error {
  * @property {() => void} close
  */
 
-export const unreachable = () =>
-  new Failure("host_unreachable", "The host does not answer. Check your connection, and that the room is still open.");
+export const unreachable = (who = "The host") =>
+  new Failure("host_unreachable", `${who} does not answer. Check your connection, and that the room is still open.`);
 
 /**
  * @param {string} url
@@ -35,7 +35,7 @@ export const unreachable = () =>
  * @param {(text: string) => void} onText
  * @returns {Stream}
  */
-export function openSocket(url, protocols = [], explain = unreachable, onText = () => {}) {
+export function openSocket(url, protocols = [], explain = () => unreachable(), onText = () => {}) {
   const socket = new WebSocket(url.replace(/^http/, "ws"), protocols);
   socket.binaryType = "arraybuffer";
   /** @type {Uint8Array<ArrayBuffer>[]} */

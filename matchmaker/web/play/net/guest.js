@@ -2,7 +2,7 @@
 
 import { Failure } from "./connection.js";
 import { checked } from "./events.js";
-import { SITE, request } from "./hosts.js";
+import { SITE, firstToAnswer } from "./hosts.js";
 import { isLanPage, linkTo, readCode, readSeat, spell } from "./link.js";
 import { Member } from "./member.js";
 import { load, save } from "./saved.js";
@@ -13,6 +13,7 @@ import { Search } from "./search.js";
 /** @import { Code, Seat } from "./link.js" */
 
 const MAX_NAME = 64;
+const MAX_HEIR_ADDRESSES = 6;
 const STALE_HOST_MS = 30_000;
 const HEIR_NEARBY_MS = 6000;
 const PARTING_MS = 1000;
@@ -26,18 +27,22 @@ export class Guest {
   /** @type {Channel | null} */ #channel = null;
   /** @type {Search | null} */ #search = null;
   /** @type {Member | null} Null outside the room. */ #member = null;
-  /** @type {{pages: string[], directory: string | null} | null} Where else a LAN page may find the room. */ #elsewhere = null;
+  /** @type {string[]} */ #heirsPages = [];
+  /** @type {string | null} */ #directory = null;
   /** @type {Set<string>} */ #warnings = new Set();
   #tab = Math.random();
   #name = "";
   #watch = false;
   #secretInDoubt = false;
+  #byLan = false;
   #emit;
 
   /** @param {(event: Event) => void} emit */
   constructor(emit) {
     this.#emit = emit;
-    for (const signal of ["visibilitychange", "resume", "pageshow", "online"]) addEventListener(signal, () => this.#wake(), true);
+    for (const signal of ["visibilitychange", "resume", "pageshow", "online"]) {
+      addEventListener(signal, () => this.#wake(), { capture: true });
+    }
     this.#seat = readSeat(location.hash);
     this.#attempt(async () => {
       const code = this.#use(readCode(location.pathname + location.hash));
@@ -82,17 +87,23 @@ export class Guest {
   #read(typed) {
     if (typed === undefined) return this.#code ?? readCode(location.pathname + location.hash);
     const code = readCode(typed);
-    const half = this.#secretInDoubt && this.#code && !code.secret && code.locator !== this.#code.locator;
-    return half && this.#code ? { ...this.#code, secret: code.locator } : code;
+    if (!this.#code || !this.#secretInDoubt || code.secret || code.locator === this.#code.locator) return code;
+    return { ...this.#code, secret: code.locator }; // They typed only the half that was wrong.
   }
 
-  /** Show the link in its clean form, which holds no seat, so that it can be passed on. @param {Code} code */
+  /**
+   * Show the link in its clean form, which holds no seat, so that it can be passed on.
+   * @param {Code} code
+   */
   #use(code) {
     history.replaceState(null, "", linkTo(SITE, code).replace(/#|$/, (mark) => location.search + mark));
     return (this.#code = code);
   }
 
-  /** Ask for a name, and meanwhile see whether the link leads anywhere. @param {Code} code */
+  /**
+   * Ask for a name, and meanwhile see whether the link leads anywhere.
+   * @param {Code} code
+   */
   async #welcome(code) {
     this.#emit({ event: "entrance", code: spell(code) });
     await this.#seek(code, null);
@@ -141,7 +152,7 @@ export class Guest {
    */
   async #attend(member, channel, seated) {
     [this.#member, this.#channel] = [member, channel];
-    this.#elsewhere = channel.path === "lan" ? { pages: [], directory: seated.directory } : null;
+    [this.#byLan, this.#directory] = [channel.path === "lan", seated.directory];
     this.#emit({ event: "joined", code: spell(seated.code), you: seated.you, path: channel.path });
     try {
       for (let message = seated; channel === this.#channel; message = checked(await channel.connection.receive())) {
@@ -163,10 +174,12 @@ export class Guest {
    * @param {any} message
    */
   #receive(member, message) {
-    if (message.event === "left") return this.#end(message.reason, message.reason === "replaced" ? REPLACED : message.message);
+    if (message.event === "left") return this.#end(message.reason, message.message);
     if (message.event === "heir_address") {
-      const pages = message.hosts.slice(0, 6).map((/** @type {string} */ host) => `http://${host}:${message.page_port}`);
-      if (this.#elsewhere) this.#elsewhere.pages = pages.filter((/** @type {string} */ page) => isLanPage(page, location.hostname));
+      /** @type {string[]} */
+      const hosts = message.hosts.slice(0, MAX_HEIR_ADDRESSES);
+      const pages = hosts.map((host) => `http://${host}:${message.page_port}`);
+      this.#heirsPages = pages.filter((page) => isLanPage(page, location.hostname));
       return;
     }
     if (message.event === "seated") {
@@ -181,7 +194,7 @@ export class Guest {
   async #recover() {
     if (!this.#code) return;
     // A tab that slept through the news must not take the seat back from the one that has it.
-    if ((load(this.#code.locator)?.tab ?? this.#tab) !== this.#tab) return this.#end("replaced", REPLACED);
+    if ((load(this.#code.locator)?.tab ?? this.#tab) !== this.#tab) return this.#end("replaced");
     try {
       await this.#seek(this.#code, this.#member);
     } catch (failure) {
@@ -205,11 +218,9 @@ export class Guest {
    * @param {number} elapsed
    */
   async #followHeir(code, elapsed) {
-    if (!this.#elsewhere || !this.#member?.room?.heir) return;
-    const { pages, directory } = this.#elsewhere;
-    const afar = elapsed > HEIR_NEARBY_MS && directory?.startsWith("https://") ? [directory] : [];
-    const answers = (/** @type {string} */ site) => request(`${site}/api/v1/rooms/${code.locator}`, { mode: "no-cors" }).then(() => site);
-    const site = await Promise.any([...pages, ...afar].map(answers)).catch(() => null);
+    if (!this.#byLan || !this.#member?.room?.heir) return;
+    const afar = elapsed > HEIR_NEARBY_MS && this.#directory?.startsWith("https://") ? [this.#directory] : [];
+    const site = await firstToAnswer([...this.#heirsPages, ...afar], code);
     if (!site || !this.#member || this.#channel) return;
     this.#member = null;
     this.#search?.cancel();
@@ -225,7 +236,7 @@ export class Guest {
     this.#hangUp();
     this.#member = null;
     if (reason !== "replaced" && reason !== "lost") this.#forget();
-    this.#emit({ event: "left", reason, message });
+    this.#emit({ event: "left", reason, message: reason === "replaced" ? REPLACED : message });
   }
 
   #hangUp() {

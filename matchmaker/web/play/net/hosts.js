@@ -5,7 +5,8 @@ import { isLanPage, linkTo } from "./link.js";
 import { canEncrypt, forged, secure } from "./noise.js";
 
 /** @import { Code, Seat } from "./link.js" */
-/** @typedef {{connection: Connection, path: string, prove?: (token: string, side: string) => Promise<string>}} Channel */
+/** @typedef {(token: string, side: string) => Promise<string>} Prover Only an encrypted channel has one. */
+/** @typedef {{connection: Connection, path: string, prove?: Prover}} Channel */
 /** @typedef {{id: string, dial(signal: AbortSignal, onWarning: (message: string) => void): Promise<Channel>}} Host */
 
 export const SITE = location.origin + location.pathname.replace(/\/j\/.*/, "");
@@ -28,7 +29,8 @@ const RELAY_ENDINGS = {
 export async function lookUp(code, seated) {
   const listing = await call(`rooms/${code.locator}`);
   if (!listing.public && !code.secret && !seated) {
-    throw new Failure("missing_secret", "This link has lost the second half of its code. Type the code, or ask for the link again.");
+    const cure = "Type the code, or ask for the link again.";
+    throw new Failure("missing_secret", `This link has lost the second half of its code. ${cure}`);
   }
   if (!listing.slots) return [{ id: SITE, dial: dialNearby }];
   /** @type {any[]} */
@@ -62,10 +64,20 @@ export async function enter({ connection, prove }, code, seat, greeting) {
 }
 
 /**
+ * One of these sites that is up, or null. A page may learn no more than that of another origin.
+ * @param {string[]} sites
+ * @param {Code} code
+ */
+export function firstToAnswer(sites, { locator }) {
+  const asked = sites.map((site) => request(`${site}/api/v1/rooms/${locator}`, { mode: "no-cors" }).then(() => site));
+  return Promise.any(asked).catch(() => null);
+}
+
+/**
  * @param {string} url
  * @param {RequestInit} options
  */
-export function request(url, options) {
+function request(url, options) {
   const timeout = new AbortController();
   setTimeout(() => timeout.abort(), REQUEST_MS);
   return fetch(url, { ...options, cache: "no-store", signal: timeout.signal });
@@ -106,10 +118,11 @@ async function dialRelay(locator, slot, signal, onWarning) {
  * @returns {Promise<any>}
  */
 async function call(route, body) {
-  const options = body ? { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) } : {};
+  const headers = { "Content-Type": "application/json" };
+  const options = body ? { method: "POST", headers, body: JSON.stringify(body) } : {};
   const response = await request(`${SITE}/api/v1/${route}`, options).catch((error) => {
     if (error.name === "AbortError" && isSecureContext) return null;
-    throw new Failure("host_unreachable", `${location.host} does not answer. Check your connection, and that the room is still open.`);
+    throw unreachable(location.host);
   });
   const reply = await response?.json().catch(() => null);
   if (response?.ok && reply) return reply;
@@ -126,7 +139,7 @@ async function call(route, body) {
 function obstacle(slot, code) {
   const [kind, cause] =
     slot.browsers === false ? ["no_browsers", "The host of this room takes no guests in a browser."]
-    : !slot.browsers ? ["no_browsers", "The host's Peerlobby is too old to take guests in a browser. Ask them to upgrade."]
+    : !slot.browsers ? ["no_browsers", "The host's Peerlobby is too old for browsers. Ask them to upgrade."]
     : !slot.relay ? ["no_relay", "A browser needs the relay, which the host or the directory has turned off."]
     : !isSecureContext ? ["no_relay", "This directory has no HTTPS, so a browser cannot join through it."]
     : ["old_browser", "This browser is too old to encrypt the connection. Update it, or try another."];

@@ -6,6 +6,8 @@ import { Failure } from "./connection.js";
 /** @typedef {{id: string, token: string}} Seat */
 
 const STRAY = /[^0-9BCDFGHJKMNPQRSTVWXYZ]/;
+const IPV4_ORIGIN = /^http:\/\/((?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(?:\.(?=\d)|(?=:))){4}):(\d+)$/;
+const PRIVATE = /^(10|192\.168|172\.(1[6-9]|2\d|3[01])|169\.254)\./;
 const SEAT = /&seat=([\w-]{1,64})\.([\w-]{1,64})$/;
 
 /**
@@ -61,8 +63,8 @@ export function linkTo(site, { locator, secret }, seat = null) {
  * @param {string} here The host name of this page.
  */
 export function isLanPage(origin, here) {
-  const [, address = "", port] = /^http:\/\/((?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(?:\.(?=\d)|(?=:))){4}):(\d+)$/.exec(origin) ?? [];
+  const [, address = "", port] = IPV4_ORIGIN.exec(origin) ?? [];
   const network = (/** @type {string} */ host) => host.replace(/\d+$/, "");
-  const local = /^(10|192\.168|172\.(1[6-9]|2\d|3[01])|169\.254)\./.test(address) || network(address) === network(here);
+  const local = PRIVATE.test(address) || network(address) === network(here);
   return local && Number(port) >= 1024 && Number(port) <= 65535;
 }

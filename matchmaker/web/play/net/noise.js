@@ -12,7 +12,8 @@ const MAX_PLAINTEXT = 65535 - 16;
 const NOTHING = new Uint8Array();
 
 const utf8 = (/** @type {string} */ text) => new TextEncoder().encode(text);
-const newKeys = async () => /** @type {CryptoKeyPair} */ (await crypto.subtle.generateKey("X25519", false, ["deriveBits"]));
+const newKeys = async () =>
+  /** @type {CryptoKeyPair} */ (await crypto.subtle.generateKey("X25519", false, ["deriveBits"]));
 
 export const canEncrypt = () => newKeys().then(() => true, () => false);
 
@@ -71,7 +72,8 @@ export async function secure(stream, hostKey) {
     close: () => void sending.then(stream.close),
     async prove(token, side) {
       const key = await crypto.subtle.importKey("raw", utf8(token), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
-      return btoa(String.fromCharCode(...new Uint8Array(await crypto.subtle.sign("HMAC", key, concat(utf8(side), hash)))));
+      const proof = await crypto.subtle.sign("HMAC", key, concat(utf8(side), hash));
+      return btoa(String.fromCharCode(...new Uint8Array(proof)));
     },
   };
 }

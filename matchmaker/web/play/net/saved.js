@@ -12,8 +12,8 @@ const KEPT_MS = 24 * 60 * 60 * 1000;
  */
 export function load(name) {
   try {
-    for (const key of Object.keys(localStorage)) {
-      if (key.startsWith(PREFIX) && parse(localStorage.getItem(key))?.expires < Date.now()) localStorage.removeItem(key);
+    for (const key of Object.keys(localStorage).filter((each) => each.startsWith(PREFIX))) {
+      if (parse(localStorage.getItem(key))?.expires < Date.now()) localStorage.removeItem(key);
     }
     const kept = parse(localStorage.getItem(PREFIX + name));
     return kept?.version === VERSION ? kept.value : null;
@@ -27,9 +27,10 @@ export function load(name) {
  * @param {unknown} value Null forgets it.
  */
 export function save(name, value) {
+  const kept = { version: VERSION, expires: Date.now() + KEPT_MS, value };
   try {
     if (value === null) localStorage.removeItem(PREFIX + name);
-    else localStorage.setItem(PREFIX + name, JSON.stringify({ version: VERSION, expires: Date.now() + KEPT_MS, value }));
+    else localStorage.setItem(PREFIX + name, JSON.stringify(kept));
   } catch {
     // Storage is full or turned off.
   }

@@ -11,12 +11,12 @@ const SEAT_HELD_MS = 120_000;
 const MAX_PAUSE_MS = 2000;
 
 /** For how many milliseconds each trouble may pass by itself. Any other is final at once. */
-const ARRIVING = { room_not_found: 3000, host_unreachable: 12_000, stale_host: 12_000, directory_waking: 90_000 };
+const ARRIVING = new Map([["room_not_found", 3000], ["host_unreachable", 12_000], ["directory_waking", 90_000]]);
 /** One host that does not know our seat may be a stale one. Any other trouble lasts while the seat is held. */
-const RETURNING = { kicked: 0, room_full: 0, unknown_seat: 10_000, no_browsers: 10_000, no_relay: 10_000 };
+const RETURNING = new Map([["kicked", 0], ["room_full", 0], ["unknown_seat", 10_000], ["no_browsers", 10_000]]);
 
 /**
- * @typedef {object} Quest
+ * @typedef {object} Goal
  * @property {Code} code
  * @property {Seat | null} seat
  * @property {boolean} returning Whether a connection was lost, rather than never made.
@@ -29,16 +29,16 @@ export class Search {
   /** @type {Map<string, AbortController>} */ #dialling = new Map();
   /** @type {(found: {channel: Channel, seated: any} | null) => void} */ #resolve = () => {};
   /** @type {(failure: unknown) => void} */ #reject = () => {};
-  #quest;
+  #goal;
   #began = Date.now();
   #trouble = { code: "host_unreachable", since: this.#began };
   #turn = Promise.resolve();
   #timer = 0;
   #over = false;
 
-  /** @param {Quest} quest */
-  constructor(quest) {
-    this.#quest = quest;
+  /** @param {Goal} goal */
+  constructor(goal) {
+    this.#goal = goal;
     /** @type {Promise<{channel: Channel, seated: any} | null>} Null when there is no seat to report. */
     this.result = new Promise((resolve, reject) => ([this.#resolve, this.#reject] = [resolve, reject]));
     this.#poll();
@@ -52,7 +52,7 @@ export class Search {
   }
 
   async #poll() {
-    const { code, seat, greeting } = this.#quest;
+    const { code, seat, greeting } = this.#goal;
     try {
       const hosts = await lookUp(code, seat !== null);
       if (!greeting || this.#over) return this.cancel();
@@ -71,7 +71,7 @@ export class Search {
    * @param {(elapsed: number) => object} greeting
    */
   async #try(host, greeting) {
-    const { code, seat, onWarning } = this.#quest;
+    const { code, seat, onWarning } = this.#goal;
     const attempt = new AbortController();
     this.#dialling.set(host.id, attempt);
     try {
@@ -79,9 +79,9 @@ export class Search {
       const asking = this.#turn.then(async () => {
         await enter(channel, code, seat, greeting(Date.now() - this.#began));
         const first = checked(await channel.connection.receive());
-        if (first?.event !== "seated") {
-          throw new Failure(first?.code ?? first?.reason ?? "bad_message", first?.message ?? "The host's answer makes no sense.");
-        }
+        if (first?.event === "error") throw new Failure(first.code, first.message);
+        if (first?.event === "left") throw new Failure(first.reason, first.message);
+        if (first?.event !== "seated") throw new Failure("bad_message", "The host's answer makes no sense.");
         this.#dialling.delete(host.id);
         this.#resolve({ channel, seated: first });
         this.cancel();
@@ -99,11 +99,12 @@ export class Search {
   #weigh(thrown) {
     if (this.#over) return;
     const failure = thrown instanceof Failure ? thrown : new Failure("internal", `The page failed: ${thrown}`);
-    const { returning, onSetback } = this.#quest;
+    const { returning, onSetback } = this.#goal;
     const now = Date.now();
     if (failure.code !== this.#trouble.code) this.#trouble = { code: failure.code, since: now };
-    const patience = new Map(Object.entries(returning ? RETURNING : ARRIVING)).get(failure.code) ?? (returning ? Infinity : 0);
-    if (now - this.#trouble.since < patience && now - this.#began < SEAT_HELD_MS) return onSetback(failure, now - this.#began);
+    const patience = returning ? (RETURNING.get(failure.code) ?? Infinity) : (ARRIVING.get(failure.code) ?? 0);
+    const elapsed = now - this.#began;
+    if (now - this.#trouble.since < patience && elapsed < SEAT_HELD_MS) return onSetback(failure, elapsed);
     this.#reject(failure);
     this.cancel();
   }
