@@ -1,11 +1,7 @@
 """HTTPS in front of the lab's directory, as a platform gives it, keeping all that the directory can read."""
 
-import asyncio
-import ssl
 import subprocess
 import sys
-from contextlib import closing, suppress
-from itertools import count
 from pathlib import Path
 
 from wsproto.connection import CLIENT, SERVER, Connection

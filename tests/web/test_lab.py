@@ -89,6 +89,7 @@ def test_a_phone_plays_and_keeps_its_seat_by_a_relay_that_reads_nothing(build): 
         ann.send("kick", user="cat")
         wait_until(lambda: phone.page.evaluate(SAVED_TOKEN) != token)
         phone.page.reload()
+        phone.sees("You win")
         play_every_bundled_game(phone, ann)
 
     http, relayed = https.capture()

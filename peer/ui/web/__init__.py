@@ -8,7 +8,7 @@ from peer.page.server import PageServer, Site
 from peer.protocol import events
 from peer.threads import in_thread
 from peer.ui import transcript
-from peer.ui.player import Player
+from peer.ui.player import PlayerHandle
 from peer.ui.tasks import alongside
 from peer.ui.view import View
 from peer.ui.web.tabs import Tabs
@@ -16,7 +16,7 @@ from peer.ui.web.tabs import Tabs
 LOOPBACK = "127.0.0.1"
 
 
-async def run(player: Player) -> None:
+async def run(player: PlayerHandle) -> None:
     """Drive the player until its events end."""
     with socket.create_server((LOOPBACK, 0)) as listening:
         origin = f"http://{LOOPBACK}:{listening.getsockname()[1]}"
@@ -37,7 +37,7 @@ async def run(player: Player) -> None:
             await alongside(_pass_events(player, tabs), PageServer(site).serve(listening), open_browser())
 
 
-async def _pass_events(player: Player, tabs: Tabs) -> None:
+async def _pass_events(player: PlayerHandle, tabs: Tabs) -> None:
     view = View()
     async for event in player.events():
         tabs.tell(event)

@@ -11,7 +11,7 @@ import msgspec
 
 from peer.protocol import commands, events
 from peer.tasks import Tasks
-from peer.ui.player import Player
+from peer.ui.player import PlayerHandle
 from peer.ui.web.recap import Recap
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class TabHello(msgspec.Struct):
 
 
 class Tabs:
-    def __init__(self, player: Player, on_new_token: Callable[[str], None]) -> None:
+    def __init__(self, player: PlayerHandle, on_new_token: Callable[[str], None]) -> None:
         self.token = secrets.token_urlsafe(16)
         self.has_room = asyncio.Event()
         self._player, self._on_new_token = player, on_new_token
