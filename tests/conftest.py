@@ -20,6 +20,7 @@ for name in [name for name in os.environ if name.startswith(("PEER_", "MATCHMAKE
 # Tests start hundreds of processes, and each would otherwise compile every module anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["PEER_INTERFACE"] = "127.0.0.1"
+os.environ["MATCHMAKER_STUN"] = "off"
 # The sandbox takes a while to build, so all tests, runs and checkouts share the images.
 os.environ["PEER_CACHE"] = user_cache_dir("peerlobby-tests", appauthor=False)
 

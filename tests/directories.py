@@ -28,7 +28,9 @@ class DirectoryProcess:
         inherited = {
             name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "PORT")
         }
-        self.env = inherited | {"MATCHMAKER_INSTANCE": str(self.instance)} | (env or {})
+        # The default STUN server is a stranger's, so a test names its own or has none.
+        own = {"MATCHMAKER_INSTANCE": str(self.instance), "MATCHMAKER_STUN": "off"}
+        self.env = inherited | own | (env or {})
         self.prefix = list(prefix)
         self.host = host
         self.port = port
