@@ -6,7 +6,9 @@ import re
 import shlex
 import signal
 import socket
+from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -148,6 +150,20 @@ def test_new_names_the_game_and_overwrites_nothing():
     write("mine.py")
     assert "File exists" in run("new mine", 1).stderr
     assert "Coin" in Path("mine.py").read_text()
+
+
+def test_new_gives_windows_a_command_that_runs_there(monkeypatch):
+    monkeypatch.setattr(import_module("peer.cli.games"), "sys", SimpleNamespace(platform="win32"))
+    assert 'peer play "my game.py" --bots 1' in run("new 'my game'").stdout
+    assert "peer play mine.py --bots 1" in run("new mine").stdout
+
+
+def test_check_sets_options_and_shows_a_crashs_callers():
+    Path("mine.csv").write_text("One?;a;b\nTwo?;a\n")
+    printed = run("check quiz --set questions=@mine.csv", 1).stdout
+    assert "Row 2 of the questions has no wrong answer" in printed
+    assert ", in play\n" in printed
+    assert document("check quiz --set seconds=soon", 1)["code"] == "bad_option"
 
 
 def test_check_counts_wins_by_seat():

@@ -49,3 +49,22 @@ def test_a_refusal_shortens_a_long_list():
 @given(st.tuples(st.integers(0, 99), st.integers(0, 99)))
 def test_every_cell_can_be_typed(cell):
     assert interpret(Question("ann", "?", cells=(cell,)), Labels().name(cell)) == cell
+
+
+NUMBERS = tuple(map(str, range(1, 13)))
+
+
+@pytest.mark.parametrize(
+    ("labels", "typed", "cell"),
+    [
+        (Labels(tuple("ABC"), NUMBERS), "b12", (1, 11)),
+        (Labels(tuple("ABC"), NUMBERS), "12 B", (1, 11)),
+        (Labels(rows=tuple("87")), "c7", (1, 2)),
+        (Labels(NUMBERS, NUMBERS), "1, 11", (10, 0)),
+        (Labels(NUMBERS, NUMBERS), "111", None),
+        (Labels(("100", "200"), ("Rivers", "Old maps")), "old maps 200", (1, 1)),
+    ],
+)
+def test_a_cell_is_typed_by_the_boards_own_labels(labels, typed, cell):
+    assert labels.find(typed) == cell
+    assert cell is None or labels.find(labels.name(cell)) == cell

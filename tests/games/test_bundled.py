@@ -5,8 +5,9 @@ from collections import Counter
 import pytest
 
 from games.bundled import number_guessing
+from games.check import check
 from games.library import Library
-from games.match import Refused, Show
+from games.match import ChatGroups, Refused, Show
 from games.versions import log_version
 from tests.games.arena import play_out, said, shares_arena
 
@@ -130,3 +131,38 @@ async def test_a_card_in_a_hand_is_shown_to_its_holder_alone(load, size):
             hand = re.findall(r"(?:[2-79JQKA]|10) \w+", private.view.partition("Your hand:")[2])
             others = [it.view if isinstance(it, Show) else it.text for it in progress.output if it != private]
             assert not any(card in text for card in hand for text in others)
+
+
+@pytest.mark.parametrize("name", ["quiz", "punchline", "werewolf"])
+async def test_a_game_with_clocks_passes_the_check_at_its_smallest_and_largest(cache, tmp_path, name):
+    report = await check(cache, Library(tmp_path).find(name), 2)
+    assert (report.problems, len(report.tallies)) == ([], 2)
+
+
+@shares_arena
+async def test_nobody_votes_for_their_own_punchline_and_a_late_writer_still_votes(load):
+    sandbox = load("punchline")
+    await sandbox.start("seed", ["ann", "bob", "cy"], options={"rounds": 1}, version=2)
+    await sandbox.answer("ann", " soup ")
+    await sandbox.answer("bob", "geese")
+    ballots = await sandbox.expire()
+    assert [question.choices for question in ballots.questions] == [("geese",), ("soup",), ("geese", "soup")]
+    assert "ann" not in str([output.view for output in ballots.output])
+    await sandbox.answer("cy", "soup")
+    assert (await sandbox.expire()).winners == ("ann",)
+
+
+@shares_arena
+async def test_the_night_is_secret_and_a_wolf_who_is_voted_out_loses(load):
+    sandbox, players = load("werewolf"), ["ann", "bob", "cy", "di", "ed"]
+    night = await sandbox.start("seed", players, version=2)
+    [wolf] = [question.player for question in night.questions if question.prompt == "Eat whom?"]
+    assert (night.secret, len(night.questions)) == (True, 2)
+    assert ChatGroups(((wolf,),)) in night.output
+    knowing = {show.to for show in night.output if isinstance(show, Show) and "wolf" in show.view}
+    assert knowing == {(wolf,)}
+    day = await sandbox.expire()
+    assert said(day) == ["Nobody was eaten."]
+    for player in players:
+        await sandbox.answer(player, wolf)
+    assert set((await sandbox.expire()).winners) == set(players) - {wolf}

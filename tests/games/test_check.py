@@ -2,6 +2,7 @@ import pytest
 
 from games import check as checking
 from games.check import check
+from games.lint import lint
 from games.manifest import read_source
 from tests.games.arena import game
 
@@ -47,3 +48,53 @@ async def test_a_slow_game_is_checked_for_a_limited_time(cache, monkeypatch):
     monkeypatch.setattr(checking, "SECONDS", 0.2)
     report = await check(cache, game("while table.ask(table.players[0], '?', 'a'): sum(range(50_000))"))
     assert (report.ok, report.matches, report.problems[0].kind) == (True, 1, "slow")
+
+
+async def test_a_crash_that_needs_a_clock_to_run_out_is_found(cache):
+    report = await check(cache, game("table.ask(table.players[0], '?', [1], seconds=5) + 1"), 1)
+    assert (report.fault.kind, report.fault.answers) == ("crash", ["Player 1: (no answer, so the default)"])
+
+
+async def test_a_crash_that_a_leaver_would_cause_is_a_warning(cache):
+    report = await check(cache, game("int(table.ask(table.players[0], 'A number?'))"), 1)
+    assert report.ok
+    assert "a player who leaves" in report.problems[-1].message
+
+
+async def test_slips_are_named_with_what_to_write(cache):
+    source = """players = 2, 4
+def play(table):
+    first = table.players[0]
+    table.say("{first} starts")
+    table.show(["Scores", "Ann 3"])
+    table.ask(first, "?", "yes/no")
+    table.ask(first, "?", [1], check=lambda number: number > 0)
+    table.show(["X.O", "ooo"], caption=table.options)
+"""
+    report = await check(cache, read_source("game", source), 2)
+    advice = {
+        1: "write PLAYERS",
+        4: "Put an f",
+        5: "join(lines)",
+        6: "a list",
+        7: "ValueError",
+        8: "OPTIONS =",
+    }
+    assert (report.ok, {problem.kind for problem in report.problems}) == (True, {"slip"})
+    messages = sorted(problem.message for problem in report.problems)
+    for message, (line, words) in zip(messages, advice.items(), strict=True):
+        assert message.startswith(f"game.py, line {line}: ")
+        assert words in message
+
+
+@pytest.mark.parametrize(
+    ("source", "advice"),
+    [
+        ("def play(): pass", "write def play(table)"),
+        ("def play(table): pass\nplay()", "Remove this call"),
+        ("def play(table): table.ask('Your name?')", "Say who is asked"),
+    ],
+)
+def test_a_slip_that_crashes_is_explained(source, advice):
+    [found] = lint(read_source("game", source))
+    assert advice in found

@@ -123,3 +123,11 @@ def test_a_library_that_cannot_be_written_fails_only_a_fetch(library):
 def test_a_library_in_the_first_format_opens():
     library = Library(Path(__file__).with_name("samples") / "library")
     assert [library.find(ref).title for ref in ("ada/coin@2", "duel")] == ["Coin", "Duel"]
+
+
+def test_only_an_existing_file_is_the_users_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("mine.py", "quiz.py"):
+        (tmp_path / name).touch()
+    refs = ["mine", "mine.py", "quiz.py", "quiz", "gone.py", "ada/mine"]
+    assert list(filter(Library(tmp_path).has_file, refs)) == refs[:3]

@@ -3,7 +3,7 @@
 import pytest
 
 from games.match import Accepted, Refused
-from games.runner import limits
+from games.runner import bounds, limits
 from games.sandbox import sandbox
 from tests.games.arena import shares_arena
 
@@ -22,6 +22,11 @@ pytestmark = shares_arena
         ("table.ask('ann', '?', cells=[(0, N - 1)])", limits.MAX_GRID_SIDE, "from 0 to 99"),
         ("table.show(['x' * N] * 100)", limits.MAX_GRID_SIDE, "at most 100 rows"),
         ("table.show(['x'] * N)", limits.MAX_GRID_SIDE, "at most 100 rows"),
+        ("table.ask('ann', '?', seconds=N)", bounds.MAX_CLOCK_SECONDS, "from 0 to 3,600"),
+        ("for n in range(N): table.show('', name=n)", bounds.MAX_BOARD_NAMES, "at most 16 names"),
+        ("table.show('', name='x' * N)", bounds.MAX_LABEL, "limit is 40"),
+        ("table.show(['x'], rows=['x' * N])", bounds.MAX_LABEL, "limit is 40"),
+        ("table.score({'ann': -N})", bounds.MAX_POINTS, "A score is at most"),
         ("for _ in range(N): print()", limits.MAX_OUTPUTS, limits.FLOOD),
         ("[print('é' * 500) for _ in range(N)]; table.ask('ann', '?')", 243, limits.FLOOD),
     ],

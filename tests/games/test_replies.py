@@ -71,6 +71,28 @@ def test_any_reply_is_refused_or_safe_to_act_on(line):
         {"output": [{"type": "say", "text": ""}] * 1001},
         {"output": [{"type": "show", "view": [[]] * 101}]},
         {"output": [{"type": "show", "view": [[""] * 101]}]},
+        {"output": [{"type": "show", "view": [[""]], "rows": ["1", "2"]}]},
+        {"output": [{"type": "show", "view": "", "columns": []}]},
+        {"output": [{"type": "show", "view": "", "name": "x" * 41}]},
+        {"output": [{"type": "score", "points": {"eve": 1}}]},
+        {"output": [{"type": "score", "points": {"ann": 1e16}}]},
+        {"output": [{"type": "chat", "groups": [["ann"], ["ann"]]}]},
+        {"output": [{"type": "pause", "seconds": 40}] * 2},
+        {"output": [{"type": "pause", "seconds": -1}]},
+        *(
+            {"output": [{"type": "say", "text": "ab", "styles": styles}]}
+            for styles in (
+                {"prompt": []},
+                {"text": [{"start": 0, "end": 3}]},
+                {"text": [{"start": 0, "end": 2}, {"start": 1, "end": 2}]},
+                {"text": [{"start": 0, "end": 1, "color": "url(x)"}]},
+            )
+        ),
+        {"questions": [ASK], "seconds": 0},
+        {"questions": [ASK], "seconds": 3601},
+        {"questions": [ASK], "traceback": "x"},
+        {"race": True},
+        {"hints": [""] * 21},
     ],
 )
 def test_a_progress_beyond_the_rules_is_refused(progress):
@@ -85,6 +107,7 @@ def test_a_progress_beyond_the_rules_is_refused(progress):
         ("""send('{"a":' + '[' * 100_000)""", "makes no sense"),
         ("""send('{"progress": {}}\\n{"progress": {}}')""", "makes no sense"),
         ("send('')", "makes no sense"),
+        ("for n in range(17): table._board_names = set(); table.show('', name=n)", "makes no sense"),
         (f"send(' ' * {limits.MAX_OUTPUT_BYTES} + '1')", limits.FLOOD),
         ("""send('{"stopped": "time", "line": 99}')""", "game.py: The game ran"),
     ],
