@@ -13,7 +13,7 @@ import msgspec
 from games.check import MATCHES, Problem, Report, Tally
 from games.library import Library
 from games.manifest import MAX_TITLE
-from peer.cli.common import DIRECTORY, OUTPUT, Options, command_with
+from peer.cli.common import DIRECTORY, OUTPUT, SharedOptions, command_with
 from peer.errors import Failure
 from peer.protocol import commands
 from peer.protocol.events import Error, Event, Game, Games, Status
@@ -29,7 +29,7 @@ def games() -> None:
 
 @games.command("list")
 @command_with(*DIRECTORY)
-async def list_games(options: Options) -> None:
+async def list_games(options: SharedOptions) -> None:
     """List the games that you have."""
     await _perform(options, commands.ListGames())
 
@@ -37,7 +37,7 @@ async def list_games(options: Options) -> None:
 @games.command()
 @click.argument("words", nargs=-1)
 @command_with(*DIRECTORY)
-async def search(options: Options, words: tuple[str, ...]) -> None:
+async def search(options: SharedOptions, words: tuple[str, ...]) -> None:
     """Search the catalogue, or with no words, list its newest games."""
     await _perform(options, commands.SearchGames(" ".join(words)))
 
@@ -45,7 +45,7 @@ async def search(options: Options, words: tuple[str, ...]) -> None:
 @games.command()
 @click.argument("game", metavar="PUBLISHER/NAME[@VERSION]")
 @command_with(*DIRECTORY)
-async def get(options: Options, game: str) -> None:
+async def get(options: SharedOptions, game: str) -> None:
     """Fetch a game from the catalogue into your library."""
     await _perform(options, commands.GetGame(game))
 
@@ -53,7 +53,7 @@ async def get(options: Options, game: str) -> None:
 @games.command()
 @click.argument("game")
 @command_with(*DIRECTORY)
-async def remove(options: Options, game: str) -> None:
+async def remove(options: SharedOptions, game: str) -> None:
     """Remove a game from your library."""
     await _perform(options, commands.RemoveGame(game))
 
@@ -61,7 +61,7 @@ async def remove(options: Options, game: str) -> None:
 @games.command()
 @click.argument("game", metavar="NAME")
 @command_with(*OUTPUT)
-async def new(options: Options, game: str) -> None:
+async def new(options: SharedOptions, game: str) -> None:
     """Write a small working game to NAME.py, to make your own."""
     path = Path(f"{game.removesuffix('.py')}.py")
     title = " ".join(path.stem.replace("_", " ").split()).capitalize()[:MAX_TITLE] or "My game"
@@ -82,7 +82,7 @@ async def new(options: Options, game: str) -> None:
     "--matches", type=click.IntRange(1), default=MATCHES, show_default=True, help="How many to play."
 )
 @command_with("assignments", *DIRECTORY)
-async def check(options: Options, game: str, matches: int) -> None:
+async def check(options: SharedOptions, game: str, matches: int) -> None:
     """Have computer players try a game, and report what goes wrong."""
     store = _game_store(options, [])
     report = await store.check(await store.find(game), matches, options.game_options)
@@ -100,7 +100,7 @@ async def check(options: Options, game: str, matches: int) -> None:
 @games.command()
 @click.argument("game")
 @command_with(*DIRECTORY)
-async def publish(options: Options, game: str) -> None:
+async def publish(options: SharedOptions, game: str) -> None:
     """Check a game, and publish it in the catalogue as its next version."""
     outcome = await _game_store(options, []).publish(game)
     if options.json:
@@ -110,7 +110,7 @@ async def publish(options: Options, game: str) -> None:
 @games.command()
 @click.argument("game", metavar="PUBLISHER/NAME")
 @command_with(*DIRECTORY)
-async def withdraw(options: Options, game: str) -> None:
+async def withdraw(options: SharedOptions, game: str) -> None:
     """Take every version of a game of yours out of the catalogue."""
     await _perform(options, commands.WithdrawGame(game))
 
@@ -124,7 +124,7 @@ def _as_argument(path: Path) -> str:
     return shlex.quote(text)
 
 
-def _game_store(options: Options, held: list[Event]) -> GameStore:
+def _game_store(options: SharedOptions, held: list[Event]) -> GameStore:
     """Events are printed as they come, but `--json` promises one document, so there they are held."""
     home = options.home
 
@@ -135,7 +135,7 @@ def _game_store(options: Options, held: list[Event]) -> GameStore:
     return GameStore(Library(home.library), home.cache, options.directory, token, emit)
 
 
-async def _perform(options: Options, command: commands.GamesCommand) -> None:
+async def _perform(options: SharedOptions, command: commands.GamesCommand) -> None:
     held: list[Event] = []
     await _game_store(options, held).perform(command)
     if options.json:
