@@ -8,7 +8,7 @@ import ast
 import functools
 from collections import defaultdict
 
-from games.runner.table import ADDED_IN_VERSION_2
+from games.runner.additions import ADDED_IN_VERSION_2
 from games.script import GameError, Script
 from games.syntax import parse
 

@@ -12,8 +12,6 @@ T = TypeVar("T")
 Players = str | Iterable[str]
 PerPlayer = Iterable[T] | Callable[[str], Iterable[T]]
 
-ADDED_IN_VERSION_2 = ("ask_any", "chat", "elapsed", "options", "score", "style")
-
 
 class Dealer(Protocol):
     version: int

@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
+import click
 import pytest
 from click.testing import CliRunner
 
@@ -19,6 +20,7 @@ from peer.directory import Directory
 from peer.errors import Failure
 from peer.home import Home, SavedLogin
 from peer.session import game_store
+from peer.ui import streams
 from tests.directories import DirectoryProcess
 from tests.support import free_port
 
@@ -36,6 +38,8 @@ def desk(tmp_path, monkeypatch):
     """An empty folder to work in. The commands run in this process, and would keep its signals."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(signal, "signal", lambda *_: None)
+    # JSON goes straight to the file descriptor, where click's runner would not see it.
+    monkeypatch.setattr(streams, "write_now", click.echo)
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ from games.manifest import read_source
 from games.names import CatalogueName
 from games.script import MAX_SCRIPT_BYTES, GameError, Script
 
-BUNDLED = ["attack_game", "connect_four", "crazy_eights", "number_guessing", "tictactoe"]
+BUNDLED = ["attack_game", "connect_four", "crazy_eights", "number_guessing"]
+BUNDLED += ["punchline", "quiz", "tictactoe", "werewolf"]
 
 
 def source(title):
