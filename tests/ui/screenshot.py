@@ -39,8 +39,8 @@ async def play(folder):
             await bob.hears(events.Ask)
             await ada.sees("Waiting for Bob")
             await bob.send(commands.Answer(his))
-        await bob.send(commands.Chat("I see what you are up to"))
-        for text in ("Your turn", "are up to", " ms"):
+        await bob.send(commands.Chat("I see your plan"))
+        for text in ("Your turn", "your plan", " ms"):
             await ada.sees(text)
         await ada.pause()
         await ada.press("right", "right")
@@ -51,7 +51,9 @@ def photograph(svg, path):
     # A local font, at the size at which its block characters meet.
     svg = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL).replace("Fira Code", "DejaVu Sans Mono")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
         page = browser.new_page(viewport={"width": 1400, "height": 1100}, offline=True)
         page.set_content("<style>text { font-size: 21.6px }</style>" + svg)
         page.locator("svg").screenshot(path=path, omit_background=True)

@@ -137,10 +137,10 @@ async def test_a_search_shows_and_can_be_cancelled():
         await person.sees("Looking for the room.", shown=False)
 
 
-async def test_the_code_precedes_the_screen_and_a_last_error_outlives_it(monkeypatch, capsys):
+async def test_the_code_precedes_the_screen_and_a_last_error_outlives_it(monkeypatch, capfd):
     monkeypatch.setattr(PeerApp, "run_async", partialmethod(PeerApp.run_async, headless=True))
     opening = profile(), events.Hosting("K7MQ-4XPD", None), joined(), room()
     await screen.run(
         ScriptedPlayer(*opening, events.Error("any", "It \x1bfailed."), None), opening=commands.Host()
     )
-    assert tuple(capsys.readouterr()) == ("Your room's code is K7MQ-4XPD.\n", "It ␛failed.\n")
+    assert tuple(capfd.readouterr()) == ("Your room's code is K7MQ-4XPD.\n", "It ␛failed.\n")

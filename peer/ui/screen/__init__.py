@@ -1,15 +1,15 @@
 """The full-screen front end."""
 
-import sys
-
 from peer.errors import Failure
 from peer.protocol import commands, events
-from peer.ui.player import Player
+from peer.threads import in_thread
+from peer.ui import streams
+from peer.ui.player import PlayerHandle
 from peer.ui.text import one_line
 
 
 async def run(
-    player: Player,
+    player: PlayerHandle,
     ask_code: bool = False,
     opening: commands.EntryCommand | None = None,
 ) -> None:
@@ -26,16 +26,21 @@ async def run(
     if app.return_code:
         raise Failure("internal", "The full screen failed. --plain plays without it.")
     if unread_error:
-        print(unread_error, file=sys.stderr)
+        await _print(unread_error, streams.STDERR)
 
 
-async def _print_code(player: Player) -> list[events.Event]:
-    """Loading the app takes longer than opening a room, so the code comes first. Gives the events taken."""
+async def _print_code(player: PlayerHandle) -> list[events.Event]:
+    """Print the code first, since the app takes longer to load than a room. Return the events read."""
     taken = []
     async for event in player.events():
         taken.append(event)
         if isinstance(event, events.Hosting):
-            print(f"Your room's code is {one_line(event.code)}.", flush=True)
+            await _print(f"Your room's code is {one_line(event.code)}.", streams.STDOUT)
         if not isinstance(event, events.Profile):
             break
     return taken
+
+
+async def _print(line: str, descriptor: int) -> None:
+    """From a thread, so that a stuck terminal stops neither the room nor a signal."""
+    await in_thread(streams.write_now, f"{line}\n".encode(errors="replace"), descriptor)

@@ -13,7 +13,7 @@ from textual.widgets import Input
 
 from peer.protocol import commands, events
 from peer.ui import wording
-from peer.ui.player import Player, Receipt
+from peer.ui.player import PlayerHandle, Receipt
 from peer.ui.screen.dialogs import Dialog, JoinForm
 from peer.ui.screen.footer import Footer
 from peer.ui.screen.lettering import Headline
@@ -23,7 +23,7 @@ from peer.ui.screen.room import RoomPage
 from peer.ui.screen.seat_offer import SeatOffer
 from peer.ui.screen.terminal import NonBlockingDriver
 from peer.ui.screen.welcome import WelcomePage
-from peer.ui.screen.widgets import Send, perform
+from peer.ui.screen.widgets import CommandRequest, perform
 from peer.ui.view import RoomView, View
 
 FRAME_SECONDS = 0.05
@@ -32,7 +32,7 @@ _LOBBY_NEWS = events.LobbyChat | events.Notice | events.Invitation
 
 
 class PeerApp(App[str]):
-    """Its result is an error that the person has had no chance to read, if there is one."""
+    """`run_async` returns the last error, if the app ended before the person could read it."""
 
     TITLE = "Peerlobby"
     CSS_PATH = "style.tcss"
@@ -50,7 +50,7 @@ class PeerApp(App[str]):
 
     def __init__(
         self,
-        player: Player,
+        player: PlayerHandle,
         opening: commands.EntryCommand | None = None,
         ask_code: bool = False,
         earlier: Sequence[events.Event] = (),
@@ -66,7 +66,7 @@ class PeerApp(App[str]):
         self._page: WelcomePage | LobbyPage | RoomPage | None = None
         self._changed = asyncio.Event()
         self._rung_for: tuple[str, int] | None = None
-        self._outbox: asyncio.Queue[Send] = asyncio.Queue()
+        self._outbox: asyncio.Queue[CommandRequest] = asyncio.Queue()
         self._seat_offer = SeatOffer(self.view, partial(perform, self))
         self._seat_offer.sent(opening)
 
@@ -85,12 +85,12 @@ class PeerApp(App[str]):
         for job in (self._follow_events(), self._send_commands(), self._keep_drawn()):
             self.run_worker(job)
 
-    def on_send(self, send: Send) -> None:
-        if isinstance(send.command, commands.Answer):
+    def on_command_request(self, request: CommandRequest) -> None:
+        if isinstance(request.command, commands.Answer):
             self._room.match.question.refusal.put(Content())
-        self.view.sent(send.command)
-        self._seat_offer.sent(send.command)
-        self._outbox.put_nowait(send)
+        self.view.sent(request.command)
+        self._seat_offer.sent(request.command)
+        self._outbox.put_nowait(request)
         self._changed.set()
 
     def on_redraw(self) -> None:
@@ -100,7 +100,7 @@ class PeerApp(App[str]):
         self._changed.set()
 
     async def on_event(self, event: ui.Event) -> None:
-        # Before a key is routed, so that the ones right behind it follow it in order.
+        # The focus moves before the key is routed, so that quickly typed keys stay in order.
         if (
             isinstance(event, ui.Key)
             and event.is_printable
@@ -129,7 +129,7 @@ class PeerApp(App[str]):
             self.screen.set_focus(None)
             self._room.refocus()
         elif "finding" in self.view.waits:
-            self.post_message(Send(commands.Leave()))
+            self.post_message(CommandRequest(commands.Leave()))
         elif self._page is self._lobby:
             self._lobby.enter()
 
@@ -141,12 +141,12 @@ class PeerApp(App[str]):
             (messages.scroll_page_up if pages < 0 else messages.scroll_page_down)(animate=False)
 
     async def _send_commands(self) -> None:
-        """Apart from the message loop, which must go on drawing while the player's queue is full."""
+        """This has a worker of its own, so that drawing goes on while the player's queue is full."""
         while True:
-            send = await self._outbox.get()
-            receipt = await self._player.send(send.command)
-            if send.on_done:
-                receipt.add_done_callback(partial(self._deliver, send.on_done))
+            request = await self._outbox.get()
+            receipt = await self._player.send(request.command)
+            if request.on_done:
+                receipt.add_done_callback(partial(self._deliver, request.on_done))
 
     def _deliver(self, on_done: Callable[[events.Error | None], None], receipt: Receipt) -> None:
         self.call_later(on_done, receipt.result())

@@ -49,4 +49,4 @@ def _mood(room: RoomView) -> str:
         return "secret"
     if room.ask and (left := room.seconds_left) is not None and left <= URGENT_SECONDS:
         return "urgent"
-    return "asked" if room.ask else "idle"
+    return "asked" if room.ask else "idle" if room.seconds_left is None else "timed"

@@ -16,6 +16,7 @@ MAX_MARGIN = 2
 MIN_SLOT = 12
 """The least width that a board takes beside another, so that its name and caption can be read."""
 MIN_PROSE_WIDTH = 40
+MAX_NAME_CHARACTERS = 40
 MAX_CAPTION_CHARACTERS = 2000
 
 
@@ -106,7 +107,10 @@ def _is_named(row: _Row) -> bool:
 
 
 def _name(figure: Figure) -> Text:
-    return Text(one_line(figure.show.name or "")[:40], f"bold {palette.MUTED}", end="")
+    """Empty where the caption says it already."""
+    name = one_line((figure.show.name or "")[:MAX_NAME_CHARACTERS])
+    repeated = name.casefold() in figure.show.caption.casefold()
+    return Text("" if repeated else name, f"bold {palette.MUTED}", end="")
 
 
 def _caption(figure: Figure, width: int) -> list[Text]:

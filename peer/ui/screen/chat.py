@@ -18,7 +18,7 @@ from peer.ui.view import View
 
 
 class ChatInput(Input):
-    """A line that empties once `submit` has taken it. One that is refused stays, to be mended."""
+    """It empties once `submit` has taken the line. A refused line stays, so that it can be corrected."""
 
     def __init__(self, submit: Callable[[str], None]) -> None:
         super().__init__(placeholder="Type to chat", compact=True, select_on_focus=False)

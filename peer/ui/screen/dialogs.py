@@ -13,7 +13,7 @@ from textual.widgets import Input, Static
 
 from peer.errors import Failure
 from peer.protocol import commands, events
-from peer.ui.screen.widgets import Action, Handler, Label, Row, Rows, Send, perform, person, plain
+from peer.ui.screen.widgets import Action, CommandRequest, Handler, Label, Row, Rows, perform, person, plain
 from peer.ui.slash import Slash
 from peer.ui.text import one_line, safe
 from peer.ui.view import View
@@ -74,7 +74,7 @@ class Dialog(ModalScreen[None]):
 
         self.pending, self._remarked = command, False
         self._feedback.put(plain("Working…", "$muted"))
-        self.app.post_message(Send(command, on_done))
+        self.app.post_message(CommandRequest(command, on_done))
 
     def show_error(self, message: str) -> None:
         self._feedback.put(Content.styled(safe(message), "$text-error"))

@@ -134,7 +134,7 @@ class GridFigure:
             return rich_text([look._replace(text=text)])
         if line != size.height // 2:
             return rich_text([Piece(" " * size.width, background=background)])
-        return rich_text(filled, "" if mark else _RULE)
+        return rich_text(filled, "" if mark else _LABEL)
 
 
 class TextFigure:
@@ -191,7 +191,7 @@ def _bracketed(cell: Text) -> Text:
     """A small cell's tint is easy to miss, so the cursor also takes the spaces at its sides."""
     if not (cell.plain.startswith(" ") and cell.plain.endswith(" ")):
         return cell
-    left, right = (Text(bracket, f"bold {palette.ACCENT}") for bracket in "[]")
+    left, right = (Text(bracket, "bold #ffffff") for bracket in "[]")
     return Text.assemble(left, cell[1:-1], right, style=cell.style, end="")
 
 

@@ -23,6 +23,8 @@ from peer.ui.text import safe
 from peer.ui.view import RoomView, View
 
 MIN_STORY_ROWS = 2
+"""What a text board leaves for the game's messages. A grid leaves one, rather than scroll."""
+USUAL_QUESTION_ROWS = 4
 MAX_RANKED = 3
 
 
@@ -89,10 +91,16 @@ class MatchPane(Vertical, can_focus=True):
         self.boards.put(room.boards, room.ask)
         self.boards.display = bool(room.boards) and not self._has_traceback
         self.story.draw()
-        self.question.draw(room.ask, beside_grid=bool(self.boards.grid))
+        gridded, crowded = (
+            bool(self.boards.grid),
+            2 * self.boards.virtual_size.height > self.app.size.height - 2,
+        )
+        self.question.draw(room.ask, beside_grid=gridded, compact=gridded or crowded)
         self._standings.put(_standings(room))
         set_visible(self, after=bool(room.result), again=room.hosting, back=not room.local)
-        set_visible(self, sit_next=room.can_sit and not room.hosting, options_next=bool(room.options))
+        set_visible(
+            self, sit_next=room.can_sit and not room.hosting, options_next=room.hosting and bool(room.options)
+        )
         self._fit_boards()
 
     def width_wanted(self, most: int) -> int:
@@ -134,9 +142,10 @@ class MatchPane(Vertical, can_focus=True):
 
         So a grid keeps its scale, unless a question comes that is taller than all before it.
         """
-        tall = self.screen.has_class("tall")
-        banner, usual_question = (4, 4) if tall else (1, 3)
-        below = max(usual_question, self._tallest_question) + MIN_STORY_ROWS + 1
+        banner = 4 if self.screen.has_class("tall") else 1
+        below = (
+            max(USUAL_QUESTION_ROWS, self._tallest_question) + 2
+        )  # A row each for the caption and a message.
         return Size(self.size.width, self.size.height - banner - below)
 
     def _fit_boards(self) -> None:
@@ -147,7 +156,11 @@ class MatchPane(Vertical, can_focus=True):
         width, height = self.boards.virtual_size
         scrollbar = width > self.size.width
         taken = self._banner.virtual_region_with_margin.height + bottom
-        free = self.size.height - taken - clamp(self.story.virtual_size.height, 1, MIN_STORY_ROWS)
+        free = (
+            self.size.height
+            - taken
+            - clamp(self.story.virtual_size.height, 1, 1 if self.boards.grid else MIN_STORY_ROWS)
+        )
         self.boards.styles.height = max(min(height + scrollbar, free), 1)
         if self.boards_overflow != (overflow := self.boards.display and (scrollbar or height > free)):
             self.boards_overflow = overflow

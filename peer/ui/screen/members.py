@@ -8,6 +8,8 @@ from peer.ui.screen.dialogs import Menu
 from peer.ui.screen.widgets import Handler, Row, Rows, person, plain
 from peer.ui.view import RoomView, View
 
+MAX_ROWS = 200
+
 
 class Members(Rows):
     """It is the scoreboard too, since two lists of the same names would not fit a class on one screen."""
@@ -18,10 +20,10 @@ class Members(Rows):
         self._view = view
 
     def draw(self, room: RoomView, state: events.Room) -> None:
-        ranked = dict(wording.ranking(room.score))
+        ranked = dict(wording.ranking(room.score)[:MAX_ROWS])
         width = max(map(len, ranked.values()), default=0)
         # A game may score teams, whose names are not members'.
-        names = dict.fromkeys([*ranked, *state.players, *state.watchers, *state.invited])
+        names = list(dict.fromkeys([*ranked, *state.players, *state.watchers, *state.invited]))[:MAX_ROWS]
         points = {name: f"{ranked.get(name, ''):>{width}} " * bool(ranked) for name in names}
         self.put([Row(name, self._row(room, state, name, points[name])) for name in names])
         self.border_title = f"{'Scores' if ranked else 'Players'} · {len(state.players)}/{state.seats}"

@@ -58,19 +58,19 @@ class AnswerControls(VerticalGroup):
     class Ready(Message):
         pass
 
-    def __init__(self, ask: events.Ask, *, beside_grid: bool) -> None:
+    def __init__(self, ask: events.Ask, *, compact: bool) -> None:
         super().__init__()
         self.ask = ask
-        self._beside_grid = beside_grid
+        self._compact = compact
         self._listed = Rows(self._answer, empty="No choice reads like that.")
 
     def compose(self) -> ComposeResult:
         choices = self.ask.choices or ()
-        if 0 < len(choices) <= MAX_BUTTONS and (self._beside_grid or not self.ask.cells):
+        if 0 < len(choices) <= MAX_BUTTONS:
             yield self._buttons(choices)
             return
         placeholder = wording.span(choices) or "Type your answer"
-        yield Input(placeholder=placeholder, id="answer", compact=self._beside_grid)
+        yield Input(placeholder=placeholder, id="answer", compact=self._compact)
         if choices:
             yield self._listed
 
@@ -91,7 +91,7 @@ class AnswerControls(VerticalGroup):
             Choice(self._label(index, choice), commands.Answer(choice, self.ask.id))
             for index, choice in enumerate(choices)
         ]
-        return ChoiceGrid(buttons, compact=self._beside_grid)
+        return ChoiceGrid(buttons, compact=self._compact)
 
     def _label(self, index: int, choice: str) -> Content:
         return styled(choice, self.ask.styles.get(f"choices/{index}"), single_line=True)
@@ -124,7 +124,7 @@ class QuestionPane(VerticalGroup):
         yield self._prompt
         yield self.refusal
 
-    def draw(self, ask: events.Ask | None, *, beside_grid: bool) -> None:
+    def draw(self, ask: events.Ask | None, *, beside_grid: bool, compact: bool) -> None:
         self._prompt.put(styled(ask.prompt, ask.styles.get("prompt")) if ask else Content())
         if ask and ask.cells and beside_grid and not ask.choices:
             ask = None  # The board takes the answer.
@@ -134,7 +134,7 @@ class QuestionPane(VerticalGroup):
             if self.controls.has_focus_within:
                 self.screen.set_focus(self._fallback)
             self.controls.remove()
-        self.controls = AnswerControls(ask, beside_grid=beside_grid) if ask else None
+        self.controls = AnswerControls(ask, compact=compact) if ask else None
         if self.controls:
             self.mount(self.controls)
 

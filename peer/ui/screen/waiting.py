@@ -68,7 +68,8 @@ class WaitingPane(VerticalScroll, can_focus=False):
         self._game.put(Content.assemble(plain(wording.title(state), "bold"), "\n", plain(step)))
         # The host has read it in the list of games, and has more to fit on the screen.
         self._description.put(plain("" if room.hosting else state.description.partition("\n\n")[0]))
-        values = (f"{name}: {wording.option(value)}" for name, value in room.options.items())
+        options = room.options if room.hosting else {}
+        values = (f"{name}: {wording.option(value)}" for name, value in options.items())
         self._options.put(plain(" · ".join(values)))
         # The newest come first, so that each sees their own name arrive.
         guests = [name for name in reversed(state.players + state.watchers) if name != room.you]
@@ -76,7 +77,7 @@ class WaitingPane(VerticalScroll, can_focus=False):
         self._present.put(
             heading + Content(", ").join(map(person, guests)) if guests and name_members else Content()
         )
-        set_visible(self, start=room.hosting, sit=room.can_sit, stand=room.seated, options=bool(room.options))
+        set_visible(self, start=room.hosting, sit=room.can_sit, stand=room.seated, options=bool(options))
         set_visible(
             self, game_controls=room.hosting, controls=room.hosting and not room.local, copy=not room.local
         )

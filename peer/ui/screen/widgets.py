@@ -25,7 +25,7 @@ Handler = AnyCommand | Callable[[], object]
 
 
 @dataclass
-class Send(Message):
+class CommandRequest(Message):
     command: AnyCommand
     on_done: Callable[[Error | None], None] | None = None
     """Called once the command is carried out or refused, when the view has all that it caused."""
@@ -37,7 +37,7 @@ class Redraw(Message):
 
 def perform(node: DOMNode, handler: Handler) -> None:
     if isinstance(handler, Command):
-        node.app.post_message(Send(handler))
+        node.app.post_message(CommandRequest(handler))
     else:
         handler()
 
