@@ -4,7 +4,7 @@ import { changes, invitationEnd } from "./wording.js";
 
 /**
  * @import { Ask, Cell, Command, Event, Failure, Game, Left, Option, Over, Points, Qr, Room, Say, Show } from "./protocol.js"
- * @typedef {{ show: Show, before: Show | null, moved: Set<string> }} Board
+ * @typedef {{ show: Show, moved: Set<string>, before?: Board }} Board
  * @typedef {{ key: number, text: string, from?: string, private?: boolean }} Remark
  * @typedef {{ ends: number, seconds: number }} Clock
  */
@@ -137,6 +137,10 @@ export class RoomView {
     return this.state?.phase === "playing" && !this.result;
   }
 
+  get gridded() {
+    return [...this.boards.values()].some(({ show }) => show.grid);
+  }
+
   get seated() {
     return Boolean(this.state?.players.includes(this.you));
   }
@@ -256,15 +260,15 @@ export class RoomView {
     this.pointsBefore = {};
     this.answered = null;
     this.objection = "";
-    for (const board of this.boards.values()) board.before = board.show;
+    for (const board of this.boards.values()) board.before = { show: board.show, moved: board.moved };
   }
 
   /** A round may show a board to all and then replace it for some, so moves are judged from the round before. @param {Show} show */
   #show(show) {
     const old = this.boards.get(show.name);
     if (!old && this.boards.size >= MAX_BOARDS) return;
-    const before = old?.before ?? null;
-    this.boards.set(show.name, { show, before, moved: moves(before, show) ?? old?.moved ?? new Set() });
+    const before = old?.before;
+    this.boards.set(show.name, { show, before, moved: before ? (moves(before.show, show) ?? before.moved) : new Set() });
   }
 
   /** @param {number | null} seconds @param {number} now */
@@ -280,10 +284,10 @@ export class RoomView {
 
 /**
  * The cells that changed, as `ROW/COLUMN`, or null if none did. A board that mostly changed is a new one.
- * @param {Show | null} before @param {Show} after
+ * @param {Show} before @param {Show} after
  */
 function moves(before, after) {
-  if (!before?.grid || !after.grid) return null;
+  if (!before.grid || !after.grid) return null;
   /** @param {Show} show @param {number} row @param {number} column */
   const look = (show, row, column) =>
     JSON.stringify([show.grid?.[row]?.[column], show.styles[`grid/${row}/${column}`]]);

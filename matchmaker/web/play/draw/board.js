@@ -12,7 +12,7 @@ import { holdsCards, textBoard } from "./text-board.js";
  */
 
 const MAX_SIDE = 100;
-const SHAPES = new Map([["X", "cross"], ["O", "ring"]]);
+const SHAPES = new Map([["X", "cross"], ["O", "ring"], ["#", "block"], ["█", "block"]]);
 const DISCS = ["●", "⬤"];
 const MARKS = new Map([["X", "red"], ["O", "blue"]]);
 const INKS = ["red", "blue", "green", "magenta", "yellow", "cyan"];
@@ -52,8 +52,8 @@ export function offered({ ask, boards }) {
   return { cells, byColumn, hand, choices: byColumn ? choices : hand ? cards : [] };
 }
 
-/** @param {RoomView} room @param {Answer} answer */
-export function boards(room, answer) {
+/** @param {RoomView} room @param {Answer} answer @param {import("./dom.js").Child} story It comes before the lesser grids, where they do not fit side by side. */
+export function boards(room, answer, story) {
   const all = [...room.boards.values()].filter(({ show }) => show.grid?.length || show.text || show.caption);
   all.sort((a, b) => rank(a.show) - rank(b.show));
   const offer = offered(room);
@@ -63,12 +63,12 @@ export function boards(room, answer) {
     return h(
       "figure.board",
       { key: JSON.stringify(show.name), class: [show.grid ? "gridded" : "worded", show.name !== null && "named"] },
-      show.name && h("h2", {}, show.name),
+      show.name && !show.caption && h("h2", {}, show.name),
       show.grid ? grid(board, show.name === null ? offer : null, room, answer) : textBoard(room, show, offer, answer),
       show.caption && h("figcaption", {}, styled(show.caption, show.styles.caption)),
     );
   });
-  return figures.length > 0 && h("div.boards", { key: "boards", class: grids > 1 && "several" }, figures);
+  return h("div.boards", { key: "boards", class: grids > 1 && "several" }, figures, story);
 }
 
 /** The board that is played on comes first, and other grids last. @param {Show} show */
@@ -78,6 +78,8 @@ const rank = (show) => (show.name === null ? 0 : show.grid ? 2 : 1);
 function grid({ show, moved }, offer, room, answer) {
   const { rows, columns, texts } = layOut(show);
   const wordy = texts.flat().some((text) => /[\p{L}\d].*[\p{L}\d].*[\p{L}\d]/u.test(text));
+  const isPainted = (/** @type {string} */ place) => show.styles[`grid/${place}`]?.some((span) => paint(span.background));
+  const chequered = !wordy && texts.some((cells, row) => cells.some((text, column) => !text && isPainted(`${row}/${column}`)));
   const labelled = !wordy || Boolean(show.rows ?? show.columns);
   const open = new Set(offer?.cells.map((cell) => cell.join("/")));
   const picked = offer && !room.ask && Array.isArray(room.answered?.value) && room.answered.value.join("/");
@@ -97,7 +99,7 @@ function grid({ show, moved }, offer, room, answer) {
       style: { ...look(background), "--letters": String(longest(text.split(" "))) },
       "aria-label": `${columns[column]}${rows[row]}, ${said}${moved.has(place) ? ", last move" : ""}`,
     };
-    const content = text && (wordy ? h("span", {}, styled(show.grid?.[row][column] ?? "", spans)) : piece(text, spans));
+    const content = text && (wordy ? h("span", {}, styled(show.grid?.[row][column] ?? "", spans)) : piece(text, spans, chequered));
     if (!offer) return h("div.cell", { ...props, role: "img" }, content);
     const state = { "aria-disabled": !value && "true", tabindex: place === first ? 0 : -1, "data-place": place };
     return button(".cell", content, () => value && answer(value), { ...props, ...state });
@@ -118,18 +120,18 @@ function grid({ show, moved }, offer, room, answer) {
     "--letters": String(longest(texts.flat().flatMap((text) => text.split(" ")))),
     "--margin": labelled ? `${0.4 + 0.45 * Math.min(12, longest(rows))}rem` : "0rem",
   };
-  const kinds = [wordy && "wordy", labelled && "labelled", Math.max(rows.length, columns.length) > 7 && "dense", open.size * 2 < texts.flat().length && "few"];
+  const kinds = [wordy && "wordy", chequered && "chequered", labelled && "labelled", Math.max(rows.length, columns.length) > 7 && "dense", open.size * 2 < texts.flat().length && "few"];
   const props = { class: kinds, style, role: "group", "aria-label": show.name ?? "Board", onkeydown: steer };
   return h("div.scroller", { tabindex: !offer && 0 }, h("div.grid", props, labelled && [h("span"), ...heads], body));
 }
 
-/** A letter that the game coloured is a counter. Any other takes a colour from its own text, so that all screens agree. @param {string} text @param {Span[]} spans */
-function piece(text, spans) {
+/** A letter that the game coloured is a counter. Any other takes a colour from its own text, so that all screens agree. @param {string} text @param {Span[]} spans @param {boolean} chequered Backgrounds are the squares' own. */
+function piece(text, spans, chequered) {
   const span = spans.find((each) => paint(each.color));
   const colour = paint(span?.color);
   const letter = /^\p{L}$/u.test(text);
   const props = { key: `${text} ${colour}` };
-  if (DISCS.includes(text) || (colour && letter && !span?.background)) {
+  if (DISCS.includes(text) || (colour && letter && (chequered || !span?.background))) {
     const style = colour && { background: colour, color: inkOn(colour) };
     return h("span.piece.disc", { ...props, style }, letter && text);
   }

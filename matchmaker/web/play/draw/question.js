@@ -4,7 +4,7 @@ import { listed } from "../wording.js";
 import { avatar } from "./art.js";
 import { cellName, offered } from "./board.js";
 import { button, field, form, h } from "./dom.js";
-import { asCard, cardFace, look, paint, styled } from "./text.js";
+import { asCard, cardFace, look, namesColour, paint, styled } from "./text.js";
 
 /**
  * @import { Ask, Cell, Span } from "../protocol.js"
@@ -35,6 +35,8 @@ export function question(page, answer) {
       timeBar(page),
     );
   }
+  // One short button beside the board, such as Undo, fits next to the prompt and leaves the board in view.
+  const inline = Boolean(ask.cells) && ask.choices?.length === 1 && ask.choices[0].length < 9 && offered(room).cells.length === ask.cells?.length;
   return h(
     "section.panel.asking",
     { key: ask.id, "aria-label": "Question", class: !ask.secret && "bright", after: takeFocus },
@@ -42,11 +44,12 @@ export function question(page, answer) {
       "div.row",
       {},
       h("div.grow", {}, h("p.turn", {}, room.local ? `${ask.player}’s turn` : "Your turn", ask.secret && ", in secret"), h("h2.prompt", { dir: "auto", tabindex: -1 }, styled(ask.prompt, ask.styles.prompt))),
+      inline && answers(page, ask, answer),
       countdown(page),
     ),
     timeBar(page),
     room.objection && h("p.problem", { role: "alert" }, room.objection),
-    answers(page, ask, answer),
+    !inline && answers(page, ask, answer),
   );
 }
 
@@ -82,7 +85,7 @@ function answers(page, ask, answer) {
     ...cells.slice(0, MAX_BUTTONS).map((value) => ({ text: cellName(page.room, value), value })),
     ...(ask.choices ?? []).map((text, index) => ({ text, value: text, spans: ask.styles[`choices/${index}`] })),
   ].filter(({ value }) => !onBoard.has(value));
-  if (all.length <= MAX_BUTTONS && (ask.choices || ask.cells)) return choices(page, all, onBoard.size > 0, answer);
+  if (all.length <= MAX_BUTTONS && (ask.choices || ask.cells)) return choices(page, all, onBoard.size > 0 || page.room.gridded, answer);
   const typed = page.ui.typed?.ask === ask.id ? page.ui.typed.text : "";
   const matching = all.filter(({ text }) => text.toLowerCase().includes(typed.trim().toLowerCase()));
   /** @param {{ target: HTMLInputElement }} event */
@@ -96,11 +99,11 @@ function answers(page, ask, answer) {
   ];
 }
 
-/** @param {InRoom} page @param {Choice[]} all @param {boolean} beside Whether there is another way to answer. @param {Answer} answer */
+/** @param {InRoom} page @param {Choice[]} all @param {boolean} beside Whether a board or a field needs the room. @param {Answer} answer */
 function choices({ room, state }, all, beside, answer) {
   const width = Math.max(0, ...all.map(({ text }) => [...text].length));
   const people = all.filter(({ text }) => state.players.includes(text)).length >= Math.max(1, all.length - 1);
-  const tiles = !beside && !room.ask?.secret && !people && all.length > 1 && all.length <= MAX_TILES && !all.some(({ text, spans }) => spans || asCard(text));
+  const tiles = !beside && !room.ask?.secret && !people && all.length > 1 && all.length <= MAX_TILES && !all.some(({ text, spans }) => spans || asCard(text) || namesColour(text));
   const buttons = all.map(({ text, value, spans }) => {
     const card = asCard(text);
     if (card) return button(".held", cardFace(card), () => answer(value), { "aria-label": text });

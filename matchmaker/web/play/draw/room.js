@@ -27,7 +27,7 @@ export function roomScreen(page) {
   /** @param {string | Cell} value */
   const answer = (value) => room.ask && send({ action: "answer", value, id: room.ask.id });
   const inMatch = room.playing || Boolean(result);
-  const gridded = inMatch && [...room.boards.values()].some(({ show }) => show.grid);
+  const gridded = inMatch && room.gridded;
   const wait = [...view.waits.values()].filter(Boolean).at(-1);
   const phase = room.playing ? "playing" : result ? "over" : "gathered";
   return h(
@@ -53,8 +53,7 @@ function stage(page, gridded, answer) {
     { key: "stage", tabindex: 0, role: "group", "aria-label": "The match" },
     steps,
     steps && scores,
-    boards(room, answer),
-    story(page),
+    boards(room, answer, story(page)),
     !steps && scores,
     room.traceback && h("pre.card.scroller", { tabindex: 0 }, room.traceback),
   );

@@ -50,8 +50,9 @@ export function styled(text, spans = [], from = 0, to = Infinity) {
     const start = Math.max(at, span.start);
     const end = Math.min(span.end, to, letters.length);
     if (!(start < end)) continue;
-    const props = { style: look(span), class: paint(span.background) && "painted" };
-    pieces.push(letters.slice(at, start).join(""), h("span", props, letters.slice(start, end).join("")));
+    const words = letters.slice(start, end).join("");
+    const props = { style: look(span), class: paint(span.background) ? "painted" : /^#+$/.test(words) && "bar" };
+    pieces.push(letters.slice(at, start).join(""), h("span", props, words));
     at = end;
   }
   return [...pieces, letters.slice(at, to).join("")];
@@ -65,6 +66,9 @@ export function cardsIn(text) {
     return { text: whole, rank, suit: SUITS.get(initial) ?? initial, start, end: start + whole.length };
   });
 }
+
+/** Whether a choice has a colour of its own, which a tile of another would contradict. @param {string} text */
+export const namesColour = (text) => /\b(red|blue|green|yellow|purple|orange|pink|black|white|clubs|diamonds|hearts|spades)\b/i.test(text);
 
 /** The card that a whole text names, if it does. @param {string} text */
 export const asCard = (text) => cardsIn(text).find((card) => card.text === text);
