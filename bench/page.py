@@ -56,8 +56,7 @@ def room(*arguments: str, round_trip_ms: int = 0) -> Iterator[tuple[Peer, str, B
         host = lab.peer("b1", "host", *arguments, "--directory", https.url, env=https.env)
         link = host.expect("hosting")["link"]
         host.expect("reach", relay=True)
-        # Playwright's own way to ignore a certificate dials each connection twice, as no visitor does.
-        with browser_in(lab, "h1", ["--ignore-certificate-errors"]) as browser:
+        with browser_in(lab, "h1") as browser:
             yield host, link, browser
 
 

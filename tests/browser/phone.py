@@ -17,6 +17,14 @@ SCREENS = {
     "laptop": {"viewport": {"width": 1280, "height": 720}},
     "television": {"viewport": {"width": 1920, "height": 1080}},
 }
+FLAGS = [
+    # Playwright turns background networking off. With this, no public name is looked up either.
+    "--host-resolver-rules=MAP *.com ~NOTFOUND, MAP *.net ~NOTFOUND, MAP *.org ~NOTFOUND",
+    "--no-proxy-server",
+    "--disable-gpu",
+    # The lab signs its own certificate. Playwright's way of allowing that dials every connection twice.
+    "--ignore-certificate-errors",
+]
 PATIENCE_MS = 30_000
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -30,12 +38,8 @@ def chromium(folder, prefix=(), arguments=()):
         f'#!/bin/sh\nexec {shlex.join([*map(str, prefix), require_program("chromium")])} "$@"\n'
     )
     launcher.chmod(0o755)
-    # Playwright turns background networking off. With this, no name is looked up either.
-    no_names = "--host-resolver-rules=MAP *.com ~NOTFOUND, MAP *.net ~NOTFOUND, MAP *.org ~NOTFOUND"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=launcher, args=[no_names, "--no-proxy-server", "--disable-gpu", *arguments]
-        )
+        browser = playwright.chromium.launch(executable_path=launcher, args=[*FLAGS, *arguments])
         yield browser
         browser.close()
 
