@@ -27,6 +27,3 @@ class PlayerHandle(Protocol):
 
     def has_events(self) -> bool:
         """Whether the next event is here already."""
-
-
-Player = PlayerHandle
