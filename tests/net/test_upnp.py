@@ -39,8 +39,8 @@ def router(gateway, port):
     router.release()
 
 
-async def open_briefly(wish):
-    held = Mapping(None, wish)
+async def open_briefly(port=4000, outside=None):
+    held = Mapping(None, port, outside=outside)
     try:
         return await held.opened()
     finally:
@@ -144,7 +144,7 @@ def test_a_router_with_no_public_address_is_named_for_what_it_is(gateway, router
 
 async def test_a_television_that_answers_first_is_passed_over(gateway):
     with Device(gateway.interface):
-        assert (await open_briefly(PortWish(4000))).host == "11.0.0.7"
+        assert (await open_briefly()).host == "11.0.0.7"
 
 
 async def test_the_interface_that_leads_to_the_internet_wins(gateway, monkeypatch):
@@ -152,16 +152,16 @@ async def test_the_interface_that_leads_to_the_internet_wins(gateway, monkeypatc
         vpn.outside, vpn.delay = "10.8.0.1", 0
         interfaces = [television.interface, vpn.interface, gateway.interface]
         monkeypatch.setattr(mapping, "router_facing", lambda interface: interfaces)
-        assert (await open_briefly(PortWish(4000))).host == "11.0.0.7"
+        assert (await open_briefly()).host == "11.0.0.7"
         interfaces.pop()
         with pytest.raises(Failure, match="double NAT"):
-            await open_briefly(PortWish(4000))
+            await open_briefly()
 
 
 async def test_a_missing_miniupnpc_is_explained(gateway, monkeypatch):
     monkeypatch.setitem(sys.modules, "miniupnpc", None)
     with pytest.raises(Failure, match="miniupnpc is not installed"):
-        await open_briefly(PortWish(4000))
+        await open_briefly()
 
 
 @pytest.mark.parametrize(
@@ -176,23 +176,23 @@ async def test_a_miniupnpc_that_crashes_takes_nothing_along(gateway, monkeypatch
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.chdir(tmp_path)
     with pytest.raises(Failure, match="miniupnpc, stopped working"):
-        await open_briefly(PortWish(4000))
+        await open_briefly()
     assert capfd.readouterr() == ("", "")
 
 
 async def test_a_router_in_a_dmz_opens_the_very_port_that_the_player_named(gateway, port):
     gateway.outside = "192.168.0.2"
-    assert (await open_briefly(PortWish(port, outside=4000))).port == 4000
+    assert (await open_briefly(port, outside=4000)).port == 4000
     gateway.rules[4000] = Rule("192.168.1.9", 80)
     with pytest.raises(Failure, match="is taken"):
-        await open_briefly(PortWish(port, outside=4000))
+        await open_briefly(port, outside=4000)
     assert gateway.asked == [Rule(US, port, lease=LEASE_SECONDS)]
 
 
 async def test_a_rebooted_router_is_found_and_asked_again(gateway, port, monkeypatch):
     monkeypatch.setattr(mapping, "RENEW_SECONDS", 0.2)
     told = []
-    held = Mapping(None, PortWish(port), told.append)
+    held = Mapping(None, port, told.append)
     assert await held.opened() == Endpoint("11.0.0.7", port)
     gateway.reboot("11.0.0.8")
     await eventually(lambda: told[-1] == Endpoint("11.0.0.8", port))
@@ -207,7 +207,7 @@ async def test_a_frozen_router_holds_up_nobody_and_its_late_rule_is_removed(gate
         gateway.awake.wait()
 
     gateway.refusal = freeze
-    held = Mapping(None, PortWish(port))
+    held = Mapping(None, port)
     await eventually(lambda: not gateway.awake.is_set())
     await asyncio.wait([held.release()])
     gateway.awake.set()

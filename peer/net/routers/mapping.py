@@ -52,12 +52,14 @@ class Mapping:
     def __init__(
         self,
         interface: str | None,
-        wish: PortWish,
+        port: int,
         on_change: Callable[[Endpoint | Failure], object] = lambda outcome: None,
+        *,
+        outside: int | None = None,
     ) -> None:
         self._interface = interface
-        self._wish = wish
-        self._preferred = wish.port
+        self._wish = PortWish(port, outside)
+        self._preferred = port
         self._on_change = on_change
         self._router: Router | None = None
         self._first: asyncio.Future[Endpoint | Failure] = asyncio.Future()

@@ -2,10 +2,9 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from matchmaker import contract
 from peer.directory import Directory
@@ -49,8 +48,7 @@ class Listing(Struct, frozen=True):
         )
 
 
-@dataclass(frozen=True)
-class HostSide:
+class HostSide(Struct, frozen=True):
     settings: Settings
     door: Door
     listener: "Listener"
@@ -90,8 +88,7 @@ class Entrance:
         """Connections that were admitted stay open."""
 
 
-@dataclass(frozen=True)
-class GuestSide:
+class GuestSide(Struct, frozen=True):
     settings: Settings
     directory: Directory | None
     locator: str
@@ -104,7 +101,7 @@ class GuestSide:
     directory_answered: asyncio.Event = field(default_factory=asyncio.Event)
 
 
-class NetworkPath(NamedTuple):
+class NetworkPath(Struct, frozen=True):
     """The guest's half is `seek`, `try_slot` or both. They enter what they find in `guest.race`."""
 
     entrance: type[Entrance]

@@ -12,8 +12,6 @@ from matchmaker import contract
 from peer.net import tls
 from peer.net.addresses import Endpoint, is_global, is_on_link
 from peer.net.connection import Connection
-from peer.net.routers.base import PortWish
-from peer.net.routers.mapping import Mapping
 from peer.net.sockets import DIAL_SECONDS, accept, bind, connect, port_of
 from peer.session.paths.base import Entrance, GuestSide, HostSide, NetworkPath
 
@@ -60,10 +58,12 @@ def ask_for_call(guest: GuestSide, slot: contract.Slot) -> None:
 
 
 async def _be_dialled(guest: GuestSide, fingerprint: str) -> Connection:
+    from peer.net.routers.mapping import Mapping  # A join on the LAN is over before it is needed.
+
     assert guest.directory
     interface = guest.settings.interface
     with bind(interface, 0) as listening:
-        mapping = Mapping(interface, PortWish(port_of(listening)))
+        mapping = Mapping(interface, port_of(listening))
         try:
             outside = await mapping.opened()
             guest.race.expect(fingerprint, CALL_BACK_SECONDS)

@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -9,16 +10,17 @@ from matchmaker import contract
 from peer.errors import Failure
 from peer.net import sockets, tls
 from peer.net.addresses import Endpoint
-from peer.net.routers.base import PortWish
-from peer.net.routers.mapping import Mapping
 from peer.session.paths.base import Entrance, GuestSide, Listing, NetworkPath
 from peer.tasks import Tasks
+
+if TYPE_CHECKING:
+    from peer.net.routers.mapping import Mapping
 
 REDIAL_SECONDS = 0.4
 
 
 class PortEntrance(Entrance):
-    _mapping: Mapping | None = None
+    _mapping: "Mapping | None" = None
     _seen_from: str | None = None
 
     def open(self) -> None:
@@ -26,9 +28,11 @@ class PortEntrance(Entrance):
         if listening := host.ports.listen_for_peers():
             host.listener.take_calls(listening)
             if host.reachability.asks_router:
+                from peer.net.routers.mapping import Mapping  # Guests load this module too.
+
                 address = host.settings.address
-                wish = PortWish(sockets.port_of(listening), outside=address[1] if address else None)
-                self._mapping = Mapping(host.settings.interface, wish, self._on_router)
+                port, outside = sockets.port_of(listening), address[1] if address else None
+                self._mapping = Mapping(host.settings.interface, port, self._on_router, outside=outside)
 
     def publish(self, listing: Listing) -> None:
         # The directory notices a new public address long before the next renewal would.
