@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from matchmaker.contract import MAX_WAIT_SECONDS, RELAY_PATH
+from matchmaker.contract import MAX_WAIT_SECONDS, RELAY_PATH, Endpoint
 from matchmaker.errors import SetupError
 
 DEFAULT_RELAY_MEGABYTES = 120
 """3.6 GB a month, which leaves the rest of a free tier's 5 GB for polls."""
+DEFAULT_STUN = "stun.cloudflare.com:3478"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +26,7 @@ class Config:
     client_ip_header: str | None = None
     relays: tuple[str, ...] = ()
     relay_daily_bytes: int = DEFAULT_RELAY_MEGABYTES * 10**6
+    stun: Endpoint | None = None
     max_wait: float = MAX_WAIT_SECONDS
     install_url: str | None = None
 
@@ -47,6 +49,7 @@ class Config:
             client_ip_header=_text("MATCHMAKER_CLIENT_IP_HEADER"),
             relays=_relays(_text("MATCHMAKER_RELAY"), standalone),
             relay_daily_bytes=int(_number("MATCHMAKER_RELAY_DAILY_MB", DEFAULT_RELAY_MEGABYTES) * 10**6),
+            stun=_stun(_text("MATCHMAKER_STUN") or DEFAULT_STUN),
             max_wait=min(_number("MATCHMAKER_MAX_WAIT", MAX_WAIT_SECONDS), MAX_WAIT_SECONDS),
             install_url=_without_git(_text("MATCHMAKER_INSTALL_URL")),
         )
@@ -78,6 +81,15 @@ def _without_git(url: str | None) -> str | None:
         r"git\+(https://github\.com/[\w.-]+/[\w.-]+?)(?:\.git)?/?(?:@([\w./-]+))?", url or ""
     )
     return f"{found[1]}/archive/{found[2] or 'HEAD'}.zip" if found else url
+
+
+def _stun(setting: str) -> Endpoint | None:
+    if setting.lower() == "off":
+        return None
+    found = re.fullmatch(r"(?:stun:)?([A-Za-z0-9.-]{1,253}):(\d{1,5})", setting)
+    if not found or not 0 < int(found[2]) < 2**16:
+        raise SetupError(f"MATCHMAKER_STUN must be `off` or HOST:PORT, like {DEFAULT_STUN}, not {setting!r}.")
+    return Endpoint(found[1], int(found[2]))
 
 
 def _relays(setting: str | None, standalone: bool) -> tuple[str, ...]:

@@ -108,6 +108,8 @@ class Slot(Struct, frozen=True, kw_only=True):
     """It takes relayed guests. In a look-up, true only if the directory relays too."""
     reverse: bool = False
     """It dials guests who ask."""
+    moves: bool = False
+    """It lets a relayed guest move to a direct path, which may be punched."""
     provisional: bool = False
     browsers: bool | None = None
     """Whether it takes guests in a browser. A peer that is too old for them does not say."""
@@ -133,6 +135,8 @@ class Lease(Struct, frozen=True):
     """Whether this directory relays."""
     browsers: bool = False
     """Whether this directory serves the page at a room's link, and relays for it."""
+    stun: Endpoint | None = None
+    """The STUN server that tells a peer its outside address, for punching."""
 
 
 class Listing(Struct, frozen=True):
@@ -140,6 +144,8 @@ class Listing(Struct, frozen=True):
 
     slots: Annotated[list[Slot], Meta(max_length=2)]
     public: bool
+    stun: Endpoint | None = None
+    """The STUN server that tells a peer its outside address, for punching."""
 
 
 class DialRequest(Struct, frozen=True):

@@ -46,7 +46,8 @@ def look_up(call: Call, locator: Locator) -> Listing:
     """Find how to reach a room."""
     with call.guessing(locator), call.live.connect() as connection:
         if record := rooms.find(connection, locator):
-            return Listing([slot for _, slot in record.live(time.time())], public=record.summary is not None)
+            slots = [slot for _, slot in record.live(time.time())]
+            return Listing(slots, public=record.summary is not None, stun=call.services.config.stun)
         if godot.resolve(connection, locator):
             raise Refusal("godot_code", "This code is for a game made with Godot. Type it into that game.")
         raise rooms.not_found()
@@ -59,7 +60,14 @@ def announce(call: Call, key: KeyHash, locator: Locator, body: Announcement) -> 
     announcement = replace(body, relay=body.relay and relays)
     with _changing(call, locator, key) as connection:
         record = rooms.announce(connection, locator, key, announcement, call.client.network)
-    return Lease(record.role(key), LEASE_SECONDS, call.client.address, relays, browsers=relays)
+    return Lease(
+        record.role(key),
+        LEASE_SECONDS,
+        call.client.address,
+        relays,
+        browsers=relays,
+        stun=call.services.config.stun,
+    )
 
 
 @api.route("DELETE /rooms/<locator>", "locator_taken")

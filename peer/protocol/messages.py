@@ -1,9 +1,9 @@
 """The few messages that exist only between peers. The rest are the players' own commands and events."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from games.script import Script
 from peer.codes import Code
@@ -112,11 +112,48 @@ class Yielding(Event, frozen=True, tag="yielding"):
     greeting: Enter
 
 
+class IceCandidate(Struct, frozen=True):
+    host: Annotated[str, Meta(max_length=45)]
+    port: Port
+    type: Literal["host", "srflx"]
+
+
+class IceDescription(Struct, frozen=True):
+    """One side's credentials and UDP addresses, for punching."""
+
+    username: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9+/]{4,64}\Z")]
+    password: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9+/]{22,64}\Z")]
+    candidates: Annotated[tuple[IceCandidate, ...], Meta(max_length=8)]
+
+
+class IceOffer(Command, frozen=True, tag="ice_offer"):
+    """A seated guest asks to punch a path. It gets no `done`."""
+
+    ice: IceDescription
+
+
+class IceAnswer(Event, frozen=True, tag="ice_answer"):
+    offer: Annotated[str, Meta(max_length=64)]
+    """The offer's `username`."""
+    ice: IceDescription | None = None
+    """None if the host will not punch."""
+
+
 Greeting = tuple[Enter, Ready]
 """Sent together, so that a room with a guest in it is never without an heir."""
-ToHost = RoomCommand | Decline | Enter | Ready | Ack
+ToHost = RoomCommand | Decline | Enter | Ready | Ack | IceOffer
 ToGuest = (
-    RoomEvent | Seated | GameScript | RoomChange | HeirAddress | Done | Copy | CopyStep | Moving | Yielding
+    RoomEvent
+    | Seated
+    | GameScript
+    | RoomChange
+    | HeirAddress
+    | Done
+    | Copy
+    | CopyStep
+    | Moving
+    | Yielding
+    | IceAnswer
 )
 
 _encoder = msgspec.json.Encoder()

@@ -7,7 +7,7 @@ from games.script import Script
 from peer.codes import Code
 from peer.protocol.commands import Answer
 from peer.protocol.events import OpenRoom
-from peer.protocol.messages import ToGuest
+from peer.protocol.messages import IceOffer, ToGuest
 from peer.protocol.state import Advance, State, Ticket
 
 
@@ -51,6 +51,13 @@ class Wake(Struct, frozen=True):
 
 class StopSandbox(Struct, frozen=True):
     pass
+
+
+class AnswerOffer(Struct, frozen=True):
+    """A seated guest wants a punched path."""
+
+    connection: int
+    offer: IceOffer
 
 
 class Ended(Struct, frozen=True):
@@ -124,4 +131,6 @@ class SeekRival(Struct, frozen=True):
 SandboxJob = Begin | Rebuild | Submit | Expire
 Errand = FindGame | Reload | Deliver | SeekRival
 Job = SandboxJob | Errand
-Effect = Send | Close | Save | Announce | ClaimListing | Adopt | Wake | StopSandbox | Ended | Job
+Effect = (
+    Send | Close | Save | Announce | ClaimListing | Adopt | AnswerOffer | Wake | StopSandbox | Ended | Job
+)

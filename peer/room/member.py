@@ -101,7 +101,7 @@ class Member:
                     self.copy = self.seen = None
                     self._conversation.host_yielded()
                 return []
-            case messages.Yielding():
+            case messages.Yielding() | messages.IceAnswer():
                 return []
             case events.Error(action="chat"):
                 self._conversation.refuse()

@@ -19,7 +19,7 @@ from peer.room import (
 )
 from peer.room.attendance import Client
 from peer.room.commit import conclude
-from peer.room.effects import Deliver, Effect, FindGame, Reload, SeekRival
+from peer.room.effects import AnswerOffer, Deliver, Effect, FindGame, Reload, SeekRival
 from peer.room.pace import COMMANDS_PER_SECOND
 from peer.room.room import HostedRoom
 
@@ -97,6 +97,8 @@ def _obey(room: HostedRoom, client: Client, seat: Seat, message: messages.ToHost
             client.lagging = False
         case messages.Ready():
             client.ready = message
+        case messages.IceOffer():
+            room.outbox.send_now(AnswerOffer(client.connection, message))
         case messages.Enter() | commands.Decline() | commands.Chat():
             pass
         case commands.QuitGame():

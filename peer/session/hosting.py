@@ -91,6 +91,10 @@ class RoomHost:
         self._switchboard.add(number, connection)
         self.step(inputs.Connected(number, seat))
 
+    def connection_of(self, seat: str) -> Connection | None:
+        client = self._room.attendance.present.get(seat)
+        return self._switchboard.get(client.connection) if client else None
+
     def listing_held(self, slot: str) -> None:
         self.step(inputs.Listed(ours=True))
 
@@ -127,6 +131,9 @@ class RoomHost:
                 connection = self._calls.pop(number).connection
                 connection.swap_roles()
                 self._switchboard.add(number, connection)
+            case effects.AnswerOffer(number, offer) if self._paths:
+                if guest := self._switchboard.get(number):
+                    self._paths.on_offer(offer, guest)  # type: ignore[attr-defined]
             case effects.FindGame() | effects.Reload() | effects.Deliver() | effects.SeekRival():
                 self._tasks.start(self._run_errand(effect))
             case effects.Ended():

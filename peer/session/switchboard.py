@@ -53,6 +53,9 @@ class Switchboard:
         self._remotes[number] = connection
         connection.start(partial(self._on_line, number), partial(self._on_lost, number), self._tell_of_quota)
 
+    def get(self, number: int) -> Connection | None:
+        return self._remotes.get(number)
+
     def take(self, number: int) -> Connection | None:
         """The connection is then the caller's to close."""
         return self._remotes.pop(number, None)
