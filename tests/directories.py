@@ -87,6 +87,10 @@ class DirectoryProcess:
 
     def kill(self):
         """`kill -9`, of the worker too."""
+        if self.process and sys.platform == "win32":  # It is one process there.
+            self.process.kill()
+            self.process.wait()
+            self.process = None
         if self.process:
             processes = self.pids()
             with suppress(ProcessLookupError):
