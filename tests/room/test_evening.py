@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from games.match import ChatGroups, Pause, Say, Score, Show
 from peer.protocol import commands, events
 from peer.protocol.state import SEAT_HELD_SECONDS
-from peer.room import turns
+from peer.room import playing, turns
 from peer.room.tenure import REGATHER_SECONDS
 from tests.room.toy_game import SCRIPT, SECONDS, TIMED, ToyGame
 from tests.room.world import World
@@ -159,6 +159,14 @@ def test_end_match_names_no_winner():
     do(ann, commands.EndMatch(), commands.EndMatch())
     [over] = bob.all(events.Over)
     assert (over.winners, over.reason, bob.view.wins, errors(ann)) == ([], "ended", {}, ["no_match"])
+
+
+def test_only_so_many_names_keep_their_wins(monkeypatch):
+    monkeypatch.setattr(playing, "MAX_WINNERS_KEPT", 1)
+    _, ann, bob = started(names=["ann", "bob"])
+    do(bob, commands.QuitGame())
+    do(ann, commands.Start(), commands.QuitGame())
+    assert ann.view.wins == {"bob": 1}
 
 
 def test_five_in_a_game_for_two_take_turns_at_its_seats():
