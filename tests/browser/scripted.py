@@ -43,6 +43,8 @@ class Scripted(Phone):
     def open(self, link, *events):
         self.page.goto("about:blank")
         self.page.goto(link)
+        self.page.wait_for_function("() => document.styleSheets.length === 3")
+        self.page.evaluate("import(document.querySelector('[href$=\"draw/room.js\"]').href).then(() => {})")
         return self.tell(*events)
 
     def restart(self, *events):

@@ -96,6 +96,9 @@ def test_a_board_marks_the_last_move_stays_put_and_takes_the_keyboard(phone, lin
     expect(phone.page.get_by_role("button", name="last move")).to_have_accessible_name("c3, X, last move")
     assert phone.page.title() == "● Your turn · Tic-tac-toe"
 
+    phone.tell(*moved)
+    expect(phone.page.get_by_role("button", name="last move")).to_have_accessible_name("c3, X, last move")
+
     phone.cell("b1").press("ArrowRight")
     phone.page.keyboard.press("Enter")
     phone.page.keyboard.press("Enter")
@@ -124,6 +127,30 @@ def test_labels_columns_and_a_hand_of_cards_give_the_games_own_answers(phone, li
     question = ask("How many?", choices=[str(number) for number in range(10_000)])
     phone.tell(question).type("Your answer", "4711")
     assert phone.sent() == answer("4711", question)
+
+
+def test_sentences_wrap_and_art_keeps_every_character_in_place(phone, link):
+    drawn_as = {
+        "A long question, " * 20: "div.card",
+        "Who?\n\n  144\n  12 m": "div.brief ul.choices",
+        " 2  a goose in a hat  (Ann)\n10  soup  (Bob)": "table.card",
+        "X . O\n. X .\nThree in a row wins": "pre.card",
+        "XO.\n.X.": "pre.card",
+        " 1  2  3\n 4     5": "pre.card",
+        "  o\n /|\\\n\n+---+": "pre.card",
+        "Ann\n  1234  0A2B": "pre.card",
+    }
+    phone.open(link, joined(), room(waiting_for=[]))
+    for text, expected in drawn_as.items():
+        parts = phone.tell(show(text)).page.locator(".text > *")
+        assert (
+            " ".join(parts.evaluate_all("all => all.map(e => `${e.localName}.${e.classList[0]}`)"))
+            == expected
+        )
+        assert expected != "pre.card" or parts.text_content() == text + "\n"
+    # Spans count code points, where JavaScript's own strings count an emoji twice.
+    phone.tell(show("🎲 first\n🎲 red", styles={"text": [{"start": 10, "end": 13, "color": "red"}]}))
+    expect(phone.page.locator(".text [style*=red]")).to_have_text("red")
 
 
 def test_typing_is_never_lost(phone, link):
@@ -160,7 +187,7 @@ def test_clocks_count_down_and_leaving_a_match_can_be_taken_back(browser, link):
         assert phone.sent() == [{"action": "leave"}]
 
 
-def test_a_turn_buzzes_and_the_screen_is_kept_awake(phone, link):
+def test_a_turn_buzzes_unless_it_is_secret_and_the_screen_is_kept_awake(phone, link):
     phone.open(link).page.evaluate("""() => {
       window.calls = [];
       navigator.vibrate = () => calls.push("buzz");
@@ -170,6 +197,7 @@ def test_a_turn_buzzes_and_the_screen_is_kept_awake(phone, link):
     phone.tell(*NOUGHTS).button("Menu").click()
     phone.tell(room(waiting_for=["Bob"]), question, question)
     expect(phone.page.locator("#announcer")).to_have_text("Your turn. Where?")
+    phone.tell(ask("Eat whom?", secret=True))
     phone.page.get_by_label("Sound and buzz").uncheck()
     phone.tell(ask("And now?"), event("left", reason="closed"))
     assert phone.page.evaluate("calls") == ["awake", "buzz", "asleep"]

@@ -3,7 +3,6 @@
 import { Attention } from "./attention.js";
 import { h, render } from "./draw/dom.js";
 import { doorScreen } from "./draw/door.js";
-import { roomScreen } from "./draw/room.js";
 import { connect } from "./net/index.js";
 import { View } from "./view.js";
 
@@ -27,6 +26,18 @@ const ui = {
 };
 const timers = { frame: 0, tick: 0, toast: 0, leave: 0 };
 let lastChat = "";
+/** @type {typeof import("./draw/room.js").roomScreen | undefined} */
+let roomScreen;
+
+/** The room's own files arrive while a name is typed and the host is found. */
+async function loadRoom() {
+  const sheets = ["room.css", "board.css"].map((name) => {
+    const link = Object.assign(document.createElement("link"), { rel: "stylesheet", href: new URL(name, import.meta.url) });
+    return new Promise((onload, onerror) => document.head.append(Object.assign(link, { onload, onerror })));
+  });
+  [{ roomScreen }] = await Promise.all([import("./draw/room.js"), ...sheets]);
+  redraw();
+}
 
 /** Private browsing may refuse storage, and then the page simply forgets. @param {() => void} use */
 function withStorage(use) {
@@ -106,7 +117,7 @@ function draw() {
   const result = room?.result && room.result !== ui.dismissed ? room.result : null;
   document.documentElement.classList.toggle("large", television);
   render(root, [
-    room?.state ? roomScreen({ ...page, room, state: room.state, television, result }) : doorScreen(page),
+    room?.state && roomScreen ? roomScreen({ ...page, room, state: room.state, television, result }) : doorScreen(page),
     ui.toast && !ui.dialog && h("p.toast", { role: "alert", key: ui.toast }, ui.toast),
   ]);
   clearTimeout(timers.tick);
@@ -120,4 +131,5 @@ withStorage(() => {
 });
 wide.addEventListener("change", redraw);
 const player = connect(receive);
+loadRoom().catch(() => change({ toast: "Part of the page did not arrive. Reload it: your seat is kept." }));
 redraw();

@@ -3,7 +3,6 @@
 import { farewell, refusal } from "../wording.js";
 import { avatar } from "./art.js";
 import { button, field, focusAtFirst, form, h } from "./dom.js";
-import { shareButton } from "./lobby.js";
 
 /**
  * @import { Failure, Left } from "../protocol.js"
@@ -86,4 +85,18 @@ function gone({ view, join }, left) {
     h("p.faint", {}, left.message && left.message !== `${heading}.` ? left.message : again ? "" : "Thank you for playing. You can close this tab."),
     again && button(".primary", left.reason === "replaced" ? "Play here" : "Join again", () => join({})),
   ];
+}
+
+/** The text must be in the element before the button: a page on plain HTTP can only copy what is selected. @param {Page} page @param {string} text */
+export function shareButton({ tell }, text) {
+  const isLink = text.startsWith("http");
+  const sharing = isLink && "share" in navigator && matchMedia("(hover: none)").matches;
+  /** @param {{ currentTarget: Element }} event */
+  async function onclick({ currentTarget }) {
+    if (sharing) return navigator.share({ url: text }).catch(() => {});
+    getSelection()?.selectAllChildren(currentTarget.previousElementSibling ?? currentTarget);
+    const copied = await (navigator.clipboard?.writeText(text).then(() => true, () => false) ?? document.execCommand("copy"));
+    tell(copied ? "Copied." : "It is selected, for you to copy.");
+  }
+  return h("button", { type: "button", onclick }, sharing ? "Share the link" : isLink ? "Copy the link" : "Copy the command");
 }

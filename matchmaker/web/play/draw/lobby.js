@@ -3,6 +3,7 @@
 import { nextStep, outcome, seatRange, title } from "../wording.js";
 import { icon, qrCode } from "./art.js";
 import { button, h } from "./dom.js";
+import { shareButton } from "./door.js";
 import { hostTools, options } from "./host.js";
 import { gathering, huddle } from "./people.js";
 
@@ -52,20 +53,6 @@ export function invitation(page) {
       room.hosting && room.reach && h("small.faint", {}, room.reach),
     )
   );
-}
-
-/** The text must be in the element before the button: a page on plain HTTP can only copy what is selected. @param {import("./page.js").Page} page @param {string} text */
-export function shareButton({ tell }, text) {
-  const isLink = text.startsWith("http");
-  const sharing = isLink && "share" in navigator && matchMedia("(hover: none)").matches;
-  /** @param {{ currentTarget: Element }} event */
-  async function onclick({ currentTarget }) {
-    if (sharing) return navigator.share({ url: text }).catch(() => {});
-    getSelection()?.selectAllChildren(currentTarget.previousElementSibling ?? currentTarget);
-    const copied = await (navigator.clipboard?.writeText(text).then(() => true, () => false) ?? document.execCommand("copy"));
-    tell(copied ? "Copied." : "It is selected, for you to copy.");
-  }
-  return h("button", { type: "button", onclick }, sharing ? "Share the link" : isLink ? "Copy the link" : "Copy the command");
 }
 
 /** The panel that takes the question's place. @param {InRoom} page */
