@@ -171,7 +171,7 @@ class TextFigure:
 
     def _fit(self, width: int) -> tuple[list[Text], int]:
         """The lines, with the prose among them wrapped, and the width of the widest."""
-        width = max(width, self._art_width)
+        width = max(width - 1, self._art_width)  # A scrollbar may take a column.
         if width not in self._fitted:
             lines = [part for line in self._lines for part in _wrap_if_wider(line, width)]
             self._fitted[width] = lines, max((line.cell_len for line in lines), default=0)

@@ -49,7 +49,10 @@ class ChoiceGrid(ItemGrid):
         large, spaced = (4, 8) if self.screen.has_class("tall") else (1, 4)
         self.set_class(rows <= large and not self._compact, "large")
         self.set_class(rows <= spaced and not self._compact, "spaced")
-        self.set_class(rows > 1 and not self.has_class("spaced"), "striped")
+        tops = sorted({button.virtual_region.y for button in self.children})
+        for button in self.children:
+            odd_row = button.virtual_region.y in tops[1::2]
+            button.set_class(odd_row and not self.has_class("spaced"), "striped")
 
 
 class AnswerControls(VerticalGroup):
