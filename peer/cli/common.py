@@ -106,9 +106,6 @@ class SharedOptions:
         return Directory(self.settings.directory) if self.settings.directory else None
 
 
-Options = SharedOptions
-
-
 def command_with(*names: str) -> Callable[[Callable[..., Coroutine[Any, Any, None]]], Callable[..., None]]:
     """Make a click callback of an async function, whose first argument gathers the named shared options."""
 

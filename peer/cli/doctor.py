@@ -19,7 +19,7 @@ INDENT = 26
 
 @click.command()
 @common.command_with(*common.NETWORK)
-async def doctor(options: common.Options) -> None:
+async def doctor(options: common.SharedOptions) -> None:
     """Say who can reach this machine, and what to change."""
 
     @cache

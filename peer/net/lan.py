@@ -84,6 +84,12 @@ async def _zeroconf(interface: str | None, unicast: bool = False) -> AsyncIterat
         yield mdns.zeroconf
 
 
+async def _follow_adapters(mdns: Zeroconf) -> None:
+    # The last zeroconf with wheels for Intel Macs lacks this, and keeps the adapters that it began with.
+    if hasattr(mdns, "async_update_interfaces"):
+        await mdns.async_update_interfaces()
+
+
 def _no_mdns(error: Exception) -> Failure:
     # Windows says "access denied" of a port that is held exclusively.
     if isinstance(error, OSError) and error.errno in (errno.EADDRINUSE, errno.EACCES):
@@ -141,7 +147,7 @@ class Announcer:
         """Announce, and wait until it is time to do so again."""
         self._changed.clear()
         info = self._describe(next(self._revisions))
-        await mdns.async_update_interfaces()
+        await _follow_adapters(mdns)
         repeating = asyncio.ensure_future(await mdns.async_update_service(info))
         try:
             with suppress(TimeoutError):
@@ -219,7 +225,7 @@ class Browser(RecordUpdateListener):
                 self._ask(shared)
                 while True:
                     await asyncio.sleep(HEARTBEAT_SECONDS)
-                    await shared.async_update_interfaces()
+                    await _follow_adapters(shared)
         except NO_MULTICAST as error:
             self.failure = _no_mdns(error)
             self._on_change()
