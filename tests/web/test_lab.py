@@ -74,6 +74,7 @@ def test_a_phone_plays_and_keeps_its_seat_by_a_relay_that_reads_nothing(build): 
         phone.sees("total 10")
         first_tab.get_by_role("button", name="Play here").click()
         expect(phone.button("Play here")).to_be_visible()
+        phone.page.close()
         phone.page = first_tab
 
         ann.send("give_host", user="cat")

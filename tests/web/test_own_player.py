@@ -90,6 +90,7 @@ async def test_a_reloaded_tab_is_told_the_present(front):
     turn, ask = your_turn(seconds=30)
     earlier_match = [room(phase="playing"), grid("old"), events.Over(["Bob"], "finished", ""), room()]
     front.player.emit(*earlier_match, events.Chat("Bob", "again"), turn, grid("a"), grid("b"), ask)
+    front.player.emit(events.Clock(30))
     await (await front.tab())[0].websocket.close()
 
     tab, recap = await front.tab()
@@ -101,7 +102,8 @@ async def test_a_reloaded_tab_is_told_the_present(front):
 
     await tab.send({"action": "answer", "value": "x"})
     await eventually(lambda: front.player.commands)
-    assert "ask" not in [event["event"] for event in (await front.tab())[1]]
+    told = {event["event"]: event for event in (await front.tab())[1]}
+    assert "ask" not in told and 0 < told["clock"]["seconds"] < 30
 
 
 async def test_the_last_event_reaches_the_tab_before_the_program_ends(front):

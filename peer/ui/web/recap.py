@@ -52,5 +52,6 @@ class Recap:
             if room.pass_keyboard:
                 yield events.Status("pass_keyboard", room.pass_keyboard, done=True)
             yield from [*self._lines, *room.boards.values(), events.Score(room.score)]
+            yield events.Clock(room.seconds_left)
             yield from filter(None, [room.result, room.ask and replace(room.ask, seconds=room.seconds_left)])
         yield from (events.Status(kind, message) for kind, message in self._view.waits.items())

@@ -11,6 +11,7 @@ import { Search } from "./search.js";
 /** @import { Command, Event } from "../protocol.js" */
 /** @import { Channel } from "./hosts.js" */
 /** @import { Code, Seat } from "./link.js" */
+/** @import { Goal } from "./search.js" */
 
 const MAX_NAME = 64;
 const MAX_HEIR_ADDRESSES = 6;
@@ -123,8 +124,8 @@ export class Guest {
   async #seek(code, member) {
     const returning = this.#member !== null;
     let told = "";
-    this.#search?.cancel();
-    this.#search = new Search({
+    /** @type {Goal} */
+    const goal = {
       code,
       seat: this.#seat,
       returning,
@@ -139,7 +140,8 @@ export class Guest {
         if (failure.code.startsWith("relay_")) this.#status("reconnecting", `${failure.message} Still trying.`);
         told = failure.code;
       },
-    });
+    };
+    this.#search = new Search(goal, this.#search);
     const found = await this.#search.result;
     if (told === "directory_waking") this.#status("directory", WAKING, true);
     if (found && member) this.#attend(member, found.channel, found.seated);

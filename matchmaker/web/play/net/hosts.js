@@ -40,7 +40,10 @@ export async function lookUp(code, seated) {
   if (slots.length && !usable.length) throw obstacle(slots[0], code);
   return usable.map((slot) => ({
     id: slot.fingerprint,
-    dial: (signal, onWarning) => dialRelay(code.locator, slot, signal, onWarning).catch(offering(slot, code)),
+    dial: (signal, onWarning) =>
+      dialRelay(code.locator, slot, signal, onWarning).catch((failure) => {
+        throw String(failure.code).startsWith("relay_") ? withOtherWays(failure, slot, code) : failure;
+      }),
   }));
 }
 
@@ -143,20 +146,16 @@ function obstacle(slot, code) {
     : !slot.relay ? ["no_relay", "A browser needs the relay, which the host or the directory has turned off."]
     : !isSecureContext ? ["no_relay", "This directory has no HTTPS, so a browser cannot join through it."]
     : ["old_browser", "This browser is too old to encrypt the connection. Update it, or try another."];
-  return new Failure(kind, cause, offers(slot, code));
+  return withOtherWays(new Failure(kind, cause), slot, code);
 }
 
-/** @type {(slot: any, code: Code) => (failure: Failure) => never} */
-const offering = (slot, code) => (failure) => {
-  if (failure.code?.startsWith("relay_")) failure.offers = offers(slot, code);
-  throw failure;
-};
-
 /**
+ * @param {Failure} failure
  * @param {any} slot
  * @param {Code} code
  */
-function offers(slot, code) {
+function withOtherWays({ code: kind, message }, slot, code) {
   const page = slot.lan_pages?.find((/** @type {string} */ each) => isLanPage(each, location.hostname));
-  return { command: `peer join "${linkTo(SITE, code)}"`, link: page && linkTo(page, code) };
+  const offers = { command: `peer join "${linkTo(SITE, code)}"`, link: page && linkTo(page, code) };
+  return new Failure(kind, page ? `${message} The host's own page works on the host's Wi-Fi.` : message, offers);
 }

@@ -3,6 +3,7 @@
 import { Failure, unreachable } from "./connection.js";
 import { checked } from "./events.js";
 import { enter, lookUp } from "./hosts.js";
+import { spell } from "./link.js";
 
 /** @import { Channel, Host } from "./hosts.js" */
 /** @import { Code, Seat } from "./link.js" */
@@ -29,6 +30,7 @@ export class Search {
   /** @type {Map<string, AbortController>} */ #dialling = new Map();
   /** @type {(found: {channel: Channel, seated: any} | null) => void} */ #resolve = () => {};
   /** @type {(failure: unknown) => void} */ #reject = () => {};
+  /** @type {Promise<Host[]> | undefined} */ #hosts;
   #goal;
   #began = Date.now();
   #trouble = { code: "host_unreachable", since: this.#began };
@@ -36,12 +38,18 @@ export class Search {
   #timer = 0;
   #over = false;
 
-  /** @param {Goal} goal */
-  constructor(goal) {
+  /**
+   * @param {Goal} goal
+   * @param {Search | null} earlier This takes its place.
+   */
+  constructor(goal, earlier) {
+    earlier?.cancel();
     this.#goal = goal;
     /** @type {Promise<{channel: Channel, seated: any} | null>} Null when there is no seat to report. */
     this.result = new Promise((resolve, reject) => ([this.#resolve, this.#reject] = [resolve, reject]));
-    this.#poll();
+    // The look-up that ran while a name was typed saves a round trip. If it is stale, the next one mends that.
+    const ahead = earlier && !earlier.#goal.greeting && spell(earlier.#goal.code) === spell(goal.code);
+    this.#poll(ahead ? earlier.#hosts?.catch(() => this.#lookUp()) : undefined);
   }
 
   cancel() {
@@ -51,10 +59,14 @@ export class Search {
     this.#resolve(null);
   }
 
-  async #poll() {
-    const { code, seat, greeting } = this.#goal;
+  #lookUp() {
+    return (this.#hosts = lookUp(this.#goal.code, this.#goal.seat !== null));
+  }
+
+  async #poll(lookingUp = this.#lookUp()) {
+    const { greeting } = this.#goal;
     try {
-      const hosts = await lookUp(code, seat !== null);
+      const hosts = await lookingUp;
       if (!greeting || this.#over) return this.cancel();
       if (!hosts.length) throw unreachable();
       for (const host of hosts) if (!this.#dialling.has(host.id)) this.#try(host, greeting);
