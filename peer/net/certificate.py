@@ -25,12 +25,13 @@ class Certificate:
             not_valid_after=datetime(9999, 12, 31, tzinfo=UTC),
         ).sign(key, SHA256())
         self.fingerprint = certificate.fingerprint(SHA256()).hex()
+        self.public_pem = certificate.public_bytes(Encoding.PEM)
+        self.private_pem = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
 
         self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self.context.minimum_version = ssl.TLSVersion.TLSv1_3
         self.context.num_tickets = 0
         with TemporaryDirectory() as folder:  # `ssl` reads keys from files only.
             pem = Path(folder, "key.pem")
-            private = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
-            pem.write_bytes(private + certificate.public_bytes(Encoding.PEM))
+            pem.write_bytes(self.private_pem + self.public_pem)
             self.context.load_cert_chain(pem)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from peer.errors import Failure
 from peer.net.addresses import Path
-from peer.net.lines import MAX_GUEST_LINE, MAX_HOST_LINE, MAX_PING, PING, PONG, Heartbeat, LineReader
+from peer.net.lines import MAX_GUEST_LINE, MAX_HOST_LINE, MAX_PING, MOVED, PING, PONG, Heartbeat, LineReader
 from peer.net.stream import SecureStream
 
 __all__ = ["MAX_GUEST_LINE", "MAX_HOST_LINE", "Connection"]
@@ -29,7 +29,6 @@ class Connection:
 
     def __init__(self, stream: SecureStream) -> None:
         self.stream = stream
-        self.path: Path = stream.path
         self.closed_because: Failure | None = None
         stream.receiver = self
 
@@ -40,6 +39,10 @@ class Connection:
         self._trusted = self._closing = False
         self._ended = asyncio.Event()
         self._outbox: list[bytes] = []
+        self._successor: Connection | None = None
+        """Whose stream takes the place of ours when the other side says `MOVED`."""
+        self._move_over: asyncio.Event | None = None
+        """While a guest waits for the host's `MOVED`. Its lines wait too."""
 
         self._wanted: Callbacks | None = None
         self._owner: Callbacks | None = None
@@ -48,6 +51,10 @@ class Connection:
         self._held_bytes = 0
         self._held_warning: Failure | None = None
         self._arrived = asyncio.Event()
+
+    @property
+    def path(self) -> Path:
+        return self.stream.path
 
     @property
     def fingerprint(self) -> str:
@@ -79,6 +86,27 @@ class Connection:
         """The host's end becomes a guest's, or the reverse. The new guest must swap first."""
         self.trust(MAX_HOST_LINE if self._heartbeat.is_host else MAX_GUEST_LINE)
 
+    async def move_to(self, successor: "Connection") -> bool:
+        """Go on over the stream of a second connection to the same host. False if we were closed first.
+
+        Each side ends the old stream with `MOVED`, and reads the new one only after the other's, so no line
+        is lost, repeated or overtaken.
+        """
+        self.allow_move_to(successor)
+        if not self._closing:
+            self.send(MOVED + b"\n")
+            self._flush()
+            self._move_over = asyncio.Event()
+            await self._move_over.wait()
+        return not self._closing
+
+    def allow_move_to(self, successor: "Connection") -> None:
+        """The host's side of `move_to`. The successor must not be started."""
+        self._forget_successor()
+        self._successor = successor
+        if self._closing:
+            self._forget_successor()
+
     def send(self, line: bytes) -> None:
         """Queue one line, newline included. All that is sent in one turn of the loop goes in one write."""
         self.broadcast([self], line)
@@ -97,6 +125,8 @@ class Connection:
     def close(self) -> None:
         """Send what is queued, and deliver nothing more."""
         self._held.clear()
+        if self._move_over and self._successor:
+            self._successor.send(b"".join(self._outbox))
         self._flush()
         if not self._closing:
             self._closing = True
@@ -134,14 +164,14 @@ class Connection:
         try:
             for line in self._reader.feed(data):
                 if self._closing:
-                    return
+                    return None
                 if len(line) <= MAX_PING and line.startswith((PING, PONG)) and self._trusted:
                     if answer := self._heartbeat.receive(line, now):
                         self.send(answer)
-                elif self._owner:
-                    self._owner.on_line(line)
+                elif line == MOVED and self._trusted:
+                    return self._move()
                 else:
-                    self._hold(line)
+                    self._deliver(line)
         except Failure as failure:
             self._drop(failure)
 
@@ -160,10 +190,44 @@ class Connection:
         self._closing = True
         self._ended.set()
         self._arrived.set()
+        self._forget_successor()
         if self._timer:
             self._timer.cancel()
         if self._owner:
             self._owner.on_close()
+
+    def _move(self) -> None:
+        spare = self._successor
+        if spare is None or spare._closing:
+            raise Failure("connection_lost", "The other side moved to a connection that is gone.")
+        if not self._move_over:
+            self.send(MOVED + b"\n")
+            self._flush()
+        spare._flush()
+        self.stream, spare.stream = spare.stream, self.stream
+        self._reader, spare._reader = spare._reader, self._reader
+        self._heartbeat, spare._heartbeat = spare._heartbeat, self._heartbeat
+        self.stream.receiver, spare.stream.receiver = self, spare
+        log.info("A %s connection moved to a %s path", spare.path, self.path)
+        early = list(spare._held)
+        self._forget_successor()
+        self._flush()
+        for line in early:
+            if not self._closing:
+                self._deliver(line)
+
+    def _forget_successor(self) -> None:
+        if self._successor:
+            self._successor.close()
+        if self._move_over:
+            self._move_over.set()
+        self._successor = self._move_over = None
+
+    def _deliver(self, line: bytes) -> None:
+        if self._owner:
+            self._owner.on_line(line)
+        else:
+            self._hold(line)
 
     def _hold(self, line: bytes) -> None:
         self._held.append(line)
@@ -189,6 +253,8 @@ class Connection:
             callbacks.on_close()
 
     def _flush(self) -> None:
+        if self._move_over:
+            return
         lines, self._outbox = self._outbox, []
         if lines and not self._closing:
             self.stream.write(b"".join(lines))

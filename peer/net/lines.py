@@ -16,6 +16,8 @@ SILENCE_SECONDS = 8.0
 PING = b'{"ping":'
 PONG = b'{"pong":'
 MAX_PING = 32
+MOVED = b'{"moved":true}'
+"""The sender's last line on this stream: it goes on over another."""
 
 
 class LineReader:

@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 class Listener:
     def __init__(self, door: handshake.Door) -> None:
         self._door = door
-        self._certificate = Certificate()
-        self.fingerprint = self._certificate.fingerprint
+        self.certificate = Certificate()
+        self.fingerprint = self.certificate.fingerprint
         self._tasks = Tasks()
         self._callers: dict[asyncio.Task[None], str] = {}
         self._turn = asyncio.Lock()
@@ -59,7 +59,9 @@ class Listener:
 
     async def answer_peer(self, plain: sockets.PlainSocket) -> tuple[Connection, str | None]:
         """A peer's opening: TLS, and then SPAKE2."""
-        connection = await tls.secure_as_host(plain, self._certificate)
+        return await self.answer_secured(await tls.secure_as_host(plain, self.certificate))
+
+    async def answer_secured(self, connection: Connection) -> tuple[Connection, str | None]:
         try:
             return connection, await handshake.answer(connection, self._door, self._turn)
         except BaseException:

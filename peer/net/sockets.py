@@ -35,6 +35,7 @@ class PlainSocket(NamedTuple):
     sock: socket.socket
     path: Path
     carrier: Carrier | None = None
+    called: Endpoint | None = None
 
 
 async def connect(endpoint: Endpoint, interface: str | None) -> PlainSocket:
@@ -53,7 +54,7 @@ async def connect(endpoint: Endpoint, interface: str | None) -> PlainSocket:
     except BaseException:
         sock.close()
         raise
-    return PlainSocket(sock, path_to(endpoint.host))
+    return PlainSocket(sock, path_to(endpoint.host), called=endpoint)
 
 
 async def resolve(named: Endpoint) -> list[Endpoint]:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Protocol
 
 from peer.errors import Failure
-from peer.net.addresses import Path
+from peer.net.addresses import Endpoint, Path
 
 MAX_BACKLOG = 6 * 1024 * 1024
 """The most that may wait for a slow reader."""
@@ -27,6 +27,9 @@ class Receiver(Protocol):
 class SecureStream(ABC):
     receiver: Receiver
     """`Connection(stream)` sets this, so make the connection before the stream reads anything."""
+    is_quic = False
+    called: Endpoint | None = None
+    """Where the other side takes calls, if we dialled it."""
 
     def __init__(self, path: Path, fingerprint: str = "") -> None:
         self.path: Path = path

@@ -24,7 +24,7 @@ class TlsStream(SecureStream, asyncio.BufferedProtocol):
     def __init__(self, plain: PlainSocket) -> None:
         super().__init__(plain.path)
         self.transport: asyncio.Transport
-        self._carrier = plain.carrier
+        self.called, self._carrier = plain.called, plain.carrier
         self._buffer = memoryview(bytearray(READ_BYTES))
 
     def write(self, data: bytes) -> None:

@@ -30,7 +30,9 @@ class RemoteChannel:
     """Holds what arrives until someone listens."""
 
     def __init__(self, connection: Connection) -> None:
-        self.path, self.connection = connection.path, connection
+        self.connection = connection
+        self._offers: dict[str, asyncio.Future[messages.IceAnswer]] = {}
+        """Those that await an answer, by their usernames."""
         self._held: list[messages.ToGuest] = []
         self._warnings: list[events.Status] = []
         self._closed = False
@@ -38,6 +40,10 @@ class RemoteChannel:
         self._on_message: OnMessage | None = None
         self._on_close: OnClose = lambda _: self._answered.set()
         connection.start(self._on_line, self._on_lost, self._on_warning)
+
+    @property
+    def path(self) -> events.Path:
+        return self.connection.path
 
     def listen(self, on_message: OnMessage, on_close: OnClose) -> None:
         self._on_message, self._on_close = on_message, on_close
@@ -71,13 +77,26 @@ class RemoteChannel:
             self.connection.close()
             raise Failure("bad_message", "The host's answer makes no sense.")
 
+    async def exchange(self, offer: messages.IceOffer) -> messages.IceAnswer:
+        """Raises `TimeoutError` if the host does not answer."""
+        answer = self._offers[offer.ice.username] = asyncio.Future()
+        self.send(offer)
+        try:
+            async with asyncio.timeout(ANSWER_SECONDS):
+                return await answer
+        finally:
+            del self._offers[offer.ice.username]
+
     async def close(self) -> None:
         await hang_up(self.connection)
 
     def _on_line(self, line: bytes) -> None:
         if (message := messages.from_host(line)) is None:
             return
-        if self._on_message:
+        if isinstance(message, messages.IceAnswer):
+            if (answer := self._offers.get(message.offer)) and not answer.done():
+                answer.set_result(message)
+        elif self._on_message:
             self._on_message(message)
         else:
             self._held.append(message)

@@ -133,7 +133,7 @@ class RoomHost:
                 self._switchboard.add(number, connection)
             case effects.AnswerOffer(number, offer) if self._paths:
                 if guest := self._switchboard.get(number):
-                    self._paths.on_offer(offer, guest)  # type: ignore[attr-defined]
+                    self._paths.on_offer(offer, guest)
             case effects.FindGame() | effects.Reload() | effects.Deliver() | effects.SeekRival():
                 self._tasks.start(self._run_errand(effect))
             case effects.Ended():

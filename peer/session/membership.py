@@ -15,6 +15,7 @@ from peer.room.member import Member, Output
 from peer.room.reconnecting import RETRY_SECONDS, Reconnection, Stage
 from peer.session.channel import Channel, RemoteChannel, take_seat
 from peer.session.context import Context
+from peer.session.paths.moves import MoveSchedule, move_credential
 from peer.session.room_session import RoomSession
 from peer.session.saved import SavedSeat
 from peer.session.timing import at_most
@@ -42,7 +43,8 @@ class Membership(RoomSession):
         self._last_host: RoomHost | None = None
         self._understudy = Understudy(context, member, self._tell_readiness)
         self._joined = self._dismissed = False
-        self._tasks, self._parting = Tasks(), Tasks()
+        self._tasks, self._parting, self._moving = Tasks(), Tasks(), Tasks()
+        self._moves = MoveSchedule()
 
     @property
     def backlog(self) -> int:
@@ -72,6 +74,8 @@ class Membership(RoomSession):
         self._saved.forget_room()
         self._understudy.stand_by()
         self._listen(channel)
+        if channel is self._channel and channel.path == "relay" and not self._context.settings.relay_only:
+            self._moving.start(self._leave_relay(channel))
 
     def submit(self, command: commands.RoomCommand) -> None:
         self._perform(self._member.submit(command))
@@ -82,6 +86,7 @@ class Membership(RoomSession):
             await at_most(PARTING_SECONDS, self.until(lambda: False))
         self._part()
         await self._tasks.close()
+        await self._moving.close()
         await self._understudy.close()
         await self._parting.join()
         if self._dismissed:
@@ -92,6 +97,21 @@ class Membership(RoomSession):
         self._channel, self._joined = channel, False
         channel.listen(partial(self._receive, channel), partial(self._lose, channel))
         self._tell_readiness()
+
+    async def _leave_relay(self, channel: RemoteChannel) -> None:
+        from peer.session.paths.direct import DirectPaths  # A host needs none, and so starts sooner.
+
+        connection, member = channel.connection, self._member
+        for delay in self._moves.delays(connection.fingerprint):
+            await asyncio.sleep(delay)
+            assert member.seated
+            paths = DirectPaths(self._venue, member.seated.code.locator, channel)
+            with suppress(Failure):
+                successor = await paths.any(move_credential(member.seated))
+                self._moves.count(connection.fingerprint)
+                if await connection.move_to(successor):
+                    self.emit(events.Joined(str(member.seated.code), member.seated.you, channel.path))
+                return
 
     def _tell_readiness(self) -> None:
         if self._channel:
@@ -152,6 +172,7 @@ class Membership(RoomSession):
     def _part(self) -> None:
         """Let go of the host, whether it is another peer or this one."""
         channel, host, self._channel, self._host = self._channel, self._host, None, None
+        self._moving.cancel()
         if isinstance(channel, RemoteChannel):
             self._parting.start(channel.close())
         if host:

@@ -13,6 +13,7 @@ from tests.support import wait_until
 
 NETLAB = Path(__file__).with_name("netlab.sh")
 SLOW_LINK = Path(__file__).with_name("slow_link.py")
+STUN_SERVER = Path(__file__).parents[1] / "stun.py"
 DIRECTORY = "http://11.0.0.2"
 
 KINDS = {
@@ -27,8 +28,11 @@ KINDS = {
 
 
 def best_path(host, guest):
-    """Between two kinds of home. One must open a port, and the other be allowed to dial it."""
-    return "direct" if "a" in (host, guest) and "h" not in (host, guest) else "relay"
+    """Between two kinds of home, where the directory names a STUN server."""
+    kinds = {host, guest}
+    can_dial = "a" in kinds and "h" not in kinds
+    can_punch = kinds <= {"b", "d"} or kinds == {"g"}
+    return "direct" if can_dial or can_punch else "relay"
 
 
 def wait_for_one_room(members):
@@ -101,8 +105,14 @@ class Lab:
         self._stack.callback(process.kill)
         return process
 
-    def directory(self, **env):
-        """Start one, at DIRECTORY."""
+    def directory(self, stun=False, **env):
+        """Start one, at DIRECTORY. With `stun`, it names a STUN server beside it."""
+        if stun:
+            server = self.start(
+                "srv", sys.executable, STUN_SERVER, "11.0.0.2", "3478", stdout=subprocess.PIPE
+            )
+            assert server.stdout.readline() == b"ready\n"
+            env["MATCHMAKER_STUN"] = "11.0.0.2:3478"
         process = DirectoryProcess(self.folder / "directory", self._env | env, self._prefix("srv"), "::", 80)
         return self._stack.enter_context(process)
 
@@ -158,6 +168,14 @@ class Lab:
         rule = f"iifname eth0 ip daddr != {address} drop"
         chain = f"chain old {{ type filter hook prerouting priority raw; {rule}; }}"
         self.netlab("exec", f"{home}-r", "nft", "-f", "-", input=f"table ip moved {{ {chain}; }}")
+
+    def accept_unsolicited(self, *homes):
+        """These routers take packets that nobody asked for, as many do, and are a hop from each other."""
+        self.run("srv", "sysctl -qw net.ipv4.ip_forward=1 net.ipv4.conf.all.send_redirects=0")
+        self.run("srv", "sysctl -qw net.ipv4.conf.eth0.send_redirects=0")
+        for home in homes:
+            self.run(f"{home}-r", "nft flush chain inet filter input")
+            self.run(f"{home}-r", "ip route add 11.0.0.2 dev eth0; ip route add 11.0.0.0/25 via 11.0.0.2")
 
     def slow_down(self, *homes, round_trip_ms, jitter_ms=0, loss=0.0):
         """Each home's uplink adds this round trip, and loses this share of its packets each way."""

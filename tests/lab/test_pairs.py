@@ -25,14 +25,11 @@ def chat(host, guest):
 def test_every_kind_of_guest_joins_and_chats_by_the_best_path(build, kind):
     paths = {f"{guest}2": best_path(kind, guest) for guest in KINDS}
     lab = build(f"{kind}1", *paths)
-    directory = lab.directory()
+    directory = lab.directory(stun=True)
     host = lab.host(f"{kind}1", COUNTING)
-    # The guest who may be called back goes alone: a crowd on one processor would let the relay win.
-    guests = {"a2": lab.peer("a2", "join", host.link)}
-    assert guests["a2"].expect("joined")["path"] == paths["a2"]
-    guests |= {home: lab.peer(home, "join", host.link) for home in paths if home != "a2"}
-    for home, guest in list(guests.items())[1:]:
-        assert guest.expect("joined")["path"] == paths[home], home
+    guests = {home: lab.peer(home, "join", host.link) for home in paths}
+    for home, guest in guests.items():
+        guest.expect("joined", path=paths[home])
     for guest in guests.values():
         chat(host, guest)
 
@@ -45,9 +42,12 @@ def test_every_kind_of_guest_joins_and_chats_by_the_best_path(build, kind):
         guest.process.stdin.close()
     assert [guest.wait() for guest in guests.values()] == [0] * len(guests)
     assert lab.forwarded("a2") == []
-    relayed = list(paths.values()).count("relay")
+    assert not any(
+        status["kind"] == "reconnecting" for each in guests.values() for status in each.all("status")
+    )
+    assert not any(each.stderr for each in (host, *guests.values()))
+    relayed = sum(guest.all("joined")[0]["path"] == "relay" for guest in guests.values())
     wait_until(lambda: directory.log().count("A relayed connection ended") >= relayed)
-    assert directory.log().count("A relayed connection ended") == relayed
 
 
 def test_housemates_meet_on_their_lan_though_the_router_has_no_hairpin(build):

@@ -29,6 +29,7 @@ class Door:
         self.lock_after = lock_after
         self.wrong = []
         self.admitted = asyncio.Queue()
+        self.seated = {}
         self.reach = []
         self.taken = 0
         self.held = []
@@ -45,6 +46,9 @@ class Door:
 
     def admit(self, connection, seat):
         self.admitted.put_nowait((connection, seat))
+
+    def connection_of(self, seat):
+        return self.seated.get(seat)
 
     def locator_taken(self):
         self.taken += 1

@@ -34,6 +34,12 @@ class Reachability(Struct, kw_only=True):
         return seen if is_global(seen) and ":" not in seen else None
 
     @property
+    def stun(self) -> Endpoint | None:
+        """The server that the directory names, if this machine may ask it."""
+        named = self.directory.stun if isinstance(self.directory, contract.Lease) else None
+        return Endpoint(named.host, named.port) if named and not self.settings.relay_only else None
+
+    @property
     def outside(self) -> Endpoint | None:
         """An IPv4 address would do for every guest; an IPv6 one is usually behind a closed firewall."""
         if self.settings.relay_only:

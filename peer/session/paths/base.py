@@ -9,9 +9,10 @@ from msgspec import Struct, field
 from matchmaker import contract
 from peer.directory import Directory
 from peer.net.addresses import Endpoint
+from peer.net.connection import Connection
 from peer.net.handshake import Door
 from peer.net.race import Race
-from peer.protocol import events
+from peer.protocol import events, messages
 from peer.session.paths.audience import Reachability
 from peer.session.paths.standby import ReservedPorts
 from peer.session.paths.verdict import Findings
@@ -83,6 +84,9 @@ class Entrance:
 
     def on_knock(self, knock: contract.Knock) -> None:
         """A guest asks, through the directory, for this path or for another."""
+
+    def on_offer(self, offer: messages.IceOffer, guest: Connection) -> None:
+        """A seated guest asks, on its own connection, for a punched path."""
 
     async def close(self) -> None:
         """Connections that were admitted stay open."""

@@ -99,6 +99,9 @@ class TrialRoom:
     def admit(self, connection: Connection, seat: str | None) -> None:
         connection.start(lambda line: connection.send(line + b"\n"), lambda: None)
 
+    def connection_of(self, seat: str) -> None:
+        pass
+
     def listing_held(self, slot: str) -> None:
         pass
 

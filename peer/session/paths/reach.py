@@ -8,13 +8,14 @@ from msgspec.structs import replace
 from matchmaker import contract
 from peer.directory import Directory
 from peer.errors import Failure
-from peer.net import handshake
 from peer.net.addresses import Endpoint, own_addresses
+from peer.net.connection import Connection
 from peer.net.listener import Listener
-from peer.protocol import events
+from peer.protocol import events, messages
 from peer.session.paths.audience import Reachability
 from peer.session.paths.base import HostSide, Listing
 from peer.session.paths.lease import Claim, LeaseKeeper
+from peer.session.paths.moves import MovesDoor, SeatedDoor
 from peer.session.paths.registry import PATHS
 from peer.session.paths.standby import Ports, ReservedPorts, Standby
 from peer.settings import Settings
@@ -27,7 +28,7 @@ ADDRESS_CHECK_SECONDS = 5.0
 MAX_OPEN_KNOCKS = 64
 
 
-class RoomDoor(handshake.Door, Protocol):
+class RoomDoor(SeatedDoor, Protocol):
     """Hears whose the listing is whenever that changes, after an outage, and after `announce_again`."""
 
     def listing_held(self, slot: Literal["host", "heir"]) -> None: ...
@@ -50,7 +51,7 @@ class HostPaths:
     ) -> None:
         """Takes over the ports of `standby`, or else reserves its own: the `preferred`, if they are free."""
         settings = replace(settings, directory=directory.url if directory else None)
-        reserved, listener = standby or ReservedPorts(settings, preferred), Listener(door)
+        reserved, listener = standby or ReservedPorts(settings, preferred), Listener(MovesDoor(door))
         self.fingerprint = listener.fingerprint
         self.ports = reserved.numbers
         self.reachability = Reachability(settings=settings, local=[])
@@ -93,6 +94,11 @@ class HostPaths:
         self._told_standing = None
         if self._lease:
             self._lease.announce_again()
+
+    def on_offer(self, offer: messages.IceOffer, guest: Connection) -> None:
+        if not self._closed:
+            for entrance in self._entrances:
+                entrance.on_offer(offer, guest)
 
     async def close(self, last: bool) -> None:
         """Stop being found. The `last` to leave takes the listing along; any other, only its own slot.

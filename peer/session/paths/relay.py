@@ -13,9 +13,11 @@ from peer.net.connection import Connection
 from peer.net.sockets import DIAL_SECONDS, PlainSocket
 from peer.session.paths.base import Entrance, GuestSide, NetworkPath
 
-HEAD_START_SECONDS = 2.0
-"""The relay costs the directory, so every other path is tried first."""
-HURRIED_HEAD_START_SECONDS = 0.5
+HEAD_START_SECONDS = 0.15
+"""The relay costs the directory, so a host that answers a call at once is never asked to meet there."""
+FINAL_HEAD_START_SECONDS = 2.0
+"""For a host that cannot move a guest off the relay later."""
+HURRIED_FINAL_HEAD_START_SECONDS = 0.5
 RELAYS_TRIED = 3
 
 
@@ -37,9 +39,8 @@ def ask_for_meeting(guest: GuestSide, slot: contract.Slot) -> None:
     race = guest.race
 
     async def after_the_others() -> None:
-        await race.give_way(
-            slot.fingerprint, HEAD_START_SECONDS if guest.patient else HURRIED_HEAD_START_SECONDS
-        )
+        final = FINAL_HEAD_START_SECONDS if guest.patient else HURRIED_FINAL_HEAD_START_SECONDS
+        await race.give_way(slot.fingerprint, HEAD_START_SECONDS if slot.moves else final)
         race.enter(partial(_meet_host, guest, slot.fingerprint), slot.fingerprint)
 
     if slot.relay and guest.settings.relay and race.is_new(PATH, slot.fingerprint):

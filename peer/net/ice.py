@@ -1,0 +1,161 @@
+"""Finding a way for UDP between two machines behind routers, with ICE. The guest controls."""
+
+import asyncio
+import socket
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+import aioice
+from aioice.candidate import candidate_foundation, candidate_priority
+from aioice.ice import StunProtocol, server_reflexive_candidate
+from aioice.stun import TransactionError
+
+from peer.net.addresses import Endpoint, is_address, is_global, is_on_link, own_addresses, parse
+from peer.net.sockets import resolve
+from peer.protocol.messages import IceCandidate, IceDescription
+from peer.tasks import Tasks
+
+STUN_SECONDS = 2.0
+GUEST_FIRST_SECONDS = 1.5
+"""How long the host's checks wait for the guest's. See `Agent.open_own_router`."""
+OWN_ROUTER_HOPS = 2
+FIRST_UNPRIVILEGED_PORT = 1024
+COMPONENT = 1
+
+
+class UdpRoute(NamedTuple):
+    """Two addresses between which packets pass. No socket holds `local` any more."""
+
+    local: Endpoint
+    remote: Endpoint
+    arrived: list[bytes]
+    """What the other side has sent on it already."""
+
+
+class Agent(aioice.Connection):
+    """For one attempt. Close it, whatever comes of that."""
+
+    def __init__(self, interface: str | None, *, is_host: bool) -> None:
+        super().__init__(ice_controlling=not is_host)
+        self._interface = interface
+        self._chosen: UdpRoute | None = None
+        self._guest_chose = asyncio.Event()
+
+    async def gather(self, stun: Endpoint | None) -> IceDescription:
+        await self.gather_candidates()
+        candidates = [IceCandidate(each.host, each.port, "host") for each in self.local_candidates]
+        if stun and (outside := await self.outside_address(stun)):
+            candidates.append(IceCandidate(*outside, "srflx"))
+        return IceDescription(self.local_username, self.local_password, tuple(candidates))
+
+    async def outside_address(self, stun: Endpoint) -> Endpoint | None:
+        """Where the STUN server sees the packets of our likeliest IPv4 address come from."""
+        asker = next((each for each in self._protocols if ":" not in each.local_candidate.host), None)
+        if asker is None or (is_loopback(asker.local_candidate.host) and not is_loopback(stun.host)):
+            return None
+        # A KeyError stands for an answer with no address in it.
+        with suppress(OSError, TransactionError, KeyError):
+            async with asyncio.timeout(STUN_SECONDS):
+                for server in await resolve(stun):
+                    if ":" not in server.host and _is_unicast(server.host):
+                        seen, _ = await server_reflexive_candidate(asker, server)
+                        return Endpoint(seen.host, seen.port)
+        return None
+
+    async def meet(self, other: IceDescription) -> None:
+        self.remote_username, self.remote_password = other.username, other.password
+        for host, port, kind in allowed(other.candidates, self._interface):
+            foundation, priority = (
+                candidate_foundation(kind, "udp", host),
+                candidate_priority(COMPONENT, kind),
+            )
+            await self.add_remote_candidate(
+                aioice.Candidate(foundation, COMPONENT, "udp", priority, host, port, kind)
+            )
+        await self.add_remote_candidate(None)
+
+    def open_own_router(self) -> None:
+        """Send the guest a packet that dies on the way, so that our router expects its checks.
+
+        A router that accepts unsolicited packets gives a port away to whatever reaches it first, so neither
+        side's packets may arrive before the other has sent one.
+        """
+        for protocol in self._protocols:
+            sock = protocol.transport.get_extra_info("socket")
+            six = sock.family == socket.AF_INET6
+            hops = (
+                (socket.IPPROTO_IPV6, socket.IPV6_UNICAST_HOPS) if six else (socket.IPPROTO_IP, socket.IP_TTL)
+            )
+            usual = sock.getsockopt(*hops)
+            sock.setsockopt(*hops, OWN_ROUTER_HOPS)
+            for remote in self.remote_candidates:
+                if is_global(remote.host) and protocol.local_candidate.can_pair_with(remote):
+                    protocol.transport.sendto(b"\0", (remote.host, remote.port))
+            sock.setsockopt(*hops, usual)
+
+    async def choose_route(self) -> UdpRoute:
+        """The guest's side. Raises `ConnectionError`, or waits for up to a minute."""
+        await self.connect()
+        pair = self._nominated[COMPONENT]
+        return UdpRoute(Endpoint(*pair.local_addr), Endpoint(*pair.remote_addr), [])
+
+    async def await_route(self) -> UdpRoute:
+        """The host's side: the one on which the guest begins to speak. Waits for ever."""
+        checks = Tasks()
+        checks.start(self._check_later())
+        try:
+            await self._guest_chose.wait()
+        finally:
+            checks.cancel()
+        assert self._chosen
+        return self._chosen
+
+    async def _check_later(self) -> None:
+        await asyncio.sleep(GUEST_FIRST_SECONDS)
+        with suppress(ConnectionError):  # The guest's checks may yet succeed.
+            await self.connect()
+
+    # For aioice
+
+    async def get_component_candidates(
+        self, component: int, addresses: list[str], timeout: int = 0
+    ) -> list[aioice.Candidate]:
+        return await super().get_component_candidates(component, own_addresses(self._interface))
+
+    def pair_data_received(self, protocol: StunProtocol, addr: tuple[str, int], size: int) -> None:
+        """Called before `data_received`, for each packet of the other side's that is not STUN."""
+        self._chosen = self._chosen or UdpRoute(_address_of(protocol), Endpoint(*addr), [])
+        self._guest_chose.set()
+
+    def data_received(self, data: bytes, component: int) -> None:
+        if self._chosen:
+            self._chosen.arrived.append(data)
+
+
+def allowed(candidates: Iterable[IceCandidate], interface: str | None) -> list[tuple[str, int, str]]:
+    """Those that we may send checks to on another peer's word."""
+    confined = is_loopback(own_addresses(interface)[0])
+    return [
+        (str(parse(each.host)), each.port, each.type)
+        for each in candidates
+        if _is_unicast(each.host)
+        and each.port >= FIRST_UNPRIVILEGED_PORT
+        and is_loopback(each.host) == confined
+        and (not parse(each.host).is_link_local or is_on_link(each.host))
+    ]
+
+
+def is_loopback(host: str) -> bool:
+    return is_address(host) and parse(host).is_loopback
+
+
+def _is_unicast(host: str) -> bool:
+    if not is_address(host) or "%" in host:
+        return False
+    address = parse(host)
+    return address.is_loopback or not (address.is_multicast or address.is_unspecified or address.is_reserved)
+
+
+def _address_of(protocol: StunProtocol) -> Endpoint:
+    return Endpoint(protocol.local_candidate.host, protocol.local_candidate.port)

@@ -1,0 +1,222 @@
+"""QUIC on a punched route: a secure stream for lines, and beside it datagrams."""
+
+import asyncio
+import hashlib
+import ssl
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TYPE_CHECKING, cast
+
+from qh3.quic import events
+from qh3.quic.configuration import QuicConfiguration
+from qh3.quic.connection import QuicConnection, QuicConnectionError
+
+from peer.net.addresses import path_to
+from peer.net.connection import Connection
+from peer.net.ice import UdpRoute
+from peer.net.stream import MAX_BACKLOG, SecureStream
+
+if TYPE_CHECKING:
+    from peer.net.certificate import Certificate
+
+ALPN = "peerlobby/1"
+PACKET_BYTES = 1200
+"""The size that QUIC asks of every path, so that none needs probing."""
+MAX_DATAGRAM = 1150
+HANDSHAKE_SECONDS = 5.0
+CLOSE_SECONDS = 5.0
+PROBE_SECONDS = 0.5
+"""UDP has no reset. A peer that has crashed is noticed only when its system refuses a packet."""
+
+LINES = 0
+"""The ID of the guest's first stream. Any other is ignored."""
+
+
+class QuicLink(SecureStream, asyncio.DatagramProtocol):
+    is_quic = True
+
+    def __init__(self, quic: QuicConnection, route: UdpRoute) -> None:
+        super().__init__(path_to(route.remote.host))
+        self.on_datagram: Callable[[bytes], None] = lambda data: None
+        self._quic, self._route = quic, route
+        self._loop = asyncio.get_running_loop()
+        self._transport: asyncio.DatagramTransport
+        self._is_guest = quic.configuration.is_client
+        self._settled = asyncio.Event()
+        """The handshake is over, for better or worse."""
+        self._closing = self._ended = False
+        self._sending: asyncio.Handle | None = None
+        self._alarm: asyncio.TimerHandle | None = None
+
+    def write(self, data: bytes) -> None:
+        self._queue(self._quic.send_stream_data, LINES, data)
+        if not self._ended and self._quic.get_send_buffer_size(LINES) > MAX_BACKLOG:
+            self.receiver.stream_backlogged()
+
+    def close(self) -> None:
+        """The other side's end of the stream, in answer to ours, shows that all has arrived."""
+        if not self._closing:
+            self._closing = True
+            self._queue(self._quic.send_stream_data, LINES, b"", True)
+            self._loop.call_later(CLOSE_SECONDS, self.abort)
+
+    def abort(self) -> None:
+        if self._ended:
+            return
+        self._ended = True
+        with suppress(QuicConnectionError):
+            self._send_packets()
+            self._quic.close()
+            self._send_packets()
+        self._transport.close()
+        self._settled.set()
+
+    def send_datagram(self, data: bytes) -> None:
+        """Of at most `MAX_DATAGRAM` bytes. Like any datagram, it may be lost."""
+        if len(data) > MAX_DATAGRAM:
+            raise ValueError(f"A datagram has at most {MAX_DATAGRAM} bytes.")
+        self._queue(self._quic.send_datagram_frame, data)
+
+    # For asyncio
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.DatagramTransport, transport)
+
+    def datagram_received(self, data: bytes, addr: object) -> None:
+        self._advance(self._quic.receive_datagram, data, self._route.remote)
+
+    def error_received(self, exc: Exception) -> None:
+        # Before the handshake, the other side may be between ICE's socket and its own.
+        if self._settled.is_set() and isinstance(exc, ConnectionError):
+            self._loop.call_soon(self.abort)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.abort()
+        self.receiver.stream_ended(None)
+
+    async def _start(self) -> Connection:
+        connection, route = Connection(self), self._route
+        await self._loop.create_datagram_endpoint(lambda: self, route.local, route.remote)
+        try:
+            if self._is_guest:
+                self._advance(self._quic.connect, route.remote)
+            for packet in route.arrived:
+                self.datagram_received(packet, route.remote)
+            async with asyncio.timeout(HANDSHAKE_SECONDS):
+                await self._settled.wait()
+            if self._ended:
+                raise ConnectionResetError("QUIC's handshake failed.")
+        except BaseException:
+            self.abort()
+            raise
+        if self._is_guest:
+            self._probe()
+        return connection
+
+    def _probe(self) -> None:
+        if not self._ended:
+            self._queue(self._quic.send_ping, 0)
+            self._loop.call_later(PROBE_SECONDS, self._probe)
+
+    def _queue(self, operation: Callable[..., None], *arguments: object) -> None:
+        """All that is queued in one turn of the loop shares its packets."""
+        if self._ended:
+            return
+        try:
+            operation(*arguments)
+        except QuicConnectionError:
+            self.abort()
+        self._sending = self._sending or self._loop.call_soon(self._transmit)
+
+    def _advance(self, operation: Callable[..., None], *arguments: object) -> None:
+        """Tell QUIC of a packet or of the time, and act on what comes of it."""
+        if self._ended:
+            return
+        try:
+            operation(*arguments, now=self._loop.time())
+        except QuicConnectionError:
+            self.abort()
+        while not self._ended and (event := self._quic.next_event()):
+            self._handle(event)
+        self._transmit()
+
+    def _transmit(self) -> None:
+        self._sending = None
+        if self._ended:
+            return
+        try:
+            self._send_packets()
+        except QuicConnectionError:
+            self.abort()
+            return
+        due = self._quic.get_timer()
+        # An alarm that rings early does no harm, and moving it for every packet is slow.
+        if due is not None and (self._alarm is None or due < self._alarm.when()):
+            if self._alarm:
+                self._alarm.cancel()
+            self._alarm = self._loop.call_at(due, self._ring)
+
+    def _send_packets(self) -> None:
+        for packet, _ in self._quic.datagrams_to_send(self._loop.time()):
+            self._transport.sendto(packet)
+
+    def _ring(self) -> None:
+        self._alarm = None
+        self._advance(self._quic.handle_timer)
+
+    def _handle(self, event: events.QuicEvent) -> None:
+        match event:
+            case events.StreamDataReceived(data, end, stream_id) if stream_id == LINES:
+                self.receiver.data_received(data)
+                if end:
+                    self.close()
+                    self.abort()
+            case events.DatagramFrameReceived(data):
+                self.on_datagram(data)
+            case events.HandshakeCompleted():
+                self._settled.set()
+            case events.ConnectionTerminated():
+                self.abort()
+
+
+def link_of(connection: Connection) -> QuicLink | None:
+    return connection.stream if isinstance(connection.stream, QuicLink) else None
+
+
+async def secure_as_guest(route: UdpRoute) -> Connection:
+    """Raises `OSError`."""
+    # As with TLS, the handshake vouches for the certificate, by binding the password to it.
+    quic = QuicConnection(configuration=_configuration(is_client=True, verify_mode=ssl.CERT_NONE))
+    connection = await QuicLink(quic, route)._start()
+    certificate = quic.get_peercert()
+    assert certificate
+    connection.stream.fingerprint = hashlib.sha256(certificate.public_bytes()).hexdigest()
+    return connection
+
+
+async def secure_as_host(route: UdpRoute, certificate: "Certificate") -> Connection:
+    """Raises `OSError`."""
+    configuration = _configuration(is_client=False)
+    configuration.load_cert_chain(certificate.public_pem, certificate.private_pem)
+    first_id = _destination_id(route.arrived[0])
+    quic = QuicConnection(configuration=configuration, original_destination_connection_id=first_id)
+    link = QuicLink(quic, route)
+    link.fingerprint = certificate.fingerprint
+    return await link._start()
+
+
+def _configuration(*, is_client: bool, verify_mode: int | None = None) -> QuicConfiguration:
+    return QuicConfiguration(
+        is_client=is_client,
+        verify_mode=verify_mode,
+        alpn_protocols=[ALPN],
+        initial_rtt=0.1,
+        max_datagram_size=PACKET_BYTES,
+        max_datagram_frame_size=PACKET_BYTES,
+        probe_datagram_size=False,
+    )
+
+
+def _destination_id(packet: bytes) -> bytes:
+    """A first packet has a byte of flags and four of version, then this, after its length."""
+    return packet[6 : 6 + int.from_bytes(packet[5:6])]
