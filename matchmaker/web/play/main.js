@@ -52,9 +52,12 @@ function withStorage(use) {
 function receive(event) {
   view.fold(event, Date.now());
   if (event.event === "joined") ui.named = true;
-  if (event.event === "left") Object.assign(ui, { dialog: null, leaving: false });
+  if (event.event === "left") {
+    ui.dialog = null;
+    stay();
+  }
   if (event.event === "status" && event.kind === "relay_quota") tell(event.message);
-  if (event.event === "error" && event !== view.refusal && !(view.room?.objection === event.message)) {
+  if (event.event === "error" && event !== view.refusal && event.message !== view.room?.objection) {
     tell(event.message);
     const chat = /** @type {HTMLInputElement | null} */ (document.querySelector(".talk input"));
     if (event.action === "chat" && chat) chat.value ||= lastChat;

@@ -34,6 +34,9 @@ export const title = (room) => room.title || room.game;
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+/** @param {number} place */
+export const ordinal = (place) => place + ((Math.floor(place / 10) % 10 !== 1 && ["", "st", "nd", "rd"][place % 10]) || "th");
+
 /** @param {number} least @param {number} most */
 export const seatRange = (least, most) => `${least < most ? `${least} to ` : ""}${counted(most, "player")}`;
 

@@ -1,6 +1,6 @@
 // The host's own controls: the game and its options, and who is in the room.
 
-import { seatRange } from "../wording.js";
+import { counted, seatRange } from "../wording.js";
 import { button, field, form, h } from "./dom.js";
 
 /**
@@ -29,16 +29,15 @@ export function hostTools({ room, state, send, change }) {
 /** @param {InRoom} page */
 export function options(page) {
   const all = Object.entries(page.room.options);
-  // A television's audience must not read a quiz's answers, so texts are only ever opened in a dialog.
   return all.length > 0 && h("section.card.options", { "aria-label": "Options" }, all.map(([name, value]) => option(page, name, value)));
 }
 
-/** @param {InRoom} page @param {string} name @param {Option} value */
-function option({ send, change }, name, value) {
+/** A television never shows a text unasked, since it may hold a quiz's answers. @param {InRoom} page @param {string} name @param {Option} value */
+function option({ television, send, change }, name, value) {
   const label = h("span.grow", {}, name.replaceAll("_", " "));
   if (typeof value === "string") {
     const lines = value.trim().split("\n").length;
-    const summary = !value.trim() ? "not set" : lines > 1 || value.length > 24 ? `${lines} line${lines > 1 ? "s" : ""}` : value;
+    const summary = !value.trim() ? "not set" : television || lines > 1 || value.length > 24 ? counted(lines, "line") : value;
     const edit = button("", "Change", () => change({ dialog: "option", option: name }), { "aria-label": `Change ${name}` });
     return h("div.row", {}, label, h("span.faint.clip", {}, summary), edit);
   }
@@ -53,7 +52,7 @@ function option({ send, change }, name, value) {
 }
 
 /** @param {InRoom} page */
-export function optionEditor({ room, ui, send, change, tell }) {
+export function optionEditor({ room, ui, television, send, change, tell }) {
   /** @param {string} value */
   function set(value) {
     send({ action: "set_option", name: ui.option, value });
@@ -75,8 +74,13 @@ export function optionEditor({ room, ui, send, change, tell }) {
     ".stack",
     (filled) => set(filled.querySelector("textarea")?.value ?? ""),
     h("label.button.primary.picker", {}, "Choose a file", h("input.unseen", { type: "file", onchange })),
-    h("label.stack", {}, "Or type it here", h("textarea", { rows: 7, spellcheck: "false" }, String(room.options[ui.option] ?? ""))),
-    h("button", {}, "Save"),
+    h(
+      "details",
+      { open: !television },
+      h("summary", {}, "Or type it here"),
+      h("textarea", { rows: 7, spellcheck: "false", "aria-label": ui.option }, String(room.options[ui.option] ?? "")),
+      h("div.buttons", {}, h("button", {}, "Save")),
+    ),
   );
 }
 

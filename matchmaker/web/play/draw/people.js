@@ -1,6 +1,6 @@
 // Who is in the room, and how they stand.
 
-import { counted } from "../wording.js";
+import { counted, ordinal } from "../wording.js";
 import { avatar, icon } from "./art.js";
 import { button, h } from "./dom.js";
 
@@ -10,8 +10,7 @@ import { button, h } from "./dom.js";
  */
 
 const MAX_EMPTY_SEATS = 3;
-const PLACES = ["1st", "2nd", "3rd"];
-export const PODIUM_STEPS = PLACES.length;
+export const PODIUM_STEPS = 3;
 
 /** Names are anyone's to choose, `constructor` included. @param {Points} points @param {string} name */
 const pointsOf = (points, name) => (Object.hasOwn(points, name) ? points[name] : null);
@@ -81,6 +80,19 @@ function ranking(points) {
   return ranked.map(([name, score]) => ({ name, score, place: ranked.findIndex((other) => other[1] === score) + 1 }));
 }
 
+/** @param {InRoom} page @param {string} name @param {number} score */
+function gain({ room, result }, name, score) {
+  const change = result ? 0 : score - (pointsOf(room.pointsBefore, name) ?? score);
+  return change !== 0 && h("span.gain", { class: change < 0 && "loss" }, change > 0 && "+", figure(change));
+}
+
+/** Where this player stands, in a room too large to see that at a glance. @param {InRoom} page */
+export function ownStanding(page) {
+  const ranked = ranking(page.room.points);
+  const own = ranked.length > PODIUM_STEPS && ranked.find(({ name }) => name === page.room.you);
+  return own && h("p.row.standing", {}, h("span.grow", {}, `You are ${ordinal(own.place)} of ${ranked.length}`), gain(page, own.name, own.score), figure(own.score));
+}
+
 /** One stretch of the ranking, and this player wherever they stand below it. @param {InRoom} page @param {number} from @param {number} to */
 export function standings(page, from, to) {
   const ranked = ranking(page.room.points);
@@ -90,9 +102,7 @@ export function standings(page, from, to) {
     .map(({ name, score, place }) => {
       const share = `${best > 0 ? Math.max(0, (100 * score) / best) : 0}%`;
       const props = { key: name, class: name === page.room.you && "yours", style: { "--share": share } };
-      const gain = page.result ? 0 : score - (pointsOf(page.room.pointsBefore, name) ?? score);
-      const change = gain !== 0 && h("span.gain", { class: gain < 0 && "loss" }, gain > 0 && "+", figure(gain));
-      return h("li.row", props, h("span.place", {}, place), portrait(page, name), h("bdi.clip.grow", {}, name), change, h("b", {}, figure(score)));
+      return h("li.row", props, h("span.place", {}, place), portrait(page, name), h("bdi.clip.grow", {}, name), gain(page, name, score), h("b", {}, figure(score)));
     });
   return rows.length > 0 && h("ol.standings", { key: "standings", "aria-label": "Scores" }, rows);
 }
@@ -101,7 +111,7 @@ export function standings(page, from, to) {
 export function podium(page) {
   const ranked = ranking(page.room.points).slice(0, PODIUM_STEPS);
   const steps = ranked.map(({ name, score, place }) =>
-    h("li", { style: { "--place": String(place) } }, portrait(page, name), h("bdi.clip", {}, name), h("div", { class: place === 1 && "first" }, h("b", {}, PLACES[place - 1]), figure(score))),
+    h("li", { style: { "--place": String(place) } }, portrait(page, name), h("bdi.clip", {}, name), h("div", { class: place === 1 && "first" }, h("b", {}, ordinal(place)), figure(score))),
   );
   return steps.length > 1 && Boolean(page.result?.winners.includes(ranked[0].name)) && h("ol.podium", { "aria-label": "The best scores" }, steps);
 }

@@ -4,6 +4,7 @@ import { listed } from "../wording.js";
 import { avatar } from "./art.js";
 import { cellName, offered } from "./board.js";
 import { button, field, form, h } from "./dom.js";
+import { ownStanding } from "./people.js";
 import { asCard, cardFace, look, namesColour, paint, styled } from "./text.js";
 
 /**
@@ -20,36 +21,42 @@ const MAX_TEXT = 1000;
 
 /** @param {InRoom} page @param {Answer} answer */
 export function question(page, answer) {
-  const { room, state, send } = page;
+  const { room } = page;
   const { ask } = room;
-  const others = state.waiting_for.filter((name) => name !== room.you);
-  const skip = room.hosting && !room.local && (others.length > 0 || room.clock) && button(".quiet", "Skip", () => send({ action: "skip" }));
-  if (!ask) {
-    const value = room.answered?.value;
-    const waiting = others.length ? `Waiting for ${listed(others)}` : "One moment…";
-    return h(
-      "section.panel",
-      { key: "waiting", "aria-label": "Turn" },
-      h("div.row", {}, others.slice(0, 1).map((name) => avatar(name, state.bots.includes(name))), h("p.waiting", {}, waiting), skip, countdown(page)),
-      value && h("p.clip", {}, "You answered ", h("b", {}, typeof value === "string" ? value : cellName(room, value))),
-      timeBar(page),
-    );
-  }
+  if (!ask) return waiting(page);
+  const { all, onBoard } = offBoard(room, ask);
   // One short button beside the board, such as Undo, fits next to the prompt and leaves the board in view.
-  const inline = Boolean(ask.cells) && ask.choices?.length === 1 && ask.choices[0].length < 9 && offered(room).cells.length === ask.cells?.length;
+  const inline = onBoard && all.length === 1 && all[0].text.length < 9;
+  const typed = all.length > MAX_BUTTONS || !(ask.choices || ask.cells);
+  const answers = typed ? typing(page, ask, all, answer) : choices(page, all, onBoard || room.gridded, answer);
+  const whose = h("p.turn", {}, room.local ? `${ask.player}’s turn` : "Your turn", ask.secret && ", in secret");
+  const prompt = h("h2.prompt", { dir: "auto", tabindex: -1 }, styled(ask.prompt, ask.styles.prompt));
   return h(
     "section.panel.asking",
     { key: ask.id, "aria-label": "Question", class: !ask.secret && "bright", after: takeFocus },
-    h(
-      "div.row",
-      {},
-      h("div.grow", {}, h("p.turn", {}, room.local ? `${ask.player}’s turn` : "Your turn", ask.secret && ", in secret"), h("h2.prompt", { dir: "auto", tabindex: -1 }, styled(ask.prompt, ask.styles.prompt))),
-      inline && answers(page, ask, answer),
-      countdown(page),
-    ),
+    h("div.row", {}, h("div.grow", {}, whose, prompt), inline && answers, countdown(page)),
     timeBar(page),
     room.objection && h("p.problem", { role: "alert" }, room.objection),
-    !inline && answers(page, ask, answer),
+    !inline && answers,
+  );
+}
+
+/** @param {InRoom} page */
+function waiting(page) {
+  const { room, state, send } = page;
+  const others = state.waiting_for.filter((name) => name !== room.you);
+  const open = others.length > 0 || Boolean(room.clock);
+  const skip = room.hosting && !room.local && open && button(".quiet", "Skip", () => send({ action: "skip" }));
+  const value = room.answered?.value;
+  const sent = value && h("p.clip", {}, "You answered ", h("b", {}, typeof value === "string" ? value : cellName(room, value)));
+  const faces = others.slice(0, 1).map((name) => avatar(name, state.bots.includes(name)));
+  const status = others.length ? `Waiting for ${listed(others)}` : "One moment…";
+  return h(
+    "section.panel",
+    { key: "waiting", "aria-label": "Turn" },
+    (!open && ownStanding(page)) || h("div.row", {}, faces, h("p.waiting", {}, status), skip, countdown(page)),
+    room.objection ? h("p.problem", { role: "alert" }, room.objection) : sent,
+    timeBar(page),
   );
 }
 
@@ -75,17 +82,21 @@ function timeBar({ room: { clock }, now }) {
   return clock && h("div.time", { key: clock.ends, style: { scale: `${Math.max(0, next) || 0} 1` } });
 }
 
-/** @param {InRoom} page @param {Ask} ask @param {Answer} answer */
-function answers(page, ask, answer) {
-  const offer = offered(page.room);
-  const onBoard = new Set([...offer.choices, ...offer.cells]);
-  const cells = ask.cells?.filter((cell) => !onBoard.has(cell) && Math.min(...cell) >= 0) ?? [];
+/** The answers that the boards do not offer, and whether they offer any. @param {InRoom["room"]} room @param {Ask} ask */
+function offBoard(room, ask) {
+  const offer = offered(room);
+  const taken = new Set([...offer.choices, ...offer.cells]);
+  const cells = ask.cells?.filter((cell) => !taken.has(cell) && Math.min(...cell) >= 0) ?? [];
   /** @type {Choice[]} */
   const all = [
-    ...cells.slice(0, MAX_BUTTONS).map((value) => ({ text: cellName(page.room, value), value })),
+    ...cells.slice(0, MAX_BUTTONS).map((value) => ({ text: cellName(room, value), value })),
     ...(ask.choices ?? []).map((text, index) => ({ text, value: text, spans: ask.styles[`choices/${index}`] })),
-  ].filter(({ value }) => !onBoard.has(value));
-  if (all.length <= MAX_BUTTONS && (ask.choices || ask.cells)) return choices(page, all, onBoard.size > 0 || page.room.gridded, answer);
+  ];
+  return { all: all.filter(({ value }) => !taken.has(value)), onBoard: taken.size > 0 };
+}
+
+/** @param {InRoom} page @param {Ask} ask @param {Choice[]} all @param {Answer} answer */
+function typing(page, ask, all, answer) {
   const typed = page.ui.typed?.ask === ask.id ? page.ui.typed.text : "";
   const matching = all.filter(({ text }) => text.toLowerCase().includes(typed.trim().toLowerCase()));
   /** @param {{ target: HTMLInputElement }} event */
