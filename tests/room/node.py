@@ -166,10 +166,10 @@ class Node:
             case events.Error(code, text) | events.Left(code, text):
                 self.events.append(message)
                 message = Failure(code, text)
-            case events.Status():
+            case events.Status() | messages.Moving() | None:
                 message = NOT_FOUND
         if self.room:
-            self.step(inputs.RivalAnswered(source.number, message or NOT_FOUND))
+            self.step(inputs.RivalAnswered(source.number, message))
             if self.room:
                 self._end_search(NOT_FOUND)
         if self.dialling is not source:
@@ -182,7 +182,7 @@ class Node:
             return
         source.close_guests_end()
         if self.reconnection:
-            self.reconnection.hear_refusal(message or NOT_FOUND, source.claim, self.world.now)
+            self.reconnection.hear_refusal(message, source.claim, self.world.now)
 
     def _leave(self, left):
         self.left, self.alive, self.reconnection = left, False, None
