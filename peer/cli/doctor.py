@@ -13,7 +13,7 @@ from peer.ui import jsonl
 from peer.ui.text import one_line
 
 COLOURS = {"ok": "green", "note": "yellow", "problem": "red", "skipped": None}
-LABELS = {"mdns": "mDNS", "nat": "NAT"}
+LABELS = {"mdns": "mDNS", "nat": "NAT", "stun": "STUN"}
 INDENT = 26
 
 

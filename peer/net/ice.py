@@ -52,7 +52,7 @@ class Agent(aioice.Connection):
     async def outside_address(self, stun: Endpoint) -> Endpoint | None:
         """Where the STUN server sees the packets of our likeliest IPv4 address come from."""
         asker = next((each for each in self._protocols if ":" not in each.local_candidate.host), None)
-        if asker is None or (is_loopback(asker.local_candidate.host) and not is_loopback(stun.host)):
+        if asker is None or not may_ask(stun, self._interface):
             return None
         # A KeyError stands for an answer with no address in it.
         with suppress(OSError, TransactionError, KeyError):
@@ -135,18 +135,27 @@ class Agent(aioice.Connection):
 
 def allowed(candidates: Iterable[IceCandidate], interface: str | None) -> list[tuple[str, int, str]]:
     """Those that we may send checks to on another peer's word."""
-    confined = is_loopback(own_addresses(interface)[0])
+    confined = _is_confined(interface)
     return [
         (str(parse(each.host)), each.port, each.type)
         for each in candidates
         if _is_unicast(each.host)
         and each.port >= FIRST_UNPRIVILEGED_PORT
-        and is_loopback(each.host) == confined
+        and _is_loopback(each.host) == confined
         and (not parse(each.host).is_link_local or is_on_link(each.host))
     ]
 
 
-def is_loopback(host: str) -> bool:
+def may_ask(stun: Endpoint, interface: str | None) -> bool:
+    """A peer that keeps to loopback does not even look up the name of a server elsewhere."""
+    return _is_loopback(stun.host) or not _is_confined(interface)
+
+
+def _is_confined(interface: str | None) -> bool:
+    return _is_loopback(own_addresses(interface)[0])
+
+
+def _is_loopback(host: str) -> bool:
     return is_address(host) and parse(host).is_loopback
 
 

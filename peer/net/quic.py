@@ -23,10 +23,16 @@ ALPN = "peerlobby/1"
 PACKET_BYTES = 1200
 """The size that QUIC asks of every path, so that none needs probing."""
 MAX_DATAGRAM = 1150
+MAX_DATAGRAM_BACKLOG = 128 * 1024
+"""qh3 would queue datagrams without end while the path is slow."""
+PACKET_OVERHEAD = 27
+"""A short header and a tag. The rest of a packet is frames."""
 HANDSHAKE_SECONDS = 5.0
 CLOSE_SECONDS = 5.0
 PROBE_SECONDS = 0.5
 """UDP has no reset. A peer that has crashed is noticed only when its system refuses a packet."""
+LAST_PACKETS_SECONDS = 0.1
+"""The system reports a refusal ahead of packets that came before it."""
 
 LINES = 0
 """The ID of the guest's first stream. Any other is ignored."""
@@ -45,6 +51,7 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
         self._settled = asyncio.Event()
         """The handshake is over, for better or worse."""
         self._closing = self._ended = False
+        self._datagram_backlog = 0
         self._sending: asyncio.Handle | None = None
         self._alarm: asyncio.TimerHandle | None = None
 
@@ -75,7 +82,9 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
         """Of at most `MAX_DATAGRAM` bytes. Like any datagram, it may be lost."""
         if len(data) > MAX_DATAGRAM:
             raise ValueError(f"A datagram has at most {MAX_DATAGRAM} bytes.")
-        self._queue(self._quic.send_datagram_frame, data)
+        if self._datagram_backlog < MAX_DATAGRAM_BACKLOG:
+            self._datagram_backlog += _datagram_frame_size(data)
+            self._queue(self._quic.send_datagram_frame, data)
 
     # For asyncio
 
@@ -88,7 +97,7 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
     def error_received(self, exc: Exception) -> None:
         # Before the handshake, the other side may be between ICE's socket and its own.
         if self._settled.is_set() and isinstance(exc, ConnectionError):
-            self._loop.call_soon(self.abort)
+            self._loop.call_later(LAST_PACKETS_SECONDS, self.abort)
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.abort()
@@ -159,6 +168,8 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
     def _send_packets(self) -> None:
         for packet, _ in self._quic.datagrams_to_send(self._loop.time()):
             self._transport.sendto(packet)
+            # qh3 does not say how many datagrams wait, but it sends them ahead of any stream.
+            self._datagram_backlog = max(0, self._datagram_backlog - (len(packet) - PACKET_OVERHEAD))
 
     def _ring(self) -> None:
         self._alarm = None
@@ -215,6 +226,11 @@ def _configuration(*, is_client: bool, verify_mode: int | None = None) -> QuicCo
         max_datagram_frame_size=PACKET_BYTES,
         probe_datagram_size=False,
     )
+
+
+def _datagram_frame_size(data: bytes) -> int:
+    """With its type, and its length as a variable-length integer."""
+    return 1 + (1 if len(data) < 64 else 2) + len(data)
 
 
 def _destination_id(packet: bytes) -> bytes:

@@ -170,11 +170,12 @@ def test_a_port_is_kept_after_a_crash_and_never_taken_from_a_housemate(build, ot
 )
 def test_the_doctor_tries_each_path_and_leaves_nothing_behind(build, home, verdicts, summary):
     lab = build(home)
-    lab.directory()
+    lab.directory(stun=True)
     report = json.loads(lab.command(home, "doctor", "--json", "--directory", DIRECTORY).stdout)
     found = {check["name"]: check["verdict"] for check in report["checks"]}
-    working = dict.fromkeys(["interfaces", "mdns", "directory", "relay"], "ok")
+    working = dict.fromkeys(["interfaces", "mdns", "directory", "relay", "stun"], "ok")
     assert found == working | verdicts | {"sandbox": found["sandbox"], "firewall": "note"}
+    assert any("3478 sees this machine at 11.0.0.11," in check["message"] for check in report["checks"])
     assert summary in report["summary"]
     assert lab.forwarded(home) == []
 

@@ -17,6 +17,8 @@ def test_a_punched_room_survives_a_takeover_and_outlives_the_directory(build):
     directory = lab.directory(stun=True)
     members = host, heir, third = lab.match("b1", "b2", "b3")
     wait_for_paths(host, b2="direct", b3="direct")
+    assert "shows your address to the STUN server 11.0.0.2" in host.reach["message"]
+    assert "saw your address, 11.0.0.11," in host.all("reach")[-1]["message"]
     assert play_round(members) == "total 6"
     assert {room["heir"] for room in third.all("room")} == {"b2"}
 

@@ -10,6 +10,7 @@ from peer.net.handshake import Credential
 from peer.protocol.messages import IceCandidate
 from tests import stun
 from tests.net.doors import SECRET, End, call
+from tests.support import eventually
 
 
 async def punch(listener, door):
@@ -93,6 +94,18 @@ async def test_datagrams_pass_both_ways_up_to_the_limit(punched):
     for data in (b"", b"x" * quic.MAX_DATAGRAM):
         guest.send_datagram(data)
         assert await asyncio.wait_for(echoes.get(), 10) == data
+
+
+@pytest.mark.parametrize("size", [20, quic.MAX_DATAGRAM])
+async def test_a_flood_of_datagrams_is_dropped_rather_than_queued_and_leaves_no_debt(punched, size):
+    guest, host = map(quic.link_of, punched)
+    arrived = []
+    host.on_datagram = arrived.append
+    for _ in range(10 * quic.MAX_DATAGRAM_BACKLOG // size):
+        guest.send_datagram(b"x" * size)
+    await eventually(lambda: guest._datagram_backlog == 0)
+    await eventually(lambda: guest.send_datagram(b"last") or b"last" in arrived)
+    assert 0 < arrived.index(b"last") <= quic.MAX_DATAGRAM_BACKLOG // size + 1
 
 
 async def test_a_peer_on_loopback_asks_only_a_stun_server_on_loopback(monkeypatch):

@@ -22,6 +22,7 @@ class Reachability(Struct, kw_only=True):
     router: Endpoint | Failure | None = None
     directory: contract.Lease | Failure | None = None
     no_mdns: Failure | None = None
+    seen_by_stun: str | Failure | None = None
 
     @property
     def asks_router(self) -> bool:
@@ -73,7 +74,7 @@ class Reachability(Struct, kw_only=True):
             directory=self.listed,
             relay=self.relayed,
             addresses=[str(each) for each in self.endpoints],
-            message=" ".join([self.audience(), *self._mdns_reason(), *self._reasons()]),
+            message=" ".join([self.audience(), *self._mdns_reason(), *self._reasons(), *self._stun_notice()]),
         )
 
     def audience(self) -> str:
@@ -107,6 +108,19 @@ class Reachability(Struct, kw_only=True):
         waits_for_router = self.asks_router and self.router is None and not self.settings.address
         router = ["the router"] if waits_for_router else []
         return router + (["the directory"] if self.settings.directory and self.directory is None else [])
+
+    def _stun_notice(self) -> list[str]:
+        if not self.stun:
+            return []
+        if isinstance(self.seen_by_stun, Failure):
+            return [
+                f"The STUN server {self.stun.host} was asked for your address. {self.seen_by_stun.message}"
+            ]
+        if self.seen_by_stun:
+            return [f"The STUN server {self.stun.host} saw your address, {self.seen_by_stun}, and no more."]
+        if self.relayed and not self.outside:
+            return [f"Looking for one shows your address to the STUN server {self.stun.host}."]
+        return []
 
     def _mdns_reason(self) -> list[str]:
         return [self.no_mdns.message] if self.no_mdns and not self.listed else []

@@ -19,6 +19,7 @@ from peer.net.handshake import Credential
 from peer.protocol import events
 from peer.session.paths.base import Listing
 from peer.session.paths.diagnosis import Report, Symptoms, diagnose
+from peer.session.paths.punch import ask_stun
 from peer.session.paths.reach import HostPaths
 from peer.session.paths.search import search
 from peer.settings import Settings
@@ -33,6 +34,8 @@ async def examine(
         lan = None if settings.relay_only else await room.try_joining(settings, None)
         await room.wait_for_answers(on_wait)
         reachability = replace(room.reach.reachability)
+        if reachability.stun:
+            reachability.seen_by_stun = await ask_stun(settings, reachability.stun)
         relay = (
             await room.try_joining(replace(settings, relay_only=True), directory)
             if reachability.relayed

@@ -45,6 +45,7 @@ def diagnose(symptoms: Symptoms) -> Report:
         "nat": _nat(reachability),
         "directory": _directory(reachability),
         "relay": _relay(reachability, symptoms.relay),
+        "stun": _stun(reachability),
         "sandbox": _sandbox(symptoms.sandbox_is_built),
         "firewall": ("note", f"It cannot be tested from this side. {FIREWALL_HINT}"),
     }
@@ -119,6 +120,22 @@ def _relay(reachability: Reachability, trial: float | Failure | None) -> Finding
     if reachability.listed:
         return "note", "This directory has none, so the host or the guest needs an open port."
     return "skipped", "It needs a directory."
+
+
+def _stun(reachability: Reachability) -> Finding:
+    server, seen = reachability.stun, reachability.seen_by_stun
+    if reachability.settings.relay_only:
+        return "skipped", "--relay-only never punches."
+    if not reachability.listed:
+        return "skipped", "It needs a directory."
+    if server is None:
+        return "note", "This directory names no server, so two homes with no open port mostly use the relay."
+    if isinstance(seen, Failure):
+        return "problem", f"The server is {server}. {seen.message} Relayed guests will mostly stay relayed."
+    return "ok", (
+        f"{server} sees this machine at {seen}, which is all that it learns. Relayed guests move to a "
+        "direct path, unless a router gives each destination another port."
+    )
 
 
 def _sandbox(is_built: bool) -> Finding:

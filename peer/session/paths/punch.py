@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from matchmaker import contract
 from peer.errors import Failure
-from peer.net.addresses import Endpoint
+from peer.net.addresses import Endpoint, is_global
 from peer.net.connection import Connection
 from peer.protocol import messages
 from peer.session.paths.base import Entrance, HostSide, NetworkPath
@@ -25,6 +25,8 @@ HOSTS_GRACE_SECONDS = 2.0
 MAX_ATTEMPTS = 128
 MAX_ATTEMPTS_A_GUEST = 3
 """At once. Each lasts until it succeeds or times out, which bounds the packets that a guest can aim."""
+
+STUN_SILENT = Failure("stun_silent", "It did not answer, so UDP may be blocked here.")
 
 Exchange = Callable[[messages.IceOffer], Awaitable[messages.IceAnswer]]
 
@@ -63,8 +65,13 @@ class PunchEntrance(Entrance):
         host, listener = self.host, self.host.listener
         agent = ice.Agent(host.settings.interface, is_host=True)
         try:
-            from_afar = guest.path != "lan"
-            description = await agent.gather(host.reachability.stun if from_afar else None)
+            # Our outside address is of no use to a guest who has none, so STUN need not hear of us.
+            from_afar = any(is_global(each.host) and ":" not in each.host for each in offer.candidates)
+            stun = host.reachability.stun if from_afar else None
+            description = await agent.gather(stun)
+            if stun:
+                host.reachability.seen_by_stun = _outside_host(description) or STUN_SILENT
+                host.publish()
             await agent.meet(offer)
             agent.open_own_router()
             guest.send(messages.encode(messages.IceAnswer(offer.username, description)))
@@ -96,6 +103,25 @@ async def punch(settings: Settings, stun: Endpoint | None, exchange: Exchange) -
     finally:
         await agent.close()
     return await quic.secure_as_guest(route)
+
+
+async def ask_stun(settings: Settings, stun: Endpoint) -> str | Failure:
+    """The address at which it sees this machine."""
+    if not await load_libraries():
+        return Failure("no_library", "It was not asked, since aioice or qh3 is not installed.")
+    from peer.net import ice
+
+    if not ice.may_ask(stun, settings.interface):
+        return Failure("on_loopback", "It was not asked, since this machine is on loopback alone.")
+    agent = ice.Agent(settings.interface, is_host=True)
+    try:
+        return _outside_host(await agent.gather(stun)) or STUN_SILENT
+    finally:
+        await agent.close()
+
+
+def _outside_host(description: messages.IceDescription) -> str | None:
+    return next((each.host for each in description.candidates if each.type == "srflx"), None)
 
 
 async def load_libraries() -> bool:
