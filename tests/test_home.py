@@ -25,3 +25,14 @@ def test_a_room_and_a_seat_of_version_1_play_on(peer, tmp_path):
     bob.expect("show", text="total 6")
     ann.answer("stop")
     bob.expect("over", winners=["ann"])
+
+
+def test_a_room_of_version_2_plays_on_with_its_options_and_still_has_no_heir(peer, tmp_path):
+    shutil.copytree(SAMPLE.with_name("home-v2"), tmp_path / "ann", copy_function=shutil.copyfile)
+    ann = peer("ann", "host", "--resume", "--lan")
+    ann.expect("options", options={"password": "swordfish"})
+    ann.expect("say", text="Wrong.")
+    ann.answer("yes")
+    ann.expect("over", reason="finished")
+    ann.send("give_host", user="Bot")
+    assert "--no-heir" in ann.expect("error", code="bad_target")["message"]
