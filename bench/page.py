@@ -95,13 +95,15 @@ def quiz(pages: int) -> None:
     questions = "\n".join(f"What is {number} doubled?,{2 * number},0,1" for number in range(1, QUESTIONS + 1))
     options = "--set", f"questions={questions}", "--set", "pause=0", "--set", "seconds=60"
     with room("quiz", "--watch", "--no-heir", *options) as (host, link, browser), ExitStack() as stack:
-        pupils = [stack.enter_context(Phone(browser)) for _ in range(pages)]
-        for number, pupil in enumerate(pupils):
+        pupils = []
+        for number in range(pages):
+            pupils.append(pupil := stack.enter_context(Phone(browser)))
             pupil.page.add_init_script(PUPIL)
             pupil.join(link, f"pupil {number}")
+            print(f"{len(pupils)} of {pages} are seated", end="\r", flush=True)
         began, cpu = time.perf_counter(), cpu_seconds(host.process.pid)
         host.send("start")
-        over = host.expect("over", timeout=300)
+        over = host.expect("over", timeout=600)
         took, cpu = time.perf_counter() - began, cpu_seconds(host.process.pid) - cpu
         for pupil in pupils:
             pupil.button("Back to the room").wait_for()

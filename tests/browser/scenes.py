@@ -163,6 +163,10 @@ SCENES = {
     "scores": [joined(), quiz(waiting_for=[]), say("It was Jupiter."), over("Chidi", scores=POINTS), quiz()],
     "host-lobby": [*hosting(), room("Quiz", seats=8, description=quiz()["description"])],
     "watching-lobby": [*hosting(), quiz()],
+    "watching-crowd": [
+        *hosting(),
+        quiz(players=[f"{name} {initial}." for initial in "KMT" for name in CLASS[1:]][:32]),
+    ],
     "watching-quiz": [
         *hosting(),
         quiz(waiting_for=CLASS[3:9]),
@@ -188,8 +192,9 @@ def photograph(folder):
     with TemporaryDirectory() as temporary, chromium(temporary) as browser, serving() as link:
         for screen, scheme in product(SCREENS, ("light", "dark")):
             with Scripted(browser, screen, color_scheme=scheme) as phone:
+                phone.open(link)
                 for name, events in SCENES.items():
-                    phone.open(link, *events).page.screenshot(path=folder / f"{name}-{screen}-{scheme}.png")
+                    phone.restart(*events).page.screenshot(path=folder / f"{name}-{screen}-{scheme}.png")
 
 
 if __name__ == "__main__":

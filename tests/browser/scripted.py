@@ -51,7 +51,7 @@ class Scripted(Phone):
         """Quicker than opening the page again."""
         if events[0]["event"] == "entrance":
             return self.open(self.page.url, *events)
-        return self.tell({"event": "left", "reason": "left"}, *events)
+        return self.tell({"event": "left", "reason": "left"}).tell(*events)
 
     def tell(self, *events):
         self.page.evaluate(TELL, list(events))

@@ -10,13 +10,14 @@ import { button, h } from "./dom.js";
  */
 
 const MAX_EMPTY_SEATS = 3;
+const FIGURES = new Intl.NumberFormat(undefined, { maximumFractionDigits: 2 });
 export const PODIUM_STEPS = 3;
 
 /** Names are anyone's to choose, `constructor` included. @param {Points} points @param {string} name */
 const pointsOf = (points, name) => (Object.hasOwn(points, name) ? points[name] : null);
 
 /** @param {number} points */
-const figure = (points) => points.toLocaleString(undefined, { maximumFractionDigits: 2, notation: Math.abs(points) < 1e12 ? "standard" : "scientific" });
+const figure = (points) => (Math.abs(points) < 1e12 ? FIGURES.format(points) : points.toExponential(2));
 
 /** @param {InRoom} page @param {string} name */
 function portrait({ room, state }, name) {
