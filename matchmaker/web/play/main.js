@@ -95,7 +95,8 @@ function join(how) {
 }
 
 function leave() {
-  if (ui.leaving || !(view.room?.playing && view.room.seated)) return send({ action: "leave" });
+  const { room } = view;
+  if (ui.leaving || !(room?.playing && (room.seated || room.hosting))) return send({ action: "leave" });
   timers.leave = setTimeout(leave, LEAVING_MS);
   change({ leaving: true });
 }

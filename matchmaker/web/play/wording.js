@@ -63,7 +63,7 @@ export function outcome({ winners, reason }, you) {
 export function nextStep(room, hosting) {
   const missing = room.min_players - room.players.length;
   if (missing > 0) return `Waiting for ${counted(missing, "more player")}.`;
-  return hosting ? "Ready to start." : `Waiting for ${room.host} to start.`;
+  return hosting ? `Ready to start, with ${counted(room.players.length, "player")}.` : `Waiting for ${room.host} to start.`;
 }
 
 /** @param {Room} old @param {Room} now @param {string} you */
