@@ -152,7 +152,8 @@ def may_ask(stun: Endpoint, interface: str | None) -> bool:
 
 
 def _is_confined(interface: str | None) -> bool:
-    return _is_loopback(own_addresses(interface)[0])
+    own = own_addresses(interface)[0]
+    return not is_address(own) or _is_loopback(own)
 
 
 def _is_loopback(host: str) -> bool:

@@ -1,6 +1,8 @@
 """ICE, QUIC and moving a connection, on loopback."""
 
 import asyncio
+import struct
+from random import Random
 
 import pytest
 
@@ -49,6 +51,30 @@ async def test_quic_carries_lines_to_the_last_and_proves_the_listeners_certifica
     host.connection.close()
     assert [await guest.next() for _ in range(3)] == [b"x" * 3_000_000, b"last", None]
     assert await host.next() is None and guest.connection.closed_because is None
+
+
+def junk(count):
+    """Noise, and noise that begins as STUN or QUIC does."""
+    random = Random(1)
+    for _ in range(count):
+        body = random.randbytes(random.choice([0, 1, 4, 8, 40, 1200]))
+        kind = random.choice([0x01, 0x06, 0x08, 0x09, 0x20, 0x24, 0x8028, 0x802A])
+        attribute = struct.pack("!HH", kind, len(body)) + body
+        yield random.choice([b"", b"\x40", b"\xc0\0\0\0\1", b"\xf0\0\0\0\1", b"\x80\0\0\0\0"]) + body
+        yield struct.pack("!HHI12x", random.choice([1, 0x101]), len(attribute), 0x2112A442) + attribute
+
+
+async def test_stray_packets_disturb_neither_ice_nor_quic(punched):
+    guest, host = map(End, punched)
+    agent = ice.Agent("127.0.0.1", is_host=True)
+    await agent.gather(None)
+    [socket] = agent._protocols
+    for packet in junk(500):
+        for protocol in (socket, guest.connection.stream, host.connection.stream):
+            protocol.datagram_received(packet, socket.transport.get_extra_info("sockname"))
+    await agent.close()
+    guest.send(b"still here\n")
+    assert await host.next() == b"still here"
 
 
 async def test_a_crashed_host_is_noticed_without_waiting_for_its_silence(punched):

@@ -11,7 +11,8 @@ MOVE_CLAIM = "move:"
 """Before a seat, in the handshake of the connection that it moves to."""
 RETRY_SECONDS = 10, 60
 """A host's router may open its port only after the guest has come."""
-RELAPSE_SECONDS = 30
+RELAPSE_SECONDS = 0, 30, 120, 300
+"""By how often this guest has left this host's relay before."""
 
 
 class SeatedDoor(Door, Protocol):
@@ -47,7 +48,7 @@ class MoveSchedule:
 
     def delays(self, fingerprint: str) -> list[float]:
         """Before each attempt, for a guest who has just reached this host by the relay."""
-        return [RELAPSE_SECONDS * (2 ** self._moves[fingerprint] - 1), *RETRY_SECONDS]
+        return [RELAPSE_SECONDS[min(self._moves[fingerprint], len(RELAPSE_SECONDS) - 1)], *RETRY_SECONDS]
 
     def count(self, fingerprint: str) -> None:
         self._moves[fingerprint] += 1

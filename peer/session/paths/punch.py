@@ -22,7 +22,7 @@ CHECK_SECONDS = 6.0
 """How long ICE's checks go on."""
 HOSTS_GRACE_SECONDS = 2.0
 """The guest's checks begin later than the host's, by the time that the answer takes."""
-MAX_ATTEMPTS = 128
+MAX_ATTEMPTS = 32
 MAX_ATTEMPTS_A_GUEST = 3
 """At once. Each lasts until it succeeds or times out, which bounds the packets that a guest can aim."""
 
@@ -128,8 +128,8 @@ async def load_libraries() -> bool:
     """In a thread, since they take a quarter of a second, and a room is going on."""
     try:
         await in_thread(import_module, "peer.net.quic")
-    except ImportError as error:
-        log.info("There is no punching without %s", error.name)
+    except (ImportError, OSError) as error:
+        log.info("The libraries for punching did not load: %s", error)
         return False
     return True
 
