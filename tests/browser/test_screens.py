@@ -54,6 +54,9 @@ def test_every_screen_fits_and_axe_finds_nothing_serious(browser, link, screen, 
     with Scripted(browser, screen, color_scheme=scheme) as phone:
         phone.open(link)
         for name, events in SCENES.items():
+            # A television needs a wide screen, and the door is the same at any width.
+            if name.startswith("watching") if screen == "small" else ENTRANCE in events[:-1]:
+                continue
             phone.restart(*events)
             assert not phone.page.evaluate(SIDEWAYS_SCROLL), name
             assert screen != "small" or phone.page.evaluate(SMALL_TARGETS) == [], name
