@@ -41,10 +41,13 @@ def play(source: Path, folder: Path) -> tuple[float, float, float]:
     peer = subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     assert peer.stdin and peer.stdout
     for line in peer.stdout:
-        if json.loads(line)["event"] == "ask":
+        event = json.loads(line)["event"]
+        if event == "ask":
             moments.append(time.perf_counter())
             peer.stdin.write(b'{"action": "answer", "value": "yes"}\n')
             peer.stdin.flush()
+        elif event in ("over", "error"):
+            peer.stdin.close()
     _, _, usage = os.wait4(peer.pid, 0)
     began, asked, asked_again = moments
     return asked - began, asked_again - asked, usage.ru_maxrss / 1e3
