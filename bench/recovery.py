@@ -7,11 +7,11 @@ import os
 import sys
 import time
 
-from bench.pairs import new_lab, report
+from bench.pairs import MOVE_SECONDS, new_lab, report
 from tests.lab.lab import Lab, play_round, wait_for_one_room
 from tests.peers import Peer
 
-NEW_PATHS = {"direct": ("b1", "a2", "c3"), "relay": ("a1", "b2", "c3")}
+NEW_PATHS = {"direct": ("b1", "a2", "c3"), "relay": ("a1", "b2", "c3"), "punched": ("b1", "b2", "b3")}
 """A host, its heir and one more, by the path between the last two."""
 LONG_MATCH_STEPS = 3000
 OUTAGE_SECONDS = 3, 15, 40
@@ -20,31 +20,32 @@ LOSSY_SECONDS = 300
 
 def lose_host(lab: Lab, members: list[Peer], what: str, *, killed: bool) -> None:
     host, heir, third = members
+    time.sleep(MOVE_SECONDS)
     host.send("answer", value=1)
     heir.expect("ask")
     third.skip()
     began = time.monotonic()
     host.kill() if killed else lab.cut(host.home.name)
-    path = third.expect("joined")["path"]
+    third.expect("joined")
     heir.answer(1)
     third.expect("ask")
-    report(f"{what}, until the next move is played; new path {path}", began)
+    report(f"{what}, until the next move is played", began)
 
 
 def crash() -> None:
-    for homes in NEW_PATHS.values():
+    for path, homes in NEW_PATHS.items():
         for steps in (3, LONG_MATCH_STEPS):
             with new_lab(*homes) as lab:
                 members = lab.match(*homes)
                 for _ in range(steps // len(members) - 1):
                     play_round(members)
-                lose_host(lab, members, f"Host killed after {steps:,} steps", killed=True)
+                lose_host(lab, members, f"Host killed after {steps:,} steps, new path {path}", killed=True)
 
 
 def cut() -> None:
-    for homes in NEW_PATHS.values():
+    for path, homes in NEW_PATHS.items():
         with new_lab(*homes) as lab:
-            lose_host(lab, lab.match(*homes), "Host cut off", killed=False)
+            lose_host(lab, lab.match(*homes), f"Host cut off, new path {path}", killed=False)
 
 
 def address() -> None:
@@ -54,7 +55,7 @@ def address() -> None:
             began = time.monotonic()
             lab.renumber(homes[0], "11.0.0.101")
             for guest in members[1:]:
-                guest.expect("joined")
+                guest.expect("status", kind="reconnecting")
             wait_for_one_room(members)
             play_round(members)
             report(f"The address of a host in {homes[0]} changes, until all have played again", began)

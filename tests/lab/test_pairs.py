@@ -56,7 +56,7 @@ def test_housemates_meet_on_their_lan_though_the_router_has_no_hairpin(build):
     host = lab.host("f1")
     lab.drop("f1-2", "udp sport 5353")
     guest = lab.peer("f1-2", "join", host.link)
-    assert guest.expect("joined")["path"] == "lan"
+    guest.expect("joined", path="lan")
     chat(host, guest)
 
 

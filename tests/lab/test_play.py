@@ -20,7 +20,7 @@ def test_two_homes_finish_a_game_though_the_directory_dies_and_leave_no_mapping(
     directory = lab.directory()
     host = lab.host("a1")
     guest = lab.peer("c2", "join", host.link)
-    assert guest.expect("joined")["path"] == "direct"
+    guest.expect("joined", path="direct")
     guest.send("chat", text="good luck")
     host.expect("chat", text="good luck")
     host.send("start")
@@ -90,7 +90,7 @@ def test_a_capture_holds_neither_chat_nor_names_nor_the_secret(build):
     locator, secret = host.link.split("/")[-1].split("#")
     for node, path in [("f1-2", "lan"), ("b2", "direct"), ("h3", "relay")]:
         guest = lab.peer(node, "join", host.link, "--watch", name=f"Guest-from-{node}")
-        assert guest.expect("joined")["path"] == path
+        guest.expect("joined", path=path)
         guest.send("chat", text="for our eyes only")
         guest.expect("chat", text="for our eyes only")
         assert guest.finish() == 0

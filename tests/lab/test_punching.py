@@ -41,3 +41,16 @@ def test_a_guest_whose_punched_path_dies_falls_back_to_the_relay(build):
     guest.expect("joined", path="relay")
     wait_for_one_room(members)
     assert play_round(members) == "total 4"
+
+
+def test_a_guest_whose_call_was_slower_than_the_relay_ends_up_direct_without_udp(build):
+    lab = build("a1", "e2")
+    lab.directory()
+    host = lab.host("a1")
+    lab.drop("a1", "ip saddr 11.0.0.12")
+    guest = lab.peer("e2", "join", host.link)
+    assert guest.expect("joined")["path"] == "relay"
+    lab.run("a1", "nft delete table ip deaf")
+    guest.expect("joined", path="direct")
+    guest.send("chat", text="moved")
+    host.expect("chat", text="moved")

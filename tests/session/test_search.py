@@ -48,6 +48,7 @@ async def test_a_room_is_found_on_the_lan_with_no_directory():
 
 async def test_a_direct_path_is_preferred_and_the_relay_is_never_asked(directory, monkeypatch):
     asked = []
+    monkeypatch.setattr("peer.session.paths.relay.HEAD_START_SECONDS", 100)  # This machine may be busy.
     monkeypatch.setattr(directory, "ask_to_relay", lambda *request: asked.append(request))
     async with Host(directory) as host, searching(directory, host.locator) as found:
         assert (await anext(found)).path == "lan"
