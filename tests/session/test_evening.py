@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from bench.rig import family
+from matchmaker.contract import RELAY_ENDINGS
 from tests.client import Client
 from tests.directories import DirectoryProcess
 from tests.peers import GAMES, run_peer
@@ -126,3 +127,19 @@ def test_another_directory_serves_a_rooms_listing_and_nothing_else(peer, tmp_pat
         ada.expect("room", host="bob", players=["bob", "ada"])
         bob.send("start")
         ada.expect("say", text="own")
+
+
+def test_both_players_are_warned_before_the_relays_quota_ends_and_told_when_it_has(peer, tmp_path):
+    with DirectoryProcess(tmp_path / "directory", env={"MATCHMAKER_RELAY_DAILY_MB": "1.2"}) as directory:
+        _, ann, bob = peer.room(
+            "tictactoe", "ann", "bob", options=("--directory", directory.url, "--relay-only")
+        )
+
+        def notices(player):
+            return [status["message"] for status in player.all("status") if status["kind"] == "relay_quota"]
+
+        for _ in range(250):
+            ann.send("chat", text="x" * 1000)
+        wait_until(lambda: all(len(notices(player)) >= 2 for player in (ann, bob)))
+        assert notices(ann)[:2] == notices(bob)[:2]
+        assert [notice in RELAY_ENDINGS.values() for notice in notices(bob)[:2]] == [False, True]
