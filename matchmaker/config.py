@@ -11,6 +11,8 @@ from matchmaker.errors import SetupError
 
 DEFAULT_RELAY_MEGABYTES = 120
 """3.6 GB a month, which leaves the rest of a free tier's 5 GB for polls."""
+SHARES_PART = 1 / 3
+"""Unless it is set, shared ports get this much of the relay's budget again, on top."""
 DEFAULT_STUN = "stun.cloudflare.com:3478"
 
 
@@ -26,6 +28,7 @@ class Config:
     client_ip_header: str | None = None
     relays: tuple[str, ...] = ()
     relay_daily_bytes: int = DEFAULT_RELAY_MEGABYTES * 10**6
+    share_daily_bytes: int = round(relay_daily_bytes * SHARES_PART)
     stun: Endpoint | None = None
     max_wait: float = MAX_WAIT_SECONDS
     install_url: str | None = None
@@ -40,6 +43,8 @@ class Config:
 
     @classmethod
     def from_environment(cls, *, standalone: bool = False) -> Self:
+        relay_megabytes = _number("MATCHMAKER_RELAY_DAILY_MB", DEFAULT_RELAY_MEGABYTES)
+        share_megabytes = _number("MATCHMAKER_SHARE_DAILY_MB", relay_megabytes * SHARES_PART)
         return cls(
             instance=Path(_text("MATCHMAKER_INSTANCE") or "instance").absolute(),
             database_url=_text("DATABASE_URL"),
@@ -48,7 +53,8 @@ class Config:
             proxy_hops=int(_number("MATCHMAKER_PROXY_HOPS", 0, r"\d", "a number of proxies, from 0 to 9")),
             client_ip_header=_text("MATCHMAKER_CLIENT_IP_HEADER"),
             relays=_relays(_text("MATCHMAKER_RELAY"), standalone),
-            relay_daily_bytes=int(_number("MATCHMAKER_RELAY_DAILY_MB", DEFAULT_RELAY_MEGABYTES) * 10**6),
+            relay_daily_bytes=int(relay_megabytes * 10**6),
+            share_daily_bytes=round(share_megabytes * 10**6),
             stun=_stun(_text("MATCHMAKER_STUN") or DEFAULT_STUN),
             max_wait=min(_number("MATCHMAKER_MAX_WAIT", MAX_WAIT_SECONDS), MAX_WAIT_SECONDS),
             install_url=_without_git(_text("MATCHMAKER_INSTALL_URL")),

@@ -162,6 +162,12 @@ class RelayRequest(Struct, frozen=True):
     browser: bool = False
 
 
+class ShareRelayRequest(Struct, frozen=True):
+    """Asks the slot with this fingerprint to meet at a relay, for a tunnel to its shared ports."""
+
+    fingerprint: Digest
+
+
 class RelayPass(Struct, frozen=True):
     """Open a WebSocket to `url`, with `Authorization: Bearer PASS`. A bare path is the directory's own."""
 

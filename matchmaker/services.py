@@ -12,7 +12,7 @@ from matchmaker.logins import Logins
 from matchmaker.rates import Rates
 from matchmaker.relay.meetings import Meetings
 from matchmaker.relay.passes import Passes
-from matchmaker.relay.quota import Quota
+from matchmaker.relay.quota import Budget, Quota
 from matchmaker.stores import Stores
 
 
@@ -29,8 +29,12 @@ class Services:
         self.hub = Hub(live, each_tick=self.housekeeping.sweep_if_due)
         live.after_write = self.hub.nudge
         self.passes = Passes(secret, config.relays)
-        self.quota = Quota(live, secret, config.relay_daily_bytes)
-        self.meetings = Meetings(self.quota)
+        # Shared ports have bytes and places of their own, so that a game's traffic can never end a room.
+        self.room_relay = Meetings(Quota(live, secret, Budget.for_rooms(config.relay_daily_bytes)))
+        self.share_relay = Meetings(Quota(live, secret, Budget.for_shares(config.share_daily_bytes)))
+
+    def relay(self, *, share: bool) -> Meetings:
+        return self.share_relay if share else self.room_relay
 
 
 def installed() -> Services:

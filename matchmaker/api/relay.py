@@ -43,4 +43,4 @@ def meet() -> Response:
         each.removeprefix(PASS_PROTOCOL) for each in end.subprotocols if each.startswith(PASS_PROTOCOL)
     )
     grant = services.passes.check(next(offered, bearer()))
-    return Takeover(lambda: services.meetings.serve(grant, end))
+    return Takeover(lambda: services.relay(share=grant.share).serve(grant, end))

@@ -25,6 +25,7 @@ from matchmaker.contract import (
     RelayKnock,
     RelayPass,
     RelayRequest,
+    ShareRelayRequest,
 )
 from matchmaker.errors import Refusal
 from matchmaker.rates import Rate
@@ -116,19 +117,34 @@ def ask_to_dial(call: Call, locator: Locator, body: DialRequest) -> None:
 )
 def ask_to_relay(call: Call, locator: Locator, body: RelayRequest) -> RelayPass:
     """Get a pass to a relay, where the host is asked to come too."""
+    return _arrange_meeting(call, locator, body, share=False)
+
+
+@api.route(
+    "POST /rooms/<locator>/share-relay", "room_not_found relay_off relay_quota_address relay_quota_total"
+)
+def ask_to_relay_share(call: Call, locator: Locator, body: ShareRelayRequest) -> RelayPass:
+    """Get a pass to a relay for a shared port, which has a budget of its own."""
+    if not call.services.config.share_daily_bytes:
+        raise Refusal("relay_off", "This directory does not relay shared ports.")
+    return _arrange_meeting(call, locator, RelayRequest(body.fingerprint), share=True)
+
+
+def _arrange_meeting(call: Call, locator: str, body: RelayRequest, *, share: bool) -> RelayPass:
     call.spend(Rate.KNOCK)
     if not call.services.config.relays:
         raise Refusal("relay_off", "This directory does not relay.")
-    payer = call.services.quota.payer(call.client.network)
+    quota = call.services.relay(share=share).quota
+    payer = quota.payer(call.client.network)
     with call.guessing(locator), call.live.connect() as connection:
         topic, slot = rooms.find_slot(connection, locator, body.fingerprint)
         if not slot.relay:
             raise Refusal("relay_off", "This room's host does not use the relay.")
         if body.browser and not (slot.browsers and slot.noise_key):
             raise Refusal("browsers_off", "This room's host does not take guests in a browser.")
-        if quota := call.services.quota.exhausted(connection, payer):
-            raise Refusal(quota, RELAY_ENDINGS[quota], seconds_left_today())
-    guests, hosts = call.services.passes.issue(payer)
+        if spent := quota.exhausted(connection, payer):
+            raise Refusal(spent, RELAY_ENDINGS[spent], seconds_left_today())
+    guests, hosts = call.services.passes.issue(payer, share=share)
     feed.publish_alone(call.live, topic, RelayKnock(hosts, body.browser), rooms.KNOCK_SECONDS)
     return guests
 

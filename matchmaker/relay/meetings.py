@@ -92,7 +92,7 @@ class Meeting:
 
 class Meetings:
     def __init__(self, quota: Quota) -> None:
-        self._quota = quota
+        self.quota = quota
         self._open: dict[str, Meeting] = {}
         self._over: set[str] = set()
         """Those whose passes may still be good. Whoever comes late to one is not kept waiting."""
@@ -121,5 +121,5 @@ class Meetings:
         own = sum(meeting.payer == grant.payer for meeting in self._open.values() if not meeting.ended)
         if len(self._open) >= MAX_MEETINGS or own >= MAX_MEETINGS_PER_PAYER:
             return None
-        self._open[grant.meeting] = Meeting(grant.payer, self._quota)
+        self._open[grant.meeting] = Meeting(grant.payer, self.quota)
         return self._open[grant.meeting]

@@ -18,6 +18,8 @@ class Grant(NamedTuple):
     side: str
     payer: str
     """Whose quota the traffic counts against: the guest's, so that nobody can spend a host's."""
+    share: bool = False
+    """It is for a shared port, and counts against that budget."""
 
 
 class Passes:
@@ -26,11 +28,12 @@ class Passes:
         # In turn, so that a guest who could not reach one is sent to another.
         self._relays = itertools.cycle(relays)
 
-    def issue(self, payer: str) -> tuple[RelayPass, RelayPass]:
+    def issue(self, payer: str, *, share: bool = False) -> tuple[RelayPass, RelayPass]:
         """The guest's and the host's."""
         url, meeting = next(self._relays), secrets.token_urlsafe(12)
         guest, host = (
-            RelayPass(url, self._signer.dumps((meeting, side, payer))) for side in ("guest", "host")
+            RelayPass(url, self._signer.dumps(Grant(meeting, side, payer, share)))
+            for side in ("guest", "host")
         )
         return guest, host
 

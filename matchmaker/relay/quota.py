@@ -4,7 +4,7 @@ import hmac
 import time
 from collections import Counter
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import gevent
 from sqlalchemy import Connection
@@ -13,15 +13,29 @@ from matchmaker import tallies
 from matchmaker.database import UNAVAILABLE, Database
 
 DAY = 24 * 3600
-ADDRESS_SHARE = 3
-CONNECTION_SHARE = 6
 WARN_AT = 0.8
 FLUSH_BYTES = 64 * 1024
-TOTAL = "relay"
 
 
 def seconds_left_today() -> float:
     return DAY - time.time() % DAY
+
+
+class Budget(NamedTuple):
+    """How many bytes may be carried: in a day, for one address in a day, and for one connection."""
+
+    tally: str
+    total: int
+    address: int
+    connection: int
+
+    @classmethod
+    def for_rooms(cls, daily_bytes: int) -> Self:
+        return cls("relay", daily_bytes, daily_bytes // 3, daily_bytes // 6)
+
+    @classmethod
+    def for_shares(cls, daily_bytes: int) -> Self:
+        return cls("share", daily_bytes, daily_bytes // 2, daily_bytes // 2)
 
 
 class Usage(NamedTuple):
@@ -42,10 +56,10 @@ class Usage(NamedTuple):
 class Quota:
     """Counts every byte in memory, and now and then adds them to the tallies that all instances share."""
 
-    def __init__(self, database: Database, secret: str, daily_bytes: int) -> None:
+    def __init__(self, database: Database, secret: str, budget: Budget) -> None:
         self._database = database
         self._secret = secret.encode()
-        self._daily_bytes = daily_bytes
+        self._budget = budget
         self._day = 0
         self._stored: Counter[str] = Counter()
         """Each tally as it was last seen in the database."""
@@ -59,24 +73,24 @@ class Quota:
     def usage(self, payer: str, carried: int = 0) -> list[Usage]:
         """Of each quota that binds a connection which has `carried` so many bytes, the widest first."""
         self._turn_day()
-        total, own = (self._stored[name] + self._unstored[name] for name in _tallies(payer))
+        total, own = (self._stored[name] + self._unstored[name] for name in self._tallies(payer))
         return [
-            Usage("relay_quota_total", total, self._daily_bytes),
-            Usage("relay_quota_address", own, self._daily_bytes // ADDRESS_SHARE),
-            Usage("relay_quota_connection", carried, self._daily_bytes // CONNECTION_SHARE),
+            Usage("relay_quota_total", total, self._budget.total),
+            Usage("relay_quota_address", own, self._budget.address),
+            Usage("relay_quota_connection", carried, self._budget.connection),
         ]
 
     def exhausted(self, connection: Connection, payer: str) -> str | None:
         """The code of a daily quota that is used up, at any instance."""
         self._turn_day()
-        self._stored |= Counter(tallies.totals(connection, _tallies(payer)))
+        self._stored |= Counter(tallies.totals(connection, self._tallies(payer)))
         return next((each.code for each in self.usage(payer) if each.spent), None)
 
     def charge(self, payer: str, size: int) -> None:
         self._turn_day()
-        for name in _tallies(payer):
+        for name in self._tallies(payer):
             self._unstored[name] += size
-        if self._unstored[TOTAL] >= FLUSH_BYTES and not self._flushing:
+        if self._unstored[self._budget.tally] >= FLUSH_BYTES and not self._flushing:
             gevent.spawn(self.flush)  # The connection must not wait for the database.
 
     def flush(self) -> None:
@@ -101,6 +115,5 @@ class Quota:
             self._stored.clear()
             self._unstored.clear()
 
-
-def _tallies(payer: str) -> tuple[str, str]:
-    return TOTAL, f"{TOTAL}:{payer}"
+    def _tallies(self, payer: str) -> tuple[str, str]:
+        return self._budget.tally, f"{self._budget.tally}:{payer}"

@@ -36,6 +36,12 @@ def _address(_context: click.Context, _option: click.Parameter, text: str | None
 @click.option("--watch", is_flag=True, help="Take no seat in the game, as a teacher or a television does.")
 @click.option("--no-heir", is_flag=True, help="Send nobody the match, its options or its script.")
 @click.option("--no-browsers", is_flag=True, help="Take no guests in browsers.")
+@click.option(
+    "--share",
+    multiple=True,
+    metavar="PORT[/tcp|/udp]",
+    help="Carry this port of another game's server to your guests. May be repeated.",
+)
 @command_with("assignments", "web", *PLAYER)
 async def host(
     options: SharedOptions,
@@ -48,14 +54,16 @@ async def host(
     watch: bool,
     no_heir: bool,
     no_browsers: bool,
+    share: tuple[str, ...],
 ) -> None:
     """Open a room, and show its code.
 
-    GAME is a name from `peer games list`, a file, or publisher/name[@version]. It is tictactoe if left out.
+    GAME is a name from `peer games list`, a file, or publisher/name[@version]. If left out, it is tictactoe,
+    or with --share there is none.
     """
-    if resume and (game or public or watch or no_heir or options.assignments):
+    if resume and (game or public or watch or no_heir or share or options.assignments):
         raise click.UsageError(
-            "A resumed room is as it was: leave out GAME, --public, --watch, --no-heir and --set."
+            "A resumed room is as it was: leave out GAME, --public, --watch, --no-heir, --share and --set."
         )
     options.settings = replace(
         options.settings,
@@ -63,7 +71,7 @@ async def host(
         address=parse_address(address) if address else None,
         browsers=not no_browsers,
     )
-    opening = commands.Host(game or commands.Host().game, public, watch, no_heir, options.game_options)
+    opening = commands.Host(game or None, public, watch, no_heir, options.game_options, share)
     await _attend(options, commands.Resume() if resume else opening)
 
 
@@ -71,15 +79,18 @@ async def host(
 @click.argument("code", nargs=-1)
 @click.option("--watch", is_flag=True, help="Watch, and take no seat in the game.")
 @click.option("--at", metavar="HOST:PORT", callback=_address, help="Dial this address too.")
+@click.option("--same-ports", is_flag=True, help="Give the host's shared ports their own numbers here.")
 @command_with("web", *PLAYER)
-async def join(options: SharedOptions, code: tuple[str, ...], watch: bool, at: str | None) -> None:
+async def join(
+    options: SharedOptions, code: tuple[str, ...], watch: bool, at: str | None, same_ports: bool
+) -> None:
     """Join a room by its code or link."""
-    if not code and _full_screen(options) and not (watch or at):
+    if not code and _full_screen(options) and not (watch or at or same_ports):
         await _attend(options, None, ask_code=True)
         return
     typed = " ".join(code) or await _ask_for_code(options)
     codes.parse(typed)
-    await _attend(options, commands.Join(typed, watch, at))
+    await _attend(options, commands.Join(typed, watch, at, same_ports))
 
 
 @click.command()

@@ -72,6 +72,11 @@ class Directory:
         path, request = _path("rooms", locator, "relay"), contract.RelayRequest(fingerprint)
         return self._located(await self._call("POST", path, contract.RelayPass, request))
 
+    async def ask_to_relay_share(self, locator: str, fingerprint: str) -> contract.RelayPass:
+        """The same for a shared port. A directory from before they existed fails with `not_found`."""
+        path, request = _path("rooms", locator, "share-relay"), contract.ShareRelayRequest(fingerprint)
+        return self._located(await self._call("POST", path, contract.RelayPass, request))
+
     def _located(self, relay: contract.RelayPass) -> contract.RelayPass:
         if relay.url.startswith("/"):
             return replace(relay, url="ws" + self.url.removeprefix("http") + relay.url)

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from games.match import Option
 
 MAX_TEXT = 1000
+DEFAULT_GAME = "tictactoe"
 
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 
@@ -122,11 +123,17 @@ class SetOption(Command, frozen=True, tag="set_option"):
 class Host(Command, frozen=True, tag="host"):
     """Open a room."""
 
-    game: Text = "tictactoe"
+    game: Text | None = None
     public: bool = False
     watch: bool = False
     no_heir: bool = False
     options: dict[str, Option] = {}
+    share: tuple[int | str, ...] = ()
+
+    @property
+    def chosen_game(self) -> str | None:
+        """A room that shares a port needs none."""
+        return DEFAULT_GAME if self.game is None and not self.share else self.game
 
 
 class Resume(Command, frozen=True, tag="resume"):
@@ -139,6 +146,7 @@ class Join(Command, frozen=True, tag="join"):
     code: Text
     watch: bool = False
     at: Text | None = None
+    same_ports: bool = False
 
 
 class Quick(Command, frozen=True, tag="quick"):
@@ -150,7 +158,7 @@ class Quick(Command, frozen=True, tag="quick"):
 class Play(Command, frozen=True, tag="play"):
     """Play on this machine alone, at one keyboard or against computer players."""
 
-    game: Text = "tictactoe"
+    game: Text = DEFAULT_GAME
     bots: int = 0
     players: int | None = None
     seed: int | None = None

@@ -3,12 +3,18 @@
 Every string here may come from a stranger. Front ends show them as text and nothing more.
 """
 
-from msgspec import Struct, field
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
 
 from games.match import Cell, Option, Points, Styles
 
 Path = str
 """`lan`, `direct` or `relay`. Like every kind on the wire, it is open: a later version may add more."""
+Port = Annotated[int, Meta(ge=1, le=65535)]
+Protocol = Annotated[str, Meta(pattern=r"\A(tcp|udp)\Z")]
+PROTOCOLS = "tcp", "udp"
+MAX_SHARED_PORTS = 16
 
 
 class Event(Struct, frozen=True, tag_field="event"):
@@ -60,6 +66,7 @@ class Room(Event, frozen=True, tag="room"):
     invited: list[str]
     waiting_for: list[str]
     game: str
+    """Empty in a room that only shares ports."""
     seats: int
     locked: bool
     phase: str
@@ -83,6 +90,24 @@ class Connections(Event, frozen=True, tag="connections"):
     """How each guest reaches the host."""
 
     members: dict[str, Route]
+
+
+class SharedPort(Struct, frozen=True):
+    port: Port
+    protocol: Protocol
+
+
+class Share(SharedPort, frozen=True):
+    address: str
+    """What to give the game, on this machine."""
+
+
+class Shares(Event, frozen=True, tag="shares", omit_defaults=True):
+    """The host's shared ports. It replaces the last, and has none once they have closed."""
+
+    shares: list[Share]
+    users: dict[str, Path] = {}
+    """To the host alone: the guests whose games are using them."""
 
 
 class Chat(Event, frozen=True, tag="chat", omit_defaults=True):

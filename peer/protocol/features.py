@@ -12,7 +12,9 @@ LOG_2 = "log_2"
 """As the heir, it can hold version 2 of the match log, and all that comes with it."""
 YIELDING = "yielding"
 """As a host who calls a rival, it takes `yielding` for an answer."""
+SHARES = "shares"
+"""It takes a `share_offer`, and carries the host's ports to its own loopback."""
 BROWSER = "browser"
 """It is a page. It needs no script, and can follow only an heir who takes browsers."""
 
-OF_A_PEER = ROOM_CHANGES, BOARDS, CLOCKS, SCORES, LOG_2, YIELDING
+OF_A_PEER = ROOM_CHANGES, BOARDS, CLOCKS, SCORES, LOG_2, YIELDING, SHARES

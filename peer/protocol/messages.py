@@ -8,13 +8,12 @@ from msgspec import Meta, Struct
 from games.script import Script
 from peer.codes import Code
 from peer.protocol.commands import Command, Decline, RoomCommand, Text
-from peer.protocol.events import Event, RoomEvent
+from peer.protocol.events import MAX_SHARED_PORTS, Event, Port, RoomEvent, SharedPort
 from peer.protocol.state import Advance, Rank, State
 
 Token = Annotated[str, Meta(pattern=r"\A[\w-]{1,64}\Z")]
 KeyHash = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
 Features = Annotated[tuple[Annotated[str, Meta(max_length=32)], ...], Meta(max_length=64)]
-Port = Annotated[int, Meta(ge=1, le=65535)]
 
 
 class HeirAddress(Event, frozen=True, tag="heir_address"):
@@ -112,6 +111,14 @@ class Yielding(Event, frozen=True, tag="yielding"):
     greeting: Enter
 
 
+class ShareOffer(Event, frozen=True, tag="share_offer"):
+    """The host's shared ports, and what this guest proves in order to open a tunnel to them."""
+
+    ports: Annotated[tuple[SharedPort, ...], Meta(min_length=1, max_length=2 * MAX_SHARED_PORTS)]
+    claim: Annotated[str, Meta(max_length=64)]
+    password: Token
+
+
 class IceCandidate(Struct, frozen=True):
     host: Annotated[str, Meta(max_length=45)]
     port: Port
@@ -154,6 +161,7 @@ ToGuest = (
     | Moving
     | Yielding
     | IceAnswer
+    | ShareOffer
 )
 
 _encoder = msgspec.json.Encoder()

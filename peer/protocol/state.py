@@ -12,7 +12,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from games.match import Log, Option, Step
-from games.script import Script
+from games.script import MAX_PLAYERS, Script
 from peer.codes import Code
 from peer.protocol import events
 
@@ -22,6 +22,9 @@ HISTORY_CHARACTERS = 100_000
 # With the history and the script, a log of this size still fits the one line that carries it to the heir.
 MAX_LOG_STEPS = 20_000
 MAX_LOG_BYTES = 1_500_000
+
+NO_GAME = Script("", "Shared game", "", 1, MAX_PLAYERS, "")
+"""Stands for the script in a room that only shares ports, so that every peer can read its state."""
 
 
 class Seat(Struct, frozen=True):

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from games import options
 from peer.protocol import events, features, messages
 from peer.protocol.state import Advance
-from peer.room import narration, playing, rivalry, succession, turns, updates, views
+from peer.room import narration, playing, rivalry, sharing, succession, turns, updates, views
 from peer.room.attendance import Client
 from peer.room.effects import Save, Send, Wake
 from peer.room.room import HostedRoom
@@ -31,6 +31,7 @@ def _decide(room: HostedRoom) -> None:
     succession.name_heir(room)
     succession.prepare_handover(room)
     turns.proceed(room)
+    sharing.review(room)
 
 
 def _commit(room: HostedRoom) -> None:
@@ -89,6 +90,7 @@ def _catch_up(room: HostedRoom, client: Client) -> None:
         room.tell([client], line)
     if run or any(isinstance(line, events.Over) for line in lines):
         narration.send_table(room, client)
+    sharing.offer(room, client)
     if room.published.heir_address.hosts:
         room.tell([client], room.published.heir_address)
     if room.published.deadline is not None and features.CLOCKS in client.features:

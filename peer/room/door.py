@@ -2,7 +2,7 @@
 
 from peer.errors import Failure
 from peer.protocol import events
-from peer.room import invitations
+from peer.room import invitations, sharing
 from peer.room.room import HostedRoom
 
 MAX_WRONG_CODES = 20
@@ -19,7 +19,7 @@ def rivals_claim(host_seat: str) -> str:
 
 
 def password_for(room: HostedRoom, claim: str | None) -> str:
-    """What a guest must prove in the handshake: the code's secret, a seat's token, or a ticket."""
+    """What a guest must prove in the handshake: the code's secret, a seat's token, a ticket or a grant."""
     state = room.state
     if claim is None:
         if state.lock == "by_guesses":
@@ -32,6 +32,8 @@ def password_for(room: HostedRoom, claim: str | None) -> str:
         return seat.token
     if invitation := invitations.find(room, claim):
         return invitation.ticket
+    if grant := sharing.find(room, claim):
+        return grant.password
     raise Failure(*UNKNOWN_SEAT)
 
 

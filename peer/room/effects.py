@@ -60,6 +60,12 @@ class AnswerOffer(Struct, frozen=True):
     offer: IceOffer
 
 
+class RevokeShare(Struct, frozen=True):
+    """Close the tunnels that were opened with this claim, and all that they carry."""
+
+    claim: str
+
+
 class Ended(Struct, frozen=True):
     """This peer hosts no more."""
 
@@ -132,5 +138,16 @@ SandboxJob = Begin | Rebuild | Submit | Expire
 Errand = FindGame | Reload | Deliver | SeekRival
 Job = SandboxJob | Errand
 Effect = (
-    Send | Close | Save | Announce | ClaimListing | Adopt | AnswerOffer | Wake | StopSandbox | Ended | Job
+    Send
+    | Close
+    | Save
+    | Announce
+    | ClaimListing
+    | Adopt
+    | AnswerOffer
+    | RevokeShare
+    | Wake
+    | StopSandbox
+    | Ended
+    | Job
 )

@@ -25,7 +25,8 @@ def issue(room: HostedRoom, user: str) -> None:
     invitation = Ticket(new_id(room.random), new_token(room.random), user)
     state.invitations += (invitation,)
     room.door.invited_at[invitation.id] = room.now
-    room.outbox.put(Deliver(invitation, state.code.locator, state.script.name, room.setup.directory))
+    game = state.script.name or state.script.title
+    room.outbox.put(Deliver(invitation, state.code.locator, game, room.setup.directory))
 
 
 def find(room: HostedRoom, invitation_id: str | None) -> Ticket | None:

@@ -9,13 +9,14 @@ from games.answers import interpret
 from games.labels import Labels
 from games.match import Question
 from peer.protocol import commands, events, features, messages
+from peer.protocol.state import NO_GAME
 from peer.room import views
 from peer.room.attendance import Client
 from peer.room.room import HostedRoom
 
 
 def send_script(room: HostedRoom, clients: Iterable[Client]) -> None:
-    if not room.state.no_heir:
+    if not room.state.no_heir and room.state.script != NO_GAME:
         script = room.state.script
         peers = [client for client in clients if features.BROWSER not in client.features]
         room.tell(peers, messages.GameScript(script, script.sha256))

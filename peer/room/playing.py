@@ -7,7 +7,7 @@ from games.match import Log, Pause, Progress, Say, Score, Show, Step
 from games.versions import log_version
 from peer.errors import Failure
 from peer.protocol import events
-from peer.protocol.state import MAX_LOG_STEPS, Advance, HistoryLine, Match
+from peer.protocol.state import MAX_LOG_STEPS, NO_GAME, Advance, HistoryLine, Match
 from peer.room import chatting, narration, views
 from peer.room.effects import Begin, Rebuild, StopSandbox
 from peer.room.inputs import Replay
@@ -26,6 +26,11 @@ def require_waiting(room: HostedRoom) -> None:
         raise Failure("match_running", "A match is being played. That has to wait until it is over.")
 
 
+def require_game(room: HostedRoom) -> None:
+    if room.state.script == NO_GAME:
+        raise Failure("no_game", "This room has no game of its own. To play one here too, choose it first.")
+
+
 def require_run(room: HostedRoom) -> MatchRun:
     if not room.run:
         raise Failure(*NO_MATCH)
@@ -42,6 +47,7 @@ def require_part(room: HostedRoom, player: str) -> MatchRun:
 def line_up(room: HostedRoom) -> tuple[str, ...]:
     """Who would play if a match started now. Those who are away sit it out."""
     require_waiting(room)
+    require_game(room)
     script = room.state.script
     players = tuple(seat.name for seat in room.state.players if seat.id not in room.attendance.away)
     if len(players) < script.min_players:

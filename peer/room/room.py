@@ -30,6 +30,18 @@ class Setup:
     """The room's and its page's, which `--resume` takes again so that links keep working."""
     in_turn: bool = False
     """Everyone shares one keyboard, so each person's clock starts when the last has answered."""
+    shares: tuple[events.SharedPort, ...] = ()
+
+
+@dataclass(frozen=True)
+class ShareGrant:
+    """What a guest proves to open a tunnel. It is not the seat's token, which every heir has seen."""
+
+    claim: str
+    password: str
+    name: str
+    peer: str | None
+    """The key of the peer that it was given to."""
 
 
 @dataclass
@@ -60,6 +72,8 @@ class HostedRoom:
         self.run: MatchRun | None = None
         self.scene = Scene()
         self.ledger, self.outbox, self.published = Ledger(state), Outbox(), Published()
+        self.share_grants: dict[str, ShareGrant] = {}
+        """By seat."""
         self.receipts: list[tuple[Client, str]] = []
         """The commands that the input in hand has finished. Their senders hear so after all else."""
 

@@ -41,6 +41,7 @@ def enter(room: HostedRoom, client: Client, greeting: messages.Enter) -> None:
 
 def add_bot(room: HostedRoom) -> None:
     playing.require_waiting(room)
+    playing.require_game(room)
     _check_space(room, watch=False)
     room.state.put(Seat(new_id(room.random), "", _free_name(room, "Bot"), "bot"))
 

@@ -1,7 +1,7 @@
 """Who hosts: opening a room, naming its heir, taking over, and handing over."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from random import Random
 
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from peer import codes
 from peer.errors import Failure
 from peer.protocol import events, features, messages
 from peer.protocol.state import SEAT_HELD_SECONDS, Rank, Seat, State
-from peer.room import game_choice, names, playing, seating
+from peer.room import game_choice, names, playing, seating, sharing
 from peer.room.attendance import Client
 from peer.room.effects import Ended, StopSandbox
 from peer.room.room import HostedRoom, Setup, new_id, new_token
@@ -40,6 +40,7 @@ def open_room(
     seed: int | None = None,
     source: str | None = None,
     in_turn: bool = False,
+    shares: Iterable[int | str] = (),
 ) -> HostedRoom:
     host = Seat(
         new_id(random),
@@ -57,7 +58,9 @@ def open_room(
         options=game_choice.checked_options(script, options or {}),
         no_heir=no_heir,
     )
-    setup = Setup(source=source, seed=seed, in_turn=in_turn)
+    setup = Setup(
+        source=source, seed=seed, in_turn=in_turn, shares=sharing.checked_ports(shares, public=public)
+    )
     return HostedRoom(state, Tenure(now, Standing.CONFIRMED), setup, random)
 
 

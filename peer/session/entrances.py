@@ -39,7 +39,8 @@ def host(context: Context, script: Script, name: str, command: commands.Host) ->
         watch=command.watch,
         no_heir=command.no_heir,
         options=command.options,
-        source=command.game,
+        source=command.chosen_game,
+        shares=command.share,
     )
     return _open(context, room, SavedSeat(context), _venue(context, None))
 
@@ -54,7 +55,7 @@ def resume(context: Context) -> Membership:
         on_failure.callback(saved.release)
         kept = saved.load_room()
         room = succession.take_over(kept.state, kept.state.host.id, None, SystemRandom(), time.monotonic())
-        room.setup.source, room.setup.ports = kept.source, kept.ports
+        room.setup.source, room.setup.ports, room.setup.shares = kept.source, kept.ports, kept.shares
         membership = _open(context, room, saved, _venue(context, kept.directory))
         on_failure.pop_all()
     return membership
@@ -71,11 +72,11 @@ async def join(context: Context, command: commands.Join, name: str, *, insisted:
     venue = _venue(context, linked, at)
     member, named = Member(name, watch=command.watch), venue.directory_url
     context.emit(events.Status("finding", f"Looking for room {code.locator}."))
-    membership = await _return_to_seat(context, venue, code, member, insisted)
+    membership = await _return_to_seat(context, venue, code, member, insisted, command.same_ports)
     if membership is None:
         credential = Credential(None, code.secret)
         channel = await _find(context, venue, code.locator, credential, member, linked=linked is not None)
-        membership = _take_up(context, venue, member, channel, SavedSeat(context))
+        membership = _take_up(context, venue, member, channel, SavedSeat(context), command.same_ports)
     if named and not context.directory:
         hint = f"To join by code alone next time: peer config directory {named}"
         context.emit(events.Status("directory_hint", hint, done=True))
@@ -108,7 +109,7 @@ def parse_address(text: str) -> tuple[str, int]:
 
 
 async def _return_to_seat(
-    context: Context, venue: Venue, code: codes.Code, member: Member, insisted: bool
+    context: Context, venue: Venue, code: codes.Code, member: Member, insisted: bool, same_ports: bool
 ) -> Membership | None:
     """None when there is no saved seat that the room still knows."""
     if (found := SavedSeat.reclaim(context, code, member.name, insisted)) is None:
@@ -135,7 +136,7 @@ async def _return_to_seat(
                     raise Failure(failure.code, failure.message + hint) from None
             else:
                 on_failure.pop_all()
-                return _take_up(context, venue, member, channel, saved)
+                return _take_up(context, venue, member, channel, saved, same_ports)
 
 
 def _venue(context: Context, directory: str | None, at: tuple[str, int] | None = None) -> Venue:
@@ -157,9 +158,14 @@ async def _find(
 
 
 def _take_up(
-    context: Context, venue: Venue, member: Member, channel: RemoteChannel, saved: SavedSeat
+    context: Context,
+    venue: Venue,
+    member: Member,
+    channel: RemoteChannel,
+    saved: SavedSeat,
+    same_ports: bool = False,
 ) -> Membership:
-    membership = Membership(context, member, saved, venue)
+    membership = Membership(context, member, saved, venue, same_ports=same_ports)
     membership.join(channel)
     return membership
 

@@ -11,7 +11,7 @@ from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.net.handshake import Credential
 from peer.protocol import events, messages
-from peer.room import door, effects, inputs, rivalry, rules, views
+from peer.room import door, effects, inputs, rivalry, rules, sharing, views
 from peer.room.room import HostedRoom
 from peer.session.channel import RemoteChannel
 from peer.session.context import Context
@@ -22,6 +22,7 @@ from peer.session.referee import Referee
 from peer.session.saved import SavedSeat
 from peer.session.switchboard import LocalChannel, Switchboard
 from peer.session.venue import Venue
+from peer.share.host import ShareHost
 from peer.tasks import Tasks
 
 TICK_SECONDS = 0.25
@@ -44,6 +45,7 @@ class RoomHost:
         self._venue = Venue(context.settings, None)
         self._saved: SavedSeat | None = None
         self._paths: HostPaths | None = None
+        self._shares: ShareHost | None = None
 
     def open(self, venue: Venue, saved: SavedSeat, standby: Standby | None) -> None:
         """Let guests in. It must come before `connect`."""
@@ -55,6 +57,8 @@ class RoomHost:
         setup.directory, setup.ports = venue.directory_url, (paths.ports.room, paths.ports.page)
         paths.open(_listing(views.announcement(room, views.overview(room))))
         self._show_code(paths, room.state.code)
+        if setup.shares:
+            self._shares = ShareHost(setup.shares, self._context.emit)
 
     def connect(self, *, as_host: bool = True) -> LocalChannel:
         channel = self._switchboard.add_local()
@@ -87,6 +91,9 @@ class RoomHost:
             self.step(inputs.WrongCode())
 
     def admit(self, connection: Connection, seat: str | None) -> None:
+        if self._shares and (grant := sharing.find(self._room, seat)):
+            self._shares.admit(connection, grant.claim, grant.name)
+            return
         number = next(self._switchboard.numbers)
         self._switchboard.add(number, connection)
         self.step(inputs.Connected(number, seat))
@@ -134,6 +141,8 @@ class RoomHost:
             case effects.AnswerOffer(number, offer) if self._paths:
                 if guest := self._switchboard.get(number):
                     self._paths.on_offer(offer, guest)
+            case effects.RevokeShare(claim) if self._shares:
+                self._shares.revoke(claim)
             case effects.FindGame() | effects.Reload() | effects.Deliver() | effects.SeekRival():
                 self._tasks.start(self._run_errand(effect))
             case effects.Ended():
@@ -206,6 +215,11 @@ class RoomHost:
         self._referee.close()
         for step in (self._tasks.close(), self._switchboard.close()):
             self._closing.start(step)
+        if shares := self._shares:
+            self._shares = None
+            self._closing.start(shares.close())
+            if not ended.closed and ended.resumable:
+                self._context.emit(events.Shares([]))
         if self._paths:
             self._closing.start(self._paths.close(ended.closed))
 

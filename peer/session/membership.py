@@ -26,6 +26,7 @@ from peer.tasks import Tasks
 if TYPE_CHECKING:
     from peer.room.room import HostedRoom
     from peer.session.hosting import RoomHost
+    from peer.session.sharing import GuestShares
 
 STAGE_CHECK_SECONDS = 0.05
 PARTING_SECONDS = 0.3
@@ -34,7 +35,9 @@ log = logging.getLogger(__name__)
 
 
 class Membership(RoomSession):
-    def __init__(self, context: Context, member: Member, saved: SavedSeat, venue: Venue) -> None:
+    def __init__(
+        self, context: Context, member: Member, saved: SavedSeat, venue: Venue, *, same_ports: bool = False
+    ) -> None:
         super().__init__(context.emit)
         self._context, self._member, self._saved, self._venue = context, member, saved, venue
         venue.heirs = member.heir_addresses
@@ -42,6 +45,8 @@ class Membership(RoomSession):
         self._host: RoomHost | None = None
         self._last_host: RoomHost | None = None
         self._understudy = Understudy(context, member, self._tell_readiness)
+        self._same_ports = same_ports
+        self._shares: GuestShares | None = None
         self._joined = self._dismissed = False
         self._tasks, self._parting, self._moving = Tasks(), Tasks(), Tasks()
         self._moves = MoveSchedule()
@@ -62,7 +67,7 @@ class Membership(RoomSession):
 
         if self._last_host:
             self._last_host.stop_parting()
-        referee, standby = self._understudy.hand_over()
+        referee, standby = self._understudy.hand_over(room.state.script)
         host = RoomHost(self._context, room, referee)
         host.open(self._venue, self._saved, standby)
         self._host = self._last_host = host
@@ -87,6 +92,8 @@ class Membership(RoomSession):
         self._part()
         await self._tasks.close()
         await self._moving.close()
+        if self._shares:
+            await self._shares.close()
         await self._understudy.close()
         await self._parting.join()
         if self._dismissed:
@@ -140,7 +147,11 @@ class Membership(RoomSession):
                     log.info("Seated by a %s connection, under %s", self._channel.path, event.rank)
                     self._joined = True
                     self.emit(events.Joined(str(event.code), event.you, self._channel.path))
+                if self._shares:
+                    self._shares.follow(event)
                 self._remember(event)
+            case messages.ShareOffer():
+                self._take_shares(event)
             case messages.GameScript(script, sha256):
                 if not self._host and script.sha256 == sha256:
                     self._context.library.keep_from_host(script)
@@ -155,6 +166,15 @@ class Membership(RoomSession):
                 self.emit(event)
             case _:
                 self.emit(event)
+
+    def _take_shares(self, offer: messages.ShareOffer) -> None:
+        from peer.session.sharing import GuestShares  # Most rooms share nothing.
+
+        if self._member.seated and isinstance(self._channel, RemoteChannel):
+            self._shares = self._shares or GuestShares(
+                self._context, self._venue, same_ports=self._same_ports
+            )
+            self._shares.take_offer(offer, self._member.seated, self._channel)
 
     def _remember(self, seated: messages.Seated) -> None:
         venue = self._venue

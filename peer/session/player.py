@@ -14,6 +14,7 @@ from peer.errors import Failure
 from peer.home import Home
 from peer.protocol import commands
 from peer.protocol.events import Chat, Error, Event, Games, Joined, Left, Room, Status
+from peer.protocol.state import NO_GAME
 from peer.session import entrances, game_files
 from peer.session.context import Context
 from peer.session.history import HistoryFile, MatchRecorder, PastMatch
@@ -194,7 +195,7 @@ class Player:
                 # These may need a login, or a game, that a side request brings.
                 joining = self._side_requests.join()
                 await (self._unless_leaving(joining) if self._session else joining)
-            if isinstance(command, commands.Host | commands.Play | commands.SetGame):
+            if isinstance(command, commands.Host | commands.Play | commands.SetGame) and command.game:
                 game_files.remember(self._context.home, command.game)
 
             if isinstance(command, commands.EntryCommand):
@@ -265,8 +266,9 @@ class Player:
         context, name = self._context, self._account.name
         session: RoomSession
         match command:
-            case commands.Host(game):
-                session = entrances.host(context, await context.game_store.find(game), name, command)
+            case commands.Host(chosen_game=chosen):
+                script = NO_GAME if chosen is None else await context.game_store.find(chosen)
+                session = entrances.host(context, script, name, command)
             case commands.Resume():
                 session = entrances.resume(context)
             case commands.Join():

@@ -41,12 +41,16 @@ class RoomFile(storage.Stored):
     directory: str | None = None
     source: str | None = None
     ports: tuple[int | None, int | None] = (None, None)
+    shares: tuple[events.SharedPort, ...] = ()
 
     @classmethod
     def of(cls, state: State, setup: "Setup") -> Self:
         """As version 1 where that loses nothing, so that an earlier release can still resume it."""
-        needs_2 = state.no_heir or state.options or (state.match and state.match.log.version > 1)
-        return cls(state, setup.directory, setup.source, setup.ports, version=2 if needs_2 else 1)
+        newer_log = state.match and state.match.log.version > 1
+        needs_2 = state.no_heir or state.options or setup.shares or newer_log
+        return cls(
+            state, setup.directory, setup.source, setup.ports, setup.shares, version=2 if needs_2 else 1
+        )
 
 
 class SavedSeat:

@@ -10,7 +10,7 @@ from peer.net.connection import Connection
 from peer.protocol import events, messages
 from peer.room import effects, inputs
 from peer.session.channel import OnClose, OnMessage, hang_up, quota_notice
-from peer.tasks import Tasks
+from peer.tasks import Tasks, report_failure
 
 
 class LocalChannel:
@@ -28,7 +28,13 @@ class LocalChannel:
 
     def send(self, message: messages.ToHost) -> None:
         # Later, because the rules may be in the middle of delivering what this answers.
-        asyncio.get_running_loop().call_soon(self._step, inputs.Received(self.number, message))
+        asyncio.get_running_loop().call_soon(self._hand_in, message)
+
+    def _hand_in(self, message: messages.ToHost) -> None:
+        try:
+            self._step(inputs.Received(self.number, message))
+        except Exception as error:  # Otherwise the sender would wait for its receipt for ever.
+            report_failure(error)
 
 
 class Switchboard:

@@ -4,8 +4,10 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
+from games.script import Script
 from peer.errors import Failure
 from peer.protocol import events, messages
+from peer.protocol.state import NO_GAME
 from peer.room.member import Member
 from peer.session import referee
 from peer.session.context import Context
@@ -40,7 +42,7 @@ class Understudy:
     def keep_up(self) -> None:
         """The member's copy of the room may have come, grown or gone."""
         copy = self._member.copy
-        if copy:
+        if copy and copy.script != NO_GAME:
             self._needed.set()
         if copy and copy.match:
             if self._built:
@@ -53,9 +55,10 @@ class Understudy:
         else:
             self._referee.close()
 
-    def hand_over(self) -> tuple[referee.Referee, Standby | None]:
+    def hand_over(self, script: Script) -> tuple[referee.Referee, Standby | None]:
         """To this peer's own host, which closes them."""
-        self._needed.set()
+        if script != NO_GAME:
+            self._needed.set()
         handed = self._referee, self._standby
         self._referee, self._standby = referee.Referee(self._context.home.cache), None
         return handed

@@ -86,7 +86,7 @@ class _Lines:
                 self._last_ask = event
             case events.Over():
                 self._recap.clear()
-            case events.Hosting() | events.Reach():
+            case events.Hosting() | events.Reach() | events.Shares(shares=[_, *_]):
                 self._way_in_changed.set()
             case events.Lobby() | events.Room():
                 self._arrived = True
@@ -120,10 +120,10 @@ class _Lines:
         copied = None
         while await self._way_in_changed.wait():
             self._way_in_changed.clear()
-            if self._view.room and (way_in := share.way_in(self._view.room)) != copied:
-                copied = way_in
-                if await share.copy(way_in):
-                    await self._console.write(one_line(f"* Copied to the clipboard: {way_in}"))
+            if self._view.room and (wanted := share.most_wanted(self._view.room)) != copied:
+                copied = wanted
+                if await share.copy(wanted):
+                    await self._console.write(one_line(f"* Copied to the clipboard: {wanted}"))
 
     async def _count_down(self) -> None:
         while isinstance(self._console, PromptConsole):

@@ -36,7 +36,7 @@ def listing(name: str, view: View, paint: Paint | None = None) -> str:
             return table(options) or "* There are no options for you to set."
         case "link" if room and not room.local:
             friend = one_line(f"* Send a friend: {share.way_in(room)}")
-            return "\n".join([friend, *transcript.for_phones(room, paint)])
+            return "\n".join([friend, *transcript.for_phones(room, paint), *transcript.shared_ports(room)])
         case "link":
             return "* You are not in a room that others can join."
     return "\n".join(_help())

@@ -13,6 +13,11 @@ def way_in(room: RoomView) -> str:
     return (_port_is_open(room) and by_address(room)) or room.lan_link or f"peer join {room.code}"
 
 
+def most_wanted(room: RoomView) -> str:
+    """What a player will paste next: a guest, the address of the shared game; a host, the way in."""
+    return room.shares[0].address if room.shares and not room.hosting else way_in(room)
+
+
 def browser_link(room: RoomView) -> str | None:
     """The link for a QR code: the directory's if a browser can come by it, and else the LAN's."""
     if room.link and (reach := room.reach):

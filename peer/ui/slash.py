@@ -18,7 +18,7 @@ OWN_COMMANDS = {
     "invitations": "List the invitations that you hold.",
     "board": "Show the boards, the score and the question again.",
     "options": "List the game's options, if you are the host.",
-    "link": "Show how friends can join again.",
+    "link": "Show again how friends can join, and any shared ports.",
     "help": "Show this list.",
     "exit": "Leave and end the program. So do /quit, Ctrl-C and Ctrl-D.",
 }
@@ -60,7 +60,7 @@ class Slash:
             each.name.upper() if each.required else f"[{each.name.upper()}]" for each in self._arguments
         )
         for name, option in self._options.items():
-            value = "NAME=VALUE" if name == "set" else name.upper()
+            value = {"set": "NAME=VALUE", "share": "PORT"}.get(name, name.upper())
             words.append(f"[--{name}]" if option.type is bool else f"[--{name} {value}]")
         return " ".join(words)
 
@@ -77,12 +77,15 @@ class Slash:
         fields: dict[str, object] = {
             each.name: value for each, value in zip(self._arguments, values, strict=False)
         }
-        game_options = {}
+        game_options, shares = {}, list[str]()
         for option in options:
             name, *value = _name_and_value(option)
             if not (field := self._options.get(name.replace("_", "-"))):
                 raise self._misuse(f"There is no --{name}.")
-            if name != "set":
+            if name == "share":
+                shares += "".join(value).replace(",", " ").split() or [""]
+                fields[name] = shares
+            elif name != "set":
                 fields[field.name] = "".join(value).strip('"') or True
             elif len(pair := _name_and_value("".join(value))) == 2:
                 game_options[pair[0]] = pair[1]

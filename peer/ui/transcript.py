@@ -22,7 +22,7 @@ def follow(event: events.Event, view: View, paint: Paint | None = None) -> list[
     lines = [_marked(line, event, paint) for line in wording.narrate(event, view)]
     lines += _changes(event, view, paint)
     summary, link = _room_summary(view.room), view.room and share.browser_link(view.room)
-    expiring = _expiring_question(view.room)
+    expiring, shares = _expiring_question(view.room), view.room and view.room.shares
     view.fold(event)
     if not (room := view.room):
         return lines
@@ -30,6 +30,8 @@ def follow(event: events.Event, view: View, paint: Paint | None = None) -> list[
         lines.insert(0, "* Time is up.")
     if (new_summary := _room_summary(room)) and new_summary != summary:
         lines.append(new_summary)
+    if room.shares != shares:
+        lines += shared_ports(room)
     if isinstance(event, events.Ask):
         lines.append(question(event, room, paint))
     if isinstance(event, events.Hosting | events.Reach):
@@ -107,9 +109,9 @@ def _room_summary(room: RoomView | None) -> str | None:
     if room.local:
         return "* /start plays again." if room.result else None
     step = wording.next_step(state, room.you)
-    if room.hosting and len(state.players) >= state.min_players:
+    if room.hosting and state.game and len(state.players) >= state.min_players:
         step += " Type /start."
-    elif room.can_sit and not room.hosting:
+    elif room.can_sit and state.game and not room.hosting:
         step += " /sit takes a seat."
     company = f", with {wording.listed(state.players)}" if state.players else ""
     return f"* {wording.title(state)}{company}. {step}"
@@ -123,6 +125,14 @@ def _ways_in(event: events.Hosting | events.Reach, room: RoomView) -> Iterator[s
     yield f"* {one_line(event.message)}"
     if not event.directory and (by_address := share.by_address(room)):
         yield one_line(f"* If the code alone does not find you: {by_address}")
+
+
+def shared_ports(room: RoomView) -> Iterator[str]:
+    if room.shares and room.hosting:
+        yield f"* {wording.sharing(room)}"
+        return
+    for address, port in wording.shared_ports(room.shares).items():
+        yield f"* In your game, connect to {address} for the host's {port}."
 
 
 def for_phones(room: RoomView, paint: Paint | None) -> Iterator[str]:

@@ -22,6 +22,8 @@ class RoomView:
     reach: events.Reach | None = None
     state: events.Room | None = None
     connections: dict[str, events.Route] = field(default_factory=dict)
+    shares: list[events.Share] = field(default_factory=list)
+    share_users: dict[str, events.Path] = field(default_factory=dict)
     options: dict[str, Option] = field(default_factory=dict)
     """Only the host knows them."""
     boards: dict[str | None, events.Show] = field(default_factory=dict)
@@ -83,6 +85,8 @@ class RoomView:
                 self.reach = event
             case events.Connections():
                 self.connections = event.members
+            case events.Shares():
+                self.shares, self.share_users = event.shares, event.users
             case events.Options():
                 self.options = event.options
             case events.Room():

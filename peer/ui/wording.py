@@ -77,6 +77,8 @@ def _news(event: events.Event, view: View) -> Iterator[str]:
             for name, value in event.options.items():
                 if value != view.room.options[name]:
                     yield f"{name} is now {option(value)}."
+        case events.Shares() if view.room:
+            yield from _share_changes(view.room, event)
         case events.Left():
             yield farewell(event)
         case events.Status():
@@ -118,6 +120,28 @@ def _changes(old: events.Room, new: events.Room, you: str) -> Iterator[str]:
         yield "The room is locked." if new.locked else "The room is open again."
     if (old.phase, new.phase) == ("waiting", "playing"):
         yield f"{title(new)} begins."
+
+
+def _share_changes(room: RoomView, new: events.Shares) -> Iterator[str]:
+    if room.shares and not new.shares:
+        yield "The shared game has closed, because the room has another host."
+    for name, way in new.users.items():
+        if way != room.share_users.get(name):
+            yield f"{name}'s game is connected, {path(way)}."
+
+
+def shared_ports(shares: Sequence[events.Share]) -> dict[str, str]:
+    """What each address stands for, such as `port 6000 (TCP and UDP)`."""
+    alike: dict[tuple[str, int], list[str]] = {}
+    for share in shares:
+        alike.setdefault((share.address, share.port), []).append(share.protocol.upper())
+    return {address: f"port {port} ({' and '.join(kinds)})" for (address, port), kinds in alike.items()}
+
+
+def sharing(room: RoomView) -> str:
+    """For the host."""
+    users = f"In use by {listed(list(room.share_users))}." if room.share_users else "Not in use yet."
+    return f"You share {', '.join(shared_ports(room.shares).values())}. {users}"
 
 
 def listed(names: Sequence[str]) -> str:
@@ -187,6 +211,8 @@ def outcome(over: events.Over, room: RoomView | None) -> str:
 
 def next_step(state: events.Room, you: str) -> str:
     """What a room between matches is waiting for."""
+    if not state.game:
+        return "Chat here, and play in the game itself."
     if (missing := state.min_players - len(state.players)) > 0:
         return f"Waiting for {missing} more player{'s' * (missing > 1)}."
     return "Ready to start." if state.host == you else f"Waiting for {one_line(state.host)} to start."
@@ -205,7 +231,7 @@ def standing(room: RoomView, name: str) -> str:
         parts.append("LAN" if connection.path == "lan" else one_line(connection.path))
         if (delay := connection.round_trip_ms) is not None:
             parts.append("<1 ms" if delay < 1 else f"{delay:.0f} ms")
-    return " ".join(parts)
+    return " ".join(parts + ["in game"] * (name in room.share_users))
 
 
 def presence(user: events.User) -> str:

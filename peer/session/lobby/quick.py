@@ -57,8 +57,9 @@ class QuickMatch:
 
     async def enter(self) -> Membership:
         context = self._context
-        hosting = commands.Host(self._ref or commands.Host().game, public=True)
-        script = await context.game_store.find(hosting.game)
+        game = self._ref or commands.DEFAULT_GAME
+        hosting = commands.Host(game, public=True)
+        script = await context.game_store.find(game)
         self._game = script.name if self._ref else None
         context.emit(events.Status("finding", "Looking for a room that is waiting for players."))
         async with _nearby(context.settings) as nearby:

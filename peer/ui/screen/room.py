@@ -92,7 +92,7 @@ class RoomPage(Vertical):
         match event:
             case events.Chat():
                 self._chatting = True
-            case events.Status(kind="relay_quota"):
+            case events.Status(kind="relay_quota" | "share_quota"):
                 self._warn(event.message)
             case events.Room(phase="playing") if not (room and room.state and room.state.phase == "playing"):
                 self._qr_chosen, self._chatting = None, True

@@ -8,10 +8,12 @@ from textual.content import Content
 
 from peer.protocol import commands
 from peer.ui import share, wording
+from peer.ui.screen.copy_button import CopyButton
 from peer.ui.screen.dialogs import Dialog, InviteList
 from peer.ui.screen.games import ChangeList
 from peer.ui.screen.lettering import Headline
 from peer.ui.screen.options import OptionsForm
+from peer.ui.screen.shared_ports import SharedPorts
 from peer.ui.screen.widgets import Action, Handler, Label, person, plain, set_visible
 from peer.ui.view import RoomView, View
 
@@ -22,7 +24,8 @@ class WaitingPane(VerticalScroll, can_focus=False):
         self._view = view
         self._code = Headline()
         self._way_in = Label(id="way-in")
-        self._copy = Action("Copy", self._copy_by_request, id="copy", classes="small")
+        self._copy = CopyButton(id="copy")
+        self._shared_ports = SharedPorts()
         self._reach = Label(id="reach")
         self._game = Label(id="game")
         self._description = Label(id="description")
@@ -31,6 +34,7 @@ class WaitingPane(VerticalScroll, can_focus=False):
         self._copied: str | None = None
 
     def compose(self) -> ComposeResult:
+        yield self._shared_ports
         yield self._code
         yield self._way_in
         yield HorizontalGroup(self._copy, classes="buttons")
@@ -55,12 +59,13 @@ class WaitingPane(VerticalScroll, can_focus=False):
     def draw(self, room: RoomView, *, name_members: bool, wants_seat: bool) -> None:
         """`name_members` is for when the list of them is out of sight."""
         way_in = share.way_in(room)
+        self._copy.text = way_in
+        self._shared_ports.draw(room)
         self._code.put(room.code)
         self._way_in.put(plain("" if room.local else way_in))
         if room.reach and way_in != self._copied:
             self._copied = way_in
-            self._copy.rename("Copy")
-            self.run_worker(self._put_on_clipboard(way_in))
+            self._copy.copy()
         self._reach.put(Content("\n").join(map(plain, _reach_lines(room))))
         if (state := room.state) is None:
             return
@@ -78,27 +83,14 @@ class WaitingPane(VerticalScroll, can_focus=False):
             heading + Content(", ").join(map(person, guests)) if guests and name_members else Content()
         )
         set_visible(self, start=room.hosting, sit=room.can_sit, stand=room.seated, options=bool(options))
+        set_visible(self, next=bool(state.game), add_bot=bool(state.game))
         set_visible(
             self, game_controls=room.hosting, controls=room.hosting and not room.local, copy=not room.local
         )
         set_visible(self, lock=not state.locked, unlock=state.locked)
-        self.query_one("#start").disabled = len(state.players) < state.min_players
+        self.query_one("#start").disabled = len(state.players) < state.min_players or not state.game
         for button in ("#invite", "#add-bot"):
             self.query_one(button).disabled = len(state.players) >= state.seats
-
-    async def _put_on_clipboard(self, text: str) -> bool:
-        if copied := await share.copy(text):
-            self._copy.rename("✓ Copied")
-        return copied
-
-    def _copy_by_request(self) -> None:
-        async def copy(text: str) -> None:
-            if not await self._put_on_clipboard(text):
-                self.app.copy_to_clipboard(text)
-                self.notify("Asked your terminal to copy it. If it would not, hold Shift and select it.")
-
-        if self._view.room:
-            self.run_worker(copy(share.way_in(self._view.room)))
 
     def _opener(self, dialog: Callable[[View], Dialog]) -> Handler:
         return lambda: self.app.push_screen(dialog(self._view))

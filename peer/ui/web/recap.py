@@ -48,6 +48,7 @@ class Recap:
         if room := self._view.room:
             yield from self._arrival.values()
             yield from filter(None, [room.reach, self._qr, room.state, events.Connections(room.connections)])
+            yield from [events.Shares(room.shares, room.share_users)] if room.shares else []
             yield events.Options(room.options)
             if room.pass_keyboard:
                 yield events.Status("pass_keyboard", room.pass_keyboard, done=True)
