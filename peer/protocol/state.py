@@ -19,6 +19,8 @@ from peer.protocol import events
 SEAT_HELD_SECONDS = 120
 HISTORY_LINES = 200
 HISTORY_CHARACTERS = 100_000
+# A span takes no more bytes on the wire than this many characters may.
+SPAN_CHARACTERS = 15
 # With the history and the script, a log of this size still fits the one line that carries it to the heir.
 MAX_LOG_STEPS = 20_000
 MAX_LOG_BYTES = 1_500_000
@@ -41,6 +43,8 @@ class Seat(Struct, frozen=True):
     kicked: bool = False
     benched: bool = False
     """It watches only because the game has too few seats, and plays again when a larger one is chosen."""
+    superseded: bool = False
+    """Since it expired, someone else has gone by its name."""
 
 
 class Ticket(Struct, frozen=True):
@@ -57,7 +61,9 @@ class HistoryLine(Struct, frozen=True):
 
     @property
     def size(self) -> int:
-        return len(self.event.message if isinstance(self.event, events.Over) else self.event.text)
+        event = self.event
+        spans = sum(map(len, event.styles.values())) if isinstance(event, events.Say) else 0
+        return len(event.message if isinstance(event, events.Over) else event.text) + spans * SPAN_CHARACTERS
 
 
 class History(Struct):

@@ -5,6 +5,7 @@ from peer.protocol import events
 from peer.protocol.state import HistoryLine
 from peer.room import views
 from peer.room.attendance import Client
+from peer.room.match_run import MatchRun
 from peer.room.pace import BURST
 from peer.room.room import HostedRoom
 
@@ -27,7 +28,8 @@ def say(room: HostedRoom, client: Client, text: str) -> None:
         room.tell([each for each in room.attendance.audience.values() if each.name in group], line)
 
 
-def say_waiting(room: HostedRoom, waiting: list[tuple[Client, str]]) -> None:
+def say_waiting(room: HostedRoom, run: MatchRun) -> None:
+    waiting, run.waiting_chat = run.waiting_chat, []
     for client, text in waiting:
         # Whoever lost their connection meanwhile sends theirs again.
         if client.connection in room.attendance.clients:

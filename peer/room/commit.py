@@ -93,8 +93,10 @@ def _catch_up(room: HostedRoom, client: Client) -> None:
     sharing.offer(room, client)
     if room.published.heir_address.hosts:
         room.tell([client], room.published.heir_address)
-    if room.published.deadline is not None and features.CLOCKS in client.features:
-        room.tell([client], events.Clock(views.seconds_left(room)))
+    match = room.state.match
+    if match and match.log.version > 1 and features.CLOCKS in client.features:
+        running = room.published.deadline is not None
+        room.tell([client], events.Clock(views.seconds_left(room) if running else None))
     if run and run.told_to_wait:
         room.tell([client], playing.rebuilding_notice())
     if client is room.host and room.tenure.paused:

@@ -29,6 +29,8 @@ class Round:
     secret: bool
     race: bool
     asks_people: bool
+    revision: int
+    """Its questions go out once the heir holds this."""
     opened: float | None = None
     """None while the host cannot take answers."""
     deadline: float | None = None
@@ -38,6 +40,10 @@ class Round:
     thinking: dict[str, float] = field(default_factory=dict)
     """How long each computer player takes."""
     skipped: bool = False
+
+    @property
+    def times_answers(self) -> bool:
+        return self.race or self.seconds is not None
 
 
 @dataclass(eq=False)

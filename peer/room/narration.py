@@ -57,7 +57,7 @@ def send_table(room: HostedRoom, client: Client) -> None:
 def _plainly(event: events.Show | events.Score) -> events.Show | events.Say:
     """There is only one board, so all else becomes lines."""
     if isinstance(event, events.Score):
-        points = ", ".join(f"{name} {points:g}" for name, points in event.points.items())
+        points = ", ".join(f"{name} {round(points, 6)}" for name, points in event.points.items())
         return events.Say(f"Scores: {points or 'none'}")
     if event.name is None:
         return event

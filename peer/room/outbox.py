@@ -9,6 +9,8 @@ HEIR_PATIENCE_SECONDS = 2
 
 class Outbox:
     def __init__(self) -> None:
+        self.released = 0
+        """The latest revision that may be shown."""
         self._drafts: list[Effect] = []
         self._ready: list[Effect] = []
         # For each revision that the heir has yet to acknowledge: when it was sent, and what waits for it.
@@ -38,6 +40,7 @@ class Outbox:
         self._drafts.clear()
 
     def release(self, revision: int) -> None:
+        self.released = revision
         while self._held and self._held[0][0] <= revision:
             self._ready += self._held.popleft()[2]
 

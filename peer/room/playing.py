@@ -98,7 +98,7 @@ def restore(room: HostedRoom, run: MatchRun, replay: Replay) -> None:
     for client in room.attendance.audience.values():
         narration.send_table(room, client)
     _end_wait(room, run)
-    chatting.say_waiting(room, run.waiting_chat)
+    chatting.say_waiting(room, run)
 
 
 def log_step(room: HostedRoom, run: MatchRun, progress: Progress) -> None:
@@ -188,7 +188,9 @@ def end(room: HostedRoom, reason: str, message: str, winners: list[str] | None =
     state.match = room.run = None
     room.tenure.played_at = 0 if room.tenure.paused else state.revision + 1
     room.outbox.send_now(StopSandbox())
-    chatting.say_waiting(room, run.waiting_chat if run.rebuilding else [])
+    for client, _ in run.waiting_chat:
+        # It may have been meant for a team, and all would hear it now.
+        room.finish(client, "chat", Failure("no_match", "The match ended before that could be said."))
 
 
 def _show_next(room: HostedRoom, run: MatchRun) -> None:
@@ -209,7 +211,9 @@ def _round(room: HostedRoom, progress: Progress) -> Round:
     first = room.state.asked - len(progress.questions) + 1
     questions = {asked.player: (number, asked) for number, asked in enumerate(progress.questions, first)}
     asks_people = not questions.keys() <= set(views.bots(room.state))
-    return Round(questions, progress.seconds, progress.secret, progress.race, asks_people)
+    return Round(
+        questions, progress.seconds, progress.secret, progress.race, asks_people, room.state.revision
+    )
 
 
 def _end_wait(room: HostedRoom, run: MatchRun) -> None:

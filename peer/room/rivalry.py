@@ -125,9 +125,9 @@ def _face_higher_rank(room: HostedRoom, client: Client, greeting: messages.Enter
     """Any guest can name a rank. It is believed only of someone who knows our token, as an heir does."""
     state = room.state
     seat = state.seat(client.claim) or state.former_seat(client.claim)
-    proof = _proof(state.host, rank)
+    proof = _proof(state.host, rank).encode()
     if features.YIELDING in greeting.features and any(
-        hmac.compare_digest(proof, each) for each in greeting.proofs
+        hmac.compare_digest(proof, each.encode()) for each in greeting.proofs
     ):
         room.attendance.remove(client)
         room.outbox.send_now(Send((client.connection,), messages.Yielding(state.rank.seat, _as_guest(room))))

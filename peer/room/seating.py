@@ -43,7 +43,7 @@ def add_bot(room: HostedRoom) -> None:
     playing.require_waiting(room)
     playing.require_game(room)
     _check_space(room, watch=False)
-    room.state.put(Seat(new_id(room.random), "", _free_name(room, "Bot"), "bot"))
+    room.state.put(Seat(new_id(room.random), "", _claim_name(room, "Bot"), "bot"))
 
 
 def sit(room: HostedRoom, seat: Seat) -> None:
@@ -122,10 +122,14 @@ def give_up_on(room: HostedRoom, seat: Seat) -> None:
 def _reseat(room: HostedRoom, former: Seat) -> Seat:
     """Its part in the match, if that is still to be had; or else a seat where there is space."""
     state = room.state
-    if state.match and former.name in state.match.missing:
+    if state.match and former.name in state.match.missing and not former.superseded:
         seat = former
     else:
-        seat = replace(former, name=_free_name(room, former.name))
+        name = _claim_name(room, former.name, former)
+        own_lines = name == former.name and not former.superseded
+        seat = replace(
+            former, name=name, since=former.since if own_lines else state.history.last_id, superseded=False
+        )
         if former.role == "player" and not _can_play(room):
             seat = replace(seat, role="watcher", benched=True)
         _check_space(room, watch=seat.role == "watcher")
@@ -150,10 +154,11 @@ def _new_seat(room: HostedRoom, client: Client, greeting: messages.Enter) -> Sea
         invitations.end(room, client.claim, failure.code.removeprefix("room_"))
         raise
     invitations.accept(room, client.claim, greeting.name)
+    name = _claim_name(room, greeting.name)
     return Seat(
         invitation.id if invitation else new_id(room.random),
         invitation.ticket if invitation else new_token(room.random),
-        _free_name(room, greeting.name),
+        name,
         "watcher" if watch else "player",
         since=state.history.last_id,
         trusted=client.was_host,
@@ -181,8 +186,15 @@ def _check_players(room: HostedRoom) -> None:
         raise Failure("room_full", f"The room is full: {script.title} seats {script.max_players}.")
 
 
-def _free_name(room: HostedRoom, wanted: str) -> str:
-    return names.unique(wanted, [*views.players(room.state), *(seat.name for seat in room.state.seats)])
+def _claim_name(room: HostedRoom, wanted: str, claimant: Seat | None = None) -> str:
+    """A game knows its players by name, so a former seat that had this one loses what went with it."""
+    state = room.state
+    name = names.unique(wanted, [*views.players(state), *(seat.name for seat in state.seats)])
+    state.former_seats = tuple(
+        replace(seat, superseded=True) if seat.name == name and seat is not claimant else seat
+        for seat in state.former_seats
+    )
+    return name
 
 
 def _vacate(

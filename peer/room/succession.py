@@ -81,6 +81,7 @@ def take_over(
     others = [other for other in state.seats if other.id != seat and other.role != "bot"]
     witnesses = frozenset(other.id for other in others if other.role == "player" or other.id == last_host.id)
     tenure = Tenure(now, Standing.PROVISIONAL, witnesses, now + STEP_BACK_SECONDS * stepping_back)
+    tenure.successor = moving.to if moving and stepping_back else None
     if state.match and last_host.id == seat and not moving:
         tenure.played_at = state.revision  # A saved match may have a step that the heir never got.
     room = HostedRoom(state, tenure, Setup(), random)
@@ -95,6 +96,8 @@ def take_over(
 def review(room: HostedRoom) -> None:
     """Confirm a takeover once an earlier player is back. With none left to wait for, play on alone."""
     tenure, present = room.tenure, room.attendance.present
+    if tenure.successor in present:
+        tenure.confirmable_at = 0
     if tenure.standing is Standing.CONFIRMED or room.now < tenure.confirmable_at:
         return
     was_paused = tenure.paused

@@ -46,6 +46,8 @@ class Tenure:
     witnesses: frozenset[str] = frozenset()
     """The seats from before this host, whose return confirms it."""
     confirmable_at: float = 0
+    successor: str | None = None
+    """The seat that it handed the room to before stepping back in. Once that is here, nobody else hosts."""
     played_at: int = 0
     """The last revision at which this host moved a match on."""
     heir_since: float = 0

@@ -18,6 +18,7 @@ THINKING_SECONDS = 1.5, 4.0
 # With less time than this on the clock, a computer player is quicker in proportion.
 UNHURRIED_SECONDS = 6
 
+TOO_LATE = "stale_answer", "Too late: that question is no longer open."
 PAUSED = "match_paused", "The match is paused until another player is back."
 
 
@@ -57,7 +58,9 @@ def proceed(room: HostedRoom) -> None:
     if not run.job and not room.tenure.handover and (job := _next_job(room, run)):
         run.job = job
         room.outbox.send_now(job)
-    ending = run.next and not run.next.questions
+    # To a program written for version 1, a last answer is done only when the match is over.
+    match = room.state.match
+    ending = run.next and not run.next.questions and match and match.log.version == 1
     if room.tenure.handover or not (ending or (run.job and not run.sender)):
         for client, action in run.unfinished:
             room.finish(client, action)
@@ -110,53 +113,61 @@ def take_outcome(room: HostedRoom, job: SandboxJob, outcome: SandboxOutcome) -> 
 
 
 def _open(room: HostedRoom, round_: Round) -> None:
-    round_.opened = room.now
-    if round_.seconds is not None:
-        # After a takeover the clock starts afresh, and only once everyone has had time to come back.
-        tenure = room.tenure
-        regathered = tenure.began + REGATHER_SECONDS if tenure.witnesses & room.attendance.away.keys() else 0
-        round_.deadline = max(room.now, regathered) + round_.seconds
+    """Time runs from when the players can see the question."""
+    if round_.times_answers and room.state.heir and room.outbox.released < round_.revision:
+        return
+    # After a takeover it starts afresh, and only once everyone has had time to come back.
+    tenure = room.tenure
+    regathered = tenure.began + REGATHER_SECONDS if tenure.witnesses & room.attendance.away.keys() else 0
+    round_.opened = max(room.now, regathered)
+    round_.deadline = None if round_.seconds is None else round_.opened + round_.seconds
 
 
 def _next_job(room: HostedRoom, run: MatchRun) -> SandboxJob | None:
     """Computer players who are ready go first, so that an answer that was sent early waits for them."""
-    round_, bots = run.round, set(views.bots(room.state))
-    if round_ and (bot := _ready_bot(room, round_, bots)):
-        return Submit(bot, None, _elapsed(round_, round_.thinking.get(bot, 0)))
-    if job := _next_offer(room, run, bots):
-        return job
+    round_ = run.round
     if not round_:
+        return _next_offer(room, run)
+    if round_.opened is None:
         return None
-    if round_.deadline is not None:
-        return Expire() if round_.skipped or room.now >= round_.deadline + GRACE_SECONDS else None
-    return Submit(next(iter(round_.questions)), None) if round_.skipped else None
+    if bot := _ready_bot(room, round_, round_.opened):
+        return Submit(bot, None, _elapsed(round_, round_.thinking.get(bot, 0)))
+    if job := _next_offer(room, run):
+        return job
+    if _is_over(round_, room.now):
+        return Expire()
+    return Submit(room.random.choice(list(round_.questions)), None) if round_.skipped else None
 
 
-def _ready_bot(room: HostedRoom, round_: Round, bots: set[str]) -> str | None:
+def _is_over(round_: Round, time: float) -> bool:
+    return round_.deadline is not None and (round_.skipped or time >= round_.deadline + GRACE_SECONDS)
+
+
+def _ready_bot(room: HostedRoom, round_: Round, opened: float) -> str | None:
+    bots = set(views.bots(room.state))
     asked = [player for player in round_.questions if player in bots]
-    if not asked or (round_.seconds is None and not round_.race):
+    if not (asked and round_.times_answers):
         return next(iter(asked), None)
     for bot in asked:
         if bot not in round_.thinking:
-            usual = room.random.uniform(*THINKING_SECONDS)
-            round_.thinking[bot] = usual * min(1, (round_.seconds or UNHURRIED_SECONDS) / UNHURRIED_SECONDS)
+            hurry = min(1, (round_.seconds or UNHURRIED_SECONDS) / UNHURRIED_SECONDS)
+            round_.thinking[bot] = room.random.uniform(*THINKING_SECONDS) * hurry
     first = min(asked, key=round_.thinking.__getitem__)
     # Once every person has answered, there is nobody left to keep pace with.
     last_to_answer = round_.asks_people and len(asked) == len(round_.questions)
-    return first if last_to_answer or room.now >= (round_.opened or 0) + round_.thinking[first] else None
+    return first if last_to_answer or room.now >= opened + round_.thinking[first] else None
 
 
-def _next_offer(room: HostedRoom, run: MatchRun, bots: set[str]) -> Submit | None:
+def _next_offer(room: HostedRoom, run: MatchRun) -> Submit | None:
     round_ = run.round
-    for player, offer in list(run.offers.items()):
-        client, answer, at = offer
-        asked = run.questions.get(player)
-        nobody_is_asked = run.questions.keys() <= bots
-        if not asked and answer.id is None and nobody_is_asked and player not in run.too_late:
-            continue  # It was sent ahead, and what it waits for is no person.
+    for player, (client, answer, at) in list(run.offers.items()):
+        if answer.id is None and player not in run.too_late and _may_be_sent_ahead(run):
+            continue
         del run.offers[player]
-        if not (asked and round_):
+        if not (round_ and (asked := round_.questions.get(player))):
             room.finish(client, "answer", _not_asked(run, player))
+        elif _is_over(round_, at):
+            room.finish(client, "answer", Failure(*TOO_LATE))
         elif answer.id not in (None, asked[0]):
             _refuse(room, client, Failure("stale_answer", "That question is no longer open."))
         else:
@@ -166,6 +177,11 @@ def _next_offer(room: HostedRoom, run: MatchRun, bots: set[str]) -> Submit | Non
     return None
 
 
+def _may_be_sent_ahead(run: MatchRun) -> bool:
+    """An answer waits out a sleep, unless it would gain by being first."""
+    return run.next is not None and run.next.seconds is None and not run.next.race
+
+
 def _elapsed(round_: Round, seconds: float) -> float | None:
     return None if round_.seconds is None else round(max(0.0, min(seconds, round_.seconds)), 2)
 
@@ -173,7 +189,7 @@ def _elapsed(round_: Round, seconds: float) -> float | None:
 def _not_asked(run: MatchRun, player: str) -> Failure:
     if player in run.too_late:
         run.too_late.remove(player)
-        return Failure("stale_answer", "Too late: that question is no longer open.")
+        return Failure(*TOO_LATE)
     if not run.round or run.round.secret:
         return Failure("not_your_turn", "It is not your turn.")
     return Failure("not_your_turn", f"It is not your turn. Waiting for {', '.join(run.questions)}.")

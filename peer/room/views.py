@@ -139,9 +139,9 @@ def table(room: HostedRoom, name: str) -> list[events.Show | events.Score]:
 
 def seconds_left(room: HostedRoom) -> float | None:
     round_ = room.run and room.run.round
-    if not round_ or round_.deadline is None or round_.seconds is None:
+    if not round_:
         return None
-    return round(max(0, min(round_.seconds, round_.deadline - room.now)), 1)
+    return round_.seconds if round_.deadline is None else round(max(0, round_.deadline - room.now), 1)
 
 
 def question(room: HostedRoom, name: str) -> events.Ask | None:

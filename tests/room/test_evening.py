@@ -3,9 +3,9 @@
 import pytest
 from msgspec.structs import replace
 
-from games.match import ChatGroups, Pause, Say, Score, Show
-from peer.protocol import commands, events
-from peer.protocol.state import SEAT_HELD_SECONDS
+from games.match import ChatGroups, Pause, Say, Score, Show, Span
+from peer.protocol import commands, events, messages
+from peer.protocol.state import HISTORY_CHARACTERS, SEAT_HELD_SECONDS
 from peer.room import playing, turns
 from peer.room.tenure import REGATHER_SECONDS
 from tests.room.toy_game import SCRIPT, SECONDS, TIMED, ToyGame
@@ -71,7 +71,11 @@ def test_a_takeover_never_shortens_anyones_time():
     world.wait(9, pace=1)
     ann.crash()
     world.wait(2 + REGATHER_SECONDS + 9, pace=1)
-    assert (world.hosts, cat.ask.seconds, len(bob.room.state.match.log.steps)) == ([bob], 10, 1)
+    assert (world.hosts, cat.ask.seconds, len(bob.room.state.match.log.steps)) == (
+        [bob],
+        10 + REGATHER_SECONDS,
+        1,
+    )
     world.wait(3, pace=1)
     assert last_step(world).answers == dict.fromkeys(NAMES)
 
@@ -245,3 +249,81 @@ def test_at_one_keyboard_each_persons_clock_starts_when_the_last_has_answered():
         world.wait(SECONDS - 1, pace=1)
         do(node, commands.Answer(1))
     assert last_step(world).elapsed == dict.fromkeys(NAMES, SECONDS - 1)
+
+
+def test_a_namesake_from_before_gets_neither_the_part_nor_the_secrets():
+    world = World(names=["ann", "cat", "bob"])
+    ann, _, first = world.nodes
+    first.crash()
+    world.wait(SEAT_HELD_SECONDS + 2, pace=1)
+    second = world.join("bob")
+    do(ann, commands.Start())
+    second.crash()
+    world.wait(SEAT_HELD_SECONDS + 2, pace=1)
+    for node in (first, second):
+        node.restart()
+        world.wait(1)
+    assert (first.seat.you, second.seat.you, ann.view.bots) == ("bob-2", "bob", [])
+    assert b"hand of bob" not in b"".join(first.received)
+
+
+@pytest.mark.parametrize(("style", "refusals"), [({}, []), ({"race": True}, ["not_your_turn"])])
+def test_an_answer_sent_ahead_waits_out_a_sleep_unless_speed_counts(style, refusals):
+    world, ann, bob, _ = started(outputs=(Pause(2),), **style)
+    do(bob, commands.Answer("blind"))
+    world.wait(3, pace=1)
+    assert (errors(bob), "bob" in ann.view.waiting_for) == (refusals, bool(refusals))
+
+
+@pytest.mark.parametrize("wolf_is_a_person", [True, False])
+def test_an_outsider_is_told_the_same_whoever_is_asked_in_secret(wolf_is_a_person):
+    _, _, bob, cat = started(everyone=False, secret=True, seconds=30.0)
+    do(bob, *[commands.QuitGame()] * (not wolf_is_a_person))
+    do(cat, commands.Answer("who is there?"))
+    assert [error.message for error in cat.all(events.Error)] == ["It is not your turn."]
+
+
+def test_a_silent_heir_costs_nobody_their_time():
+    world, ann, bob, cat = started(seconds=3.0)
+    bob.side = 1
+    do(ann, commands.Skip())
+    world.wait(5, pace=0.25)
+    do(cat, commands.Answer("in time"))
+    assert (errors(cat), ann.view.waiting_for) == ([], ["ann", "bob"])
+
+
+def test_refused_answers_do_not_hold_off_the_expiry():
+    world, ann, bob, _ = started(seconds=3.0)
+    for node in (ann, bob):
+        node.do(commands.Answer("bad"))
+        world.deliver_up(node.wire)
+        world.tick(4)
+    world.drain()
+    assert (errors(bob), last_step(world).answers) == (["stale_answer"], dict.fromkeys(NAMES))
+
+
+def test_a_teams_chat_is_never_let_out_by_a_match_that_ends_while_it_is_rebuilt():
+    world, ann, bob, cat = started(outputs=(ChatGroups((("cat",),)),))
+    ann.crash()
+    world.drain()
+    world.tick(1.1)
+    bob.jobs.clear()
+    world.wait(1)
+    do(cat, commands.Chat("between us"))
+    do(bob, commands.EndMatch())
+    assert (bob.all(events.Chat), errors(cat)) == ([], ["no_match"])
+
+
+def test_the_last_to_answer_can_chat_and_skip_through_the_final_sleep():
+    world, ann, bob, cat = started(outputs=(Pause(30),), length=1)
+    do(ann, commands.Skip())
+    for node in (bob, cat, ann):
+        do(node, commands.Answer(1))
+    do(ann, commands.Chat("drum roll"), commands.Skip())
+    assert (len(cat.all(events.Chat)), cat.view.phase, world.now) == (1, "waiting", 0)
+
+
+def test_colours_count_towards_the_history_that_the_heir_is_sent():
+    rainbow = {"text": tuple(Span(n, n + 1, "#ff00ff", "#00ff00", True) for n in range(1000))}
+    _, ann, *_ = started(outputs=(Say("x" * 1000, styles=rainbow),) * 100)
+    assert len(messages.encode(messages.Copy(ann.room.state))) < 6 * HISTORY_CHARACTERS

@@ -229,7 +229,7 @@ def test_a_guest_who_names_a_high_rank_is_not_believed():
     rank = Rank(9, True, 99, cat.seat.seat)
     guess = rivalry._proof(ann.room.state.seat(cat.seat.seat), rank)
     claim = {"claim": cat.seat.seat, "password": cat.seat.token}
-    impostor = world.join("cat", greeting=[replace(enter, rank=rank, proofs=(guess,)), ready], **claim)
+    impostor = world.join("cat", greeting=[replace(enter, rank=rank, proofs=(guess, "é")), ready], **claim)
     assert [error.code for error in impostor.all(events.Error)] == ["stale_host"]
     assert (world.hosts, ann.view.epoch) == ([ann], 1)
 

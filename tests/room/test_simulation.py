@@ -289,5 +289,5 @@ def test_it_finds_the_lost_history_when_a_host_steps_back_in_at_once(monkeypatch
 
 def test_it_finds_a_host_that_does_not_wait_for_its_heir(monkeypatch):
     monkeypatch.setattr(Outbox, "hold", lambda *_: None)
-    with pytest.raises(AssertionError, match="an answer that was seen is lost"):
+    with pytest.raises(AssertionError, match=r"an answer (that was seen is lost|was shown twice)"):
         run(single_crash, 1)
