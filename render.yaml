@@ -18,6 +18,9 @@ services:
       # Rooms, the lobby and the relay stay on this instance's disk, so that database can sleep.
       - key: MATCHMAKER_LIVE_DATA
         value: local
+      # With the default of 40, a fully used relay would leave next to nothing of the month's 5 GB.
+      - key: MATCHMAKER_SHARE_DAILY_MB
+        value: 24
       # What the pages tell newcomers to install: an archive of this repository, such as
       # https://github.com/OWNER/REPO/archive/HEAD.zip.
       - key: MATCHMAKER_INSTALL_URL

@@ -51,8 +51,8 @@ def test_a_month_in_the_lobby_and_in_rooms_costs_no_query(start, outside, skip_a
         done(host.announce(relay=True, summary=SUMMARY))
         done(site("POST /rooms/K7MQ/relay", {"fingerprint": host.fingerprint}))
         assert len(host.knocks()) == 1
-        site.services.quota.charge("someone", 1000)
-        site.services.quota.flush()
+        site.services.room_relay.quota.charge("someone", 1000)
+        site.services.room_relay.quota.flush()
         bo.news()
         done(ada("PUT /lobby/presence", {"state": "in_room"}))
         with site.parked(lambda: bo.news() and bo.news(wait=20)) as poll:

@@ -319,8 +319,8 @@ def test_daily_quotas_are_shared_by_instances_and_end_at_midnight(start, databas
     done(host.announce(relay=True))
 
     def spend(address, size):
-        there.services.quota.charge(there.services.quota.payer(address), size)
-        there.services.quota.flush()
+        there.services.room_relay.quota.charge(there.services.room_relay.quota.payer(address), size)
+        there.services.room_relay.quota.flush()
 
     spend("11.0.0.2", 999)
     done(ask(here.at("11.0.0.2"), host))
