@@ -14,6 +14,8 @@ export function connect(onEvent) {
   window.tell = (event) => onEvent({ ...event, ...checked(event) });
   return { send: (command) => sent.push(command) };
 }"""
+LOAD_THE_REST = """Promise.all(["room", "host"].map((name) =>
+  import(new URL(`draw/${name}.js`, document.scripts[0].src)))).then(() => {})"""
 TELL = "events => { events.forEach(tell); return new Promise(requestAnimationFrame); }"
 
 
@@ -44,7 +46,7 @@ class Scripted(Phone):
         self.page.goto("about:blank")
         self.page.goto(link)
         self.page.wait_for_function("() => document.styleSheets.length === 3")
-        self.page.evaluate("import(document.querySelector('[href$=\"draw/room.js\"]').href).then(() => {})")
+        self.page.evaluate(LOAD_THE_REST)
         return self.tell(*events)
 
     def restart(self, *events):

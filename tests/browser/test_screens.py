@@ -63,13 +63,20 @@ def test_every_screen_fits_and_axe_finds_nothing_serious(browser, link, screen, 
             assert phone.accessibility_faults() == [], name
 
 
-def test_the_page_is_under_60_kb_and_names_every_module_ahead():
+def imported(module):
+    """The module and all that it needs before it can run."""
+    names = re.findall(r'^import .* from "(.+)";$', module.read_text(), re.MULTILINE)
+    return {module}.union(*(imported((module.parent / name).resolve()) for name in names))
+
+
+def test_the_page_is_under_60_kb_and_asks_for_its_first_modules_at_once():
+    names = re.findall(r'play/(\S+\.js)"', (static.PLAY / static.INDEX).read_text())
+    assert {static.PLAY / name for name in names} == imported(static.PLAY / "main.js")
     files = [path for path in static.PLAY.rglob("*") if path.suffix in static.CONTENT_TYPES]
-    names = [path.relative_to(static.PLAY).as_posix() for path in files]
-    index = (static.PLAY / static.INDEX).read_text()
-    assert {name for name in names if name not in index} == {static.INDEX, "net/own.js"}
-    sent = [name for name in names if name != "net/own.js"]
-    assert sum(len(static.play().answer(name, takes_gzip=True)[0]) for name in sent) < 60_000
+    answers = [
+        static.play().answer(path.relative_to(static.PLAY).as_posix(), takes_gzip=True) for path in files
+    ]
+    assert sum(len(body) for body, _ in answers) < 60_000
 
 
 def test_the_door_takes_a_name_a_mended_code_and_a_wish_to_watch(phone, link):

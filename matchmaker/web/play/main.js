@@ -28,6 +28,8 @@ const timers = { frame: 0, tick: 0, toast: 0, leave: 0 };
 let lastChat = "";
 /** @type {typeof import("./draw/room.js").roomScreen | undefined} */
 let roomScreen;
+/** @type {typeof import("./draw/host.js") | undefined} */
+let hostControls;
 
 /** The room's own files arrive while a name is typed and the host is found. */
 async function loadRoom() {
@@ -37,6 +39,15 @@ async function loadRoom() {
   });
   [{ roomScreen }] = await Promise.all([import("./draw/room.js"), ...sheets]);
   redraw();
+}
+
+async function loadHostControls() {
+  hostControls = await import("./draw/host.js");
+  redraw();
+}
+
+function missingFile() {
+  change({ toast: "Part of the page did not arrive. Reload it: your seat is kept." });
 }
 
 /** Private browsing may refuse storage, and then the page simply forgets. @param {() => void} use */
@@ -51,6 +62,7 @@ function withStorage(use) {
 /** @param {Event} event */
 function receive(event) {
   view.fold(event, Date.now());
+  if (event.event === "own_player") loadHostControls().catch(missingFile);
   if (event.event === "joined") ui.named = true;
   if (event.event === "left") {
     ui.dialog = null;
@@ -119,9 +131,10 @@ function draw() {
   const { room } = view;
   const television = Boolean(room && page.wide && !room.seated && !room.local && (ui.television ?? room.hosting));
   const result = room?.result && room.result !== ui.dismissed ? room.result : null;
+  const host = room?.hosting ? hostControls : undefined;
   document.documentElement.classList.toggle("large", television);
   render(root, [
-    room?.state && roomScreen ? roomScreen({ ...page, room, state: room.state, television, result }) : doorScreen(page),
+    room?.state && roomScreen ? roomScreen({ ...page, room, state: room.state, television, result, host }) : doorScreen(page),
     ui.toast && !ui.dialog && h("p.toast", { role: "alert", key: ui.toast }, ui.toast),
   ]);
   clearTimeout(timers.tick);
@@ -135,5 +148,5 @@ withStorage(() => {
 });
 wide.addEventListener("change", redraw);
 const player = connect(receive);
-loadRoom().catch(() => change({ toast: "Part of the page did not arrive. Reload it: your seat is kept." }));
+loadRoom().catch(missingFile);
 redraw();

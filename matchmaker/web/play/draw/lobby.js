@@ -4,7 +4,6 @@ import { nextStep, outcome, seatRange, title } from "../wording.js";
 import { icon, qrCode } from "./art.js";
 import { button, h } from "./dom.js";
 import { shareButton } from "./door.js";
-import { hostTools, options } from "./host.js";
 import { gathering, huddle } from "./people.js";
 
 /** @import { InRoom } from "./page.js" */
@@ -30,8 +29,8 @@ export function lobby(page) {
     ),
     room.hosting && invitation(page),
     gathering(page),
-    h("div.buttons.tools", {}, room.hosting && hostTools(page), seatButton(page)),
-    room.hosting && options(page),
+    h("div.buttons.tools", {}, page.host?.hostTools(page), seatButton(page)),
+    page.host?.options(page),
     !room.hosting && invitation(page),
   );
 }

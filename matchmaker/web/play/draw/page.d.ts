@@ -42,6 +42,8 @@ export interface InRoom extends Page {
   room: RoomView;
   state: Room;
   television: boolean;
+  /** The host's controls, while this player is the host. A guest never loads them. */
+  host: typeof import("./host.js") | undefined;
   /** The last match's, while it is on show. */
   result: Over | null;
 }

@@ -4,7 +4,6 @@ import { title } from "../wording.js";
 import { avatar, icon } from "./art.js";
 import { boards } from "./board.js";
 import { button, focusAtFirst, h } from "./dom.js";
-import { gamePicker, hostTools, inviter, memberTools, optionEditor } from "./host.js";
 import { story, talk } from "./lines.js";
 import { invitation, lobby, nextMatch } from "./lobby.js";
 import { PODIUM_STEPS, podium, standings, strip } from "./people.js";
@@ -83,15 +82,15 @@ function header({ room, state, television, change, leave }, inMatch) {
 
 /** @param {InRoom} page */
 function dialog(page) {
-  const { ui, change } = page;
+  const { ui, host, change } = page;
   if (!ui.dialog) return null;
-  /** @type {Record<NonNullable<typeof ui.dialog>, [string, (page: InRoom) => Child | Child[]]>} */
+  /** @type {Record<NonNullable<typeof ui.dialog>, [string, ((page: InRoom) => Child | Child[]) | undefined]>} */
   const dialogs = {
     menu: ["Menu", menu],
-    games: ["Choose a game", gamePicker],
-    invite: ["Invite a player", inviter],
-    member: [ui.member, memberTools],
-    option: [ui.option.replaceAll("_", " "), optionEditor],
+    games: ["Choose a game", host?.gamePicker],
+    invite: ["Invite a player", host?.inviter],
+    member: [ui.member, host?.memberTools],
+    option: [ui.option.replaceAll("_", " "), host?.optionEditor],
     story: ["The match so far", () => story(page, true)],
   };
   const [heading, content] = dialogs[ui.dialog];
@@ -104,7 +103,7 @@ function dialog(page) {
     after: (/** @type {HTMLDialogElement} */ element, /** @type {boolean} */ isNew) => isNew && element.showModal(),
   };
   const top = h("div.row", {}, h("h2.clip", {}, heading), button(".quiet", icon("close"), close, { "aria-label": "Close" }));
-  return h("dialog", props, h("div.stack", {}, top, ui.toast && h("p.problem", { role: "alert" }, ui.toast), content(page)));
+  return h("dialog", props, h("div.stack", {}, top, ui.toast && h("p.problem", { role: "alert" }, ui.toast), content?.(page)));
 }
 
 /** @param {InRoom} page */
@@ -127,7 +126,7 @@ function menu(page) {
       {},
       room.story.length > 0 && button("", "The match so far", () => change({ dialog: "story" })),
       television && button("", "Full screen", () => document.documentElement.requestFullscreen?.()),
-      room.hosting && room.playing && [...hostTools(page), drastic("Skip the question", { action: "skip" }), drastic("End the match", { action: "end_match" })],
+      page.host && room.playing && [...page.host.hostTools(page), drastic("Skip the question", { action: "skip" }), drastic("End the match", { action: "end_match" })],
       room.playing && room.seated && !room.local && drastic("Give up the match", { action: "quit_game" }),
     ),
     invitation(page),
