@@ -85,6 +85,7 @@ class Connection:
     def swap_roles(self) -> None:
         """The host's end becomes a guest's, or the reverse. The new guest must swap first."""
         self.trust(MAX_HOST_LINE if self._heartbeat.is_host else MAX_GUEST_LINE)
+        self.stream.fingerprint = ""  # It was the former host's, and the new one has shown none.
 
     async def move_to(self, successor: "Connection") -> bool:
         """Go on over the stream of a second connection to the same host. False if we were closed first.

@@ -75,8 +75,9 @@ class DirectPaths:
         return None
 
     def _slot_in(self, listing: contract.Listing | None) -> contract.Slot | None:
+        """One who has yielded to a rival does not know its fingerprint, and takes the listed host's."""
         slots = listing.slots if listing else []
-        return next((slot for slot in slots if slot.fingerprint == self._fingerprint), None)
+        return next((slot for slot in slots if self._fingerprint in (slot.fingerprint, "")), None)
 
     async def _dial_listed(self, race: Race) -> None:
         if slot := self._slot_in(await self._look_up()):
