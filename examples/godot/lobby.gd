@@ -1,4 +1,5 @@
 # Hosts a game under a four-digit code, or joins one, through a Peerlobby directory. For Godot 4.
+# With --serve or --connect it asks no directory, and plays through `peer host --share`.
 extends Node
 
 var options := {"directory": "http://127.0.0.1:8000", "port": "6000", "bind": "*", "code": ""}
@@ -11,19 +12,29 @@ func _ready() -> void:
 			options[pair[0]] = pair[1]
 	if options.code:
 		join(options.code)
+	elif options.has("connect"):
+		dial(options["connect"].get_slice(":", 0), int(options["connect"].get_slice(":", 1)))
+	elif options.has("serve"):
+		if serve(int(options.serve)):
+			print("Serving on port ", options.serve)
 	else:
 		host(int(options.port))
 
 
-func host(port: int) -> void:
+func serve(port: int) -> bool:
 	var peer := ENetMultiplayerPeer.new()
 	peer.set_bind_ip(options.bind)
 	if peer.create_server(port) != OK:
 		fail("Port %d is in use" % port)
-		return
+		return false
 	multiplayer.multiplayer_peer = peer
 	multiplayer.peer_connected.connect(welcome)
+	return true
 
+
+func host(port: int) -> void:
+	if not serve(port):
+		return
 	var answer := await ask(HTTPClient.METHOD_POST, "/register?port=%d" % port)
 	if answer.has("error"):
 		fail(answer.error)
@@ -36,9 +47,12 @@ func join(code: String) -> void:
 	if answer.has("error"):
 		fail(answer.error)
 		return
+	dial(answer.address, int(answer.get("port", options.port)))
 
+
+func dial(address: String, port: int) -> void:
 	var peer := ENetMultiplayerPeer.new()
-	if peer.create_client(answer.address, int(answer.get("port", options.port))) != OK:
+	if peer.create_client(address, port) != OK:
 		fail("The host's address cannot be dialled")
 		return
 	# ENet would otherwise try for half a minute.

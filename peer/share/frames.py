@@ -97,7 +97,11 @@ def to_line(frame: Frame) -> bytes:
 
 def from_line(line: bytes) -> Frame | None:
     """`line` is without its newline."""
-    return unpack(line.replace(b"\xdb\xdc", b"\n").replace(b"\xdb\xdd", b"\xdb"))
+    # Searching for one byte is far faster than for two, and this is most of the cost of a download.
+    first, *escaped = line.split(b"\xdb")
+    return unpack(
+        first + b"".join([(b"\n" if part[:1] == b"\xdc" else b"\xdb") + part[1:] for part in escaped])
+    )
 
 
 class Datagram(Struct, frozen=True):

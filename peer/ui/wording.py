@@ -72,7 +72,8 @@ def _news(event: events.Event, view: View) -> Iterator[str]:
         case events.Joined() if (
             view.is_in(event.code) and view.room and view.room.state and not view.room.hosting
         ):
-            yield f"Connected again, {path(event.path)}."
+            moved = "reconnecting" not in view.waits
+            yield f"Now connected {path(event.path)}." if moved else f"Connected again, {path(event.path)}."
         case events.Options() if view.room and view.room.options.keys() == event.options.keys():
             for name, value in event.options.items():
                 if value != view.room.options[name]:
@@ -140,7 +141,7 @@ def shared_ports(shares: Sequence[events.Share]) -> dict[str, str]:
 
 def sharing(room: RoomView) -> str:
     """For the host."""
-    users = f"In use by {listed(list(room.share_users))}." if room.share_users else "Not in use yet."
+    users = f"In use by {listed(list(room.share_users))}." if room.share_users else "Not in use now."
     return f"You share {', '.join(shared_ports(room.shares).values())}. {users}"
 
 

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from tests.browser.phone import Phone
 from tests.peers import environment
+from tests.share.game import EchoServer, echo, tcp
 
 
 @pytest.fixture
@@ -85,3 +86,24 @@ def test_two_at_one_keyboard_pass_it_before_a_hand_is_shown(browser, web):
         both.button("Ready").click()
         both.sees("Player 2’s turn")
         assert both.page.locator(".hand.wide").inner_text() != first
+
+
+def test_a_shared_port_is_shown_to_its_host_and_its_guest_and_explained_to_a_phone(browser, web, peer):
+    with EchoServer() as game, Phone(browser) as ann, Phone(browser) as bob:
+        host = peer("cat", "host", "--share", game.port)
+        hosting = host.expect("hosting")
+        ann.page.goto(web("join", hosting["code"]))
+        address = ann.page.get_by_role("region", name="Shared ports").get_by_text("127.0.0.1:").inner_text()
+        ann.button("Copy the address").click()
+        ann.sees("Copied.")
+        assert not ann.accessibility_faults()
+        bob.join(hosting["lan_link"], "bob")
+        bob.sees("a browser cannot carry a game's port")
+        assert "bob can chat" in host.expect("status", kind="share_unusable")["message"]
+        with tcp(int(address.rpartition(":")[2])) as sock:
+            assert echo(sock, b"hello") == b"hello"
+            host.expect("shares", users={"ann": "lan"})
+
+        ann.page.goto(web("host", "--share", f"{game.port}/udp"))
+        ann.sees(f"You share port {game.port} (UDP).")
+        expect(ann.button("Start")).to_have_count(0)

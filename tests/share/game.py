@@ -1,48 +1,51 @@
 """Stands in for a game's server and its clients, on loopback."""
 
+import asyncio
 import socket
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from peer.share import loopback
 from tests.peers import PATIENCE_SECONDS
 
 
-class EchoServer:
-    """Echoes TCP and UDP on one port. After a half-close it says `bye`, and closes."""
+class EchoServer(asyncio.DatagramProtocol):
+    """Echoes TCP and UDP on one port, in a thread. After a half-close it says `bye`, and closes."""
 
     def __init__(self):
         self._sockets = loopback.listen(["tcp", "udp"], None)
         self.port = self._sockets["tcp"].getsockname()[1]
-        self.senders = set()
-        for sock in self._sockets.values():
-            sock.setblocking(True)
-        _in_background(self._accept)
-        _in_background(self._echo_datagrams)
+        self.senders, self.connections = set(), 0
+        self._stop = threading.Event()
+        self._thread = threading.Thread(target=asyncio.run, args=[self._serve()])
 
     def __enter__(self):
+        self._thread.start()
         return self
 
     def __exit__(self, *_):
-        for sock in self._sockets.values():
-            with sock, suppress(OSError):
-                sock.shutdown(socket.SHUT_RDWR)
+        self._stop.set()
+        self._thread.join()
 
-    def _accept(self):
-        while True:
-            _in_background(self._echo, self._sockets["tcp"].accept()[0])
+    def datagram_received(self, data, sender):
+        self.senders.add(sender)
+        self._sockets["udp"].sendto(data, sender)
 
-    def _echo(self, sock):
-        with sock:
-            sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            while data := sock.recv(65536):
-                sock.sendall(data)
-            sock.sendall(b"bye")
+    async def _serve(self):
+        server = await asyncio.start_server(self._echo, sock=self._sockets["tcp"], backlog=1024)
+        loop = asyncio.get_running_loop()
+        transport, _ = await loop.create_datagram_endpoint(lambda: self, sock=self._sockets["udp"])
+        await asyncio.to_thread(self._stop.wait)
+        server.close()
+        transport.close()
 
-    def _echo_datagrams(self):
-        while (received := self._sockets["udp"].recvfrom(65536))[1]:
-            self.senders.add(received[1])
-            self._sockets["udp"].sendto(*received)
+    async def _echo(self, reader, writer):
+        self.connections += 1
+        with closing(writer), suppress(OSError, asyncio.CancelledError):
+            while data := await reader.read(65536):
+                writer.write(data)
+                await writer.drain()
+            writer.write(b"bye")
 
 
 def _in_background(work, *arguments):

@@ -28,6 +28,8 @@ const timers = { frame: 0, tick: 0, toast: 0, leave: 0 };
 let lastChat = "";
 /** @type {typeof import("./draw/room.js").roomScreen | undefined} */
 let roomScreen;
+/** @type {typeof import("./draw/shares.js").sharedPorts | undefined} */
+let sharedPorts;
 /** @type {typeof import("./draw/host.js") | undefined} */
 let hostControls;
 
@@ -42,7 +44,7 @@ async function loadRoom() {
 }
 
 async function loadHostControls() {
-  hostControls = await import("./draw/host.js");
+  [hostControls, { sharedPorts }] = await Promise.all([import("./draw/host.js"), import("./draw/shares.js")]);
   redraw();
 }
 
@@ -134,7 +136,7 @@ function draw() {
   const host = room?.hosting ? hostControls : undefined;
   document.documentElement.classList.toggle("large", television);
   render(root, [
-    room?.state && roomScreen ? roomScreen({ ...page, room, state: room.state, television, result, host }) : doorScreen(page),
+    room?.state && roomScreen ? roomScreen({ ...page, room, state: room.state, television, result, host, sharedPorts }) : doorScreen(page),
     ui.toast && !ui.dialog && h("p.toast", { role: "alert", key: ui.toast }, ui.toast),
   ]);
   clearTimeout(timers.tick);

@@ -112,6 +112,12 @@ export interface Game {
   max_players: number;
 }
 
+export interface Share {
+  port: number;
+  protocol: string;
+  address: string;
+}
+
 export interface Qr {
   event: "qr";
   link: string;
@@ -137,6 +143,7 @@ export type Event =
   | { event: "score"; points: Points }
   | { event: "clock"; seconds: number | null }
   | { event: "options"; options: Record<string, Option> }
+  | { event: "shares"; shares: Share[]; users?: Record<string, string> }
   | { event: "games"; source: string; games: Game[] }
   | { event: "invitation_ended"; reason: string; user?: string | null }
   | { event: "status"; kind: string; message: string; done: boolean };

@@ -3,7 +3,7 @@
 import { changes, invitationEnd } from "./wording.js";
 
 /**
- * @import { Ask, Cell, Command, Event, Failure, Game, Left, Option, Over, Points, Qr, Room, Say, Show } from "./protocol.js"
+ * @import { Ask, Cell, Command, Event, Failure, Game, Left, Option, Over, Points, Qr, Room, Say, Share, Show } from "./protocol.js"
  * @typedef {{ show: Show, moved: Set<string>, before?: Board }} Board
  * @typedef {{ key: number, text: string, from?: string, private?: boolean }} Remark
  * @typedef {{ ends: number, seconds: number }} Clock
@@ -91,6 +91,10 @@ export class RoomView {
   state = null;
   /** @type {Record<string, Option>} */
   options = {};
+  /** @type {Share[]} */
+  shares = [];
+  /** The guests whose games are using them. @type {string[]} */
+  shareUsers = [];
   /** Chat, and news of who came and went. @type {Remark[]} */
   talk = [];
   /** What the game has said in this match. @type {Say[]} */
@@ -167,6 +171,10 @@ export class RoomView {
         break;
       case "options":
         this.options = event.options;
+        break;
+      case "shares":
+        this.shares = event.shares;
+        this.shareUsers = Object.keys(event.users ?? {});
         break;
       case "room":
         this.#enter(event, now);

@@ -61,6 +61,7 @@ export function outcome({ winners, reason }, you) {
 
 /** What a room between matches is waiting for. @param {Room} room @param {boolean} hosting */
 export function nextStep(room, hosting) {
+  if (!room.game) return "Chat here, and play in the game itself.";
   const missing = room.min_players - room.players.length;
   if (missing > 0) return `Waiting for ${counted(missing, "more player")}.`;
   return hosting ? `Ready to start, with ${counted(room.players.length, "player")}.` : `Waiting for ${room.host} to start.`;

@@ -88,7 +88,7 @@ function gone({ view, join }, left) {
 }
 
 /** The text must be in the element before the button: a page on plain HTTP can only copy what is selected. @param {Page} page @param {string} text */
-export function shareButton({ tell }, text) {
+export function shareButton({ tell }, text, label = "Copy the command") {
   const isLink = text.startsWith("http");
   const sharing = isLink && "share" in navigator && matchMedia("(hover: none)").matches;
   /** @param {{ currentTarget: Element }} event */
@@ -98,5 +98,5 @@ export function shareButton({ tell }, text) {
     const copied = await (navigator.clipboard?.writeText(text).then(() => true, () => false) ?? document.execCommand("copy"));
     tell(copied ? "Copied." : "It is selected, for you to copy.");
   }
-  return h("button", { type: "button", onclick }, sharing ? "Share the link" : isLink ? "Copy the link" : "Copy the command");
+  return h("button", { type: "button", onclick }, sharing ? "Share the link" : isLink ? "Copy the link" : label);
 }

@@ -20,7 +20,7 @@ export function hostTools({ room, state, send, change }) {
   const free = state.players.length < state.seats;
   return [
     !room.playing && button("", "Change game", pickGame),
-    !room.playing && free && button("", "Add a computer player", () => send({ action: "add_bot" })),
+    !room.playing && free && Boolean(state.game) && button("", "Add a computer player", () => send({ action: "add_bot" })),
     !room.local && button("", "Invite by name", () => change({ dialog: "invite" })),
     !room.local && button("", state.locked ? "Unlock the room" : "Lock the room", () => send({ action: state.locked ? "unlock" : "lock" })),
   ];

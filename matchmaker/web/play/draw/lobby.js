@@ -27,6 +27,7 @@ export function lobby(page) {
       more.length > 0 && h("details", {}, h("summary", {}, "More about it"), more.map((text) => h("p", { dir: "auto" }, text))),
       h("p.faint", {}, seatRange(state.min_players, state.seats), state.locked && [" · ", icon("lock"), " locked"]),
     ),
+    page.sharedPorts?.(page),
     room.hosting && invitation(page),
     gathering(page),
     h("div.buttons.tools", {}, page.host?.hostTools(page), seatButton(page)),
@@ -58,7 +59,7 @@ export function invitation(page) {
 export function nextMatch(page) {
   const { room, state, result, television, send, change } = page;
   const ready = state.phase !== "playing" && state.players.length >= state.min_players;
-  const start = room.hosting && button(".primary", "Start", () => send({ action: "start" }), { disabled: !ready });
+  const start = room.hosting && Boolean(state.game) && button(".primary", "Start", () => send({ action: "start" }), { disabled: !ready });
   const step = nextStep(state, room.hosting);
   if (!result) return h("section.panel.next", { key: "next", "aria-label": "Next match" }, h("p.waiting", {}, step), start);
   const won = result.winners.includes(room.you) || (result.winners.length > 0 && (television || room.local));
@@ -81,7 +82,7 @@ export function nextMatch(page) {
 
 /** @param {InRoom} page */
 function seatButton({ room, state, send }) {
-  if (room.local) return null;
+  if (room.local || !state.game) return null;
   if (room.seated) return button("", "Give up my seat", () => send({ action: "stand" }));
   return state.players.length < state.seats && button("", "Take a seat", () => send({ action: "sit" }));
 }

@@ -44,6 +44,8 @@ export interface InRoom extends Page {
   television: boolean;
   /** The host's controls, while this player is the host. A guest never loads them. */
   host: typeof import("./host.js") | undefined;
+  /** Only the front end of this machine's own player loads it. */
+  sharedPorts: typeof import("./shares.js").sharedPorts | undefined;
   /** The last match's, while it is on show. */
   result: Over | null;
 }
