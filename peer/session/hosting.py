@@ -218,7 +218,7 @@ class RoomHost:
         if shares := self._shares:
             self._shares = None
             self._closing.start(shares.close())
-            if not ended.closed and ended.resumable:
+            if not ended.closed and (ended.resumable or ended.successor is not None):  # It stays as a guest.
                 self._context.emit(events.Shares([]))
         if self._paths:
             self._closing.start(self._paths.close(ended.closed))

@@ -8,15 +8,15 @@ from msgspec import Meta, Struct
 
 from peer.protocol.events import Port, Protocol
 
-MAX_PAYLOAD = 8000
-"""Even if every byte needs escaping, a frame with this much fits the longest line that a host takes."""
+MAX_PAYLOAD = 64 * 1024
+MAX_LINE = 2 * MAX_PAYLOAD + 64
+"""The largest frame fits, even if every byte needs escaping."""
 MAX_DATAGRAM = 8192
 MAX_FRAGMENTS = 8
 FRAGMENT_OVERHEAD = 32
 MAX_PARTIAL_DATAGRAMS = 32
 
 Number = Annotated[int, Meta(ge=0, lt=2**32)]
-Payload = Annotated[bytes, Meta(max_length=MAX_PAYLOAD)]
 
 
 class Tagged(Struct, frozen=True, array_like=True):
@@ -32,7 +32,7 @@ class Open(Tagged, frozen=True, tag=0):
 
 class Data(Tagged, frozen=True, tag=1):
     stream: Number
-    payload: Payload
+    payload: Annotated[bytes, Meta(max_length=MAX_PAYLOAD)]
 
 
 class Credit(Tagged, frozen=True, tag=2):
@@ -60,7 +60,7 @@ class Fragment(Tagged, frozen=True, tag=5):
     serial: Number
     index: Number
     count: Annotated[int, Meta(ge=1, le=MAX_FRAGMENTS)]
-    payload: Payload
+    payload: Annotated[bytes, Meta(max_length=MAX_DATAGRAM)]
 
 
 class Arrived(Tagged, frozen=True, tag=6):
@@ -92,16 +92,15 @@ def unpack(packed: bytes) -> Frame | None:
 
 
 def to_line(frame: Frame) -> bytes:
-    return pack(frame).replace(b"\xdb", b"\xdb\xdd").replace(b"\n", b"\xdb\xdc") + b"\n"
+    return pack(frame).replace(b"\\", b"\\\\").replace(b"\n", b"\\n") + b"\n"
 
 
 def from_line(line: bytes) -> Frame | None:
     """`line` is without its newline."""
-    # Searching for one byte is far faster than for two, and this is most of the cost of a download.
-    first, *escaped = line.split(b"\xdb")
-    return unpack(
-        first + b"".join([(b"\n" if part[:1] == b"\xdc" else b"\xdb") + part[1:] for part in escaped])
-    )
+    try:
+        return unpack(line.decode("unicode_escape").encode("latin-1"))
+    except UnicodeError:
+        return None
 
 
 class Datagram(Struct, frozen=True):
@@ -110,12 +109,8 @@ class Datagram(Struct, frozen=True):
     payload: bytes
 
 
-def cut(payload: bytes, size: int) -> list[bytes]:
-    return [payload[start : start + size] for start in range(0, len(payload), size)]
-
-
 def fragments(datagram: Datagram, serial: int, size: int) -> Iterator[Fragment]:
-    parts = cut(datagram.payload, size) or [b""]
+    parts = [datagram.payload[start : start + size] for start in range(0, len(datagram.payload) or 1, size)]
     for index, part in enumerate(parts):
         yield Fragment(datagram.flow, datagram.port, serial, index, len(parts), part)
 

@@ -11,9 +11,8 @@ from peer.tasks import Tasks
 if TYPE_CHECKING:
     from peer.share.tunnel import Tunnel
 
-WINDOW = 256 * 1024
+WINDOW = 512 * 1024
 """The most that may be sent on a stream, and not yet passed on at the other end."""
-READ_BYTES = 8 * frames.MAX_PAYLOAD
 LAST_BYTES_SECONDS = 2
 """How long what came before a reset is still offered to the game. It may say why the other side hung up."""
 
@@ -77,13 +76,12 @@ class Stream:
     async def _upload(self) -> None:
         tunnel = self._tunnel
         try:
-            while data := await self._loop.sock_recv(self._sock, READ_BYTES):
-                for payload in frames.cut(data, frames.MAX_PAYLOAD):
-                    while self._credit < len(payload):
-                        self._has_credit.clear()
-                        await self._has_credit.wait()
-                    self._credit -= len(payload)
-                    await tunnel.send_data(frames.Data(self._number, payload))
+            while payload := await self._loop.sock_recv(self._sock, frames.MAX_PAYLOAD):
+                while self._credit < len(payload):
+                    self._has_credit.clear()
+                    await self._has_credit.wait()
+                self._credit -= len(payload)
+                await tunnel.send_data(frames.Data(self._number, payload))
         except OSError:
             self.break_off()
             return

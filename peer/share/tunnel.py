@@ -44,9 +44,10 @@ class Tunnel:
         self._in_flight = self._unreported = 0
         self._has_room, self._turn = asyncio.Event(), asyncio.Lock()
         self._send_unreliably: Callable[[bytes], None] | None = None
-        self._fragment_size = frames.MAX_PAYLOAD
+        self._fragment_size = frames.MAX_DATAGRAM
         if connection.stream.is_quic:
             self._use_quic_datagrams()
+        connection.trust(frames.MAX_LINE)
         connection.start(self._on_line, self._on_close, owner.tunnel_warned)
 
     @contextmanager

@@ -358,3 +358,23 @@ def test_no_relay_is_offered_when_the_directory_or_the_host_declines(start):
     assert done(host.announce(relay=True))["relay"] is False
     assert done(site("GET /rooms/K7MQ"))["slots"][0]["relay"] is False
     assert refusal(ask(site, host)) == refusal(ask(start(), host)) == "relay_off"
+
+
+def test_rooms_and_shared_ports_never_spend_each_others_budget(start, database_url):
+    site = start(database_url)
+    host, rooms, shares = site.host(), site.services.room_relay.quota, site.services.share_relay.quota
+    done(host.announce(relay=True))
+
+    def ask_for_share(visitor):
+        return visitor("POST /rooms/K7MQ/share-relay", {"fingerprint": host.fingerprint})
+
+    first, second = site.at("11.0.0.2"), site.at("11.0.0.3")
+    rooms.charge(rooms.payer("11.0.0.2"), 40 * 10**6)
+    shares.charge(shares.payer("11.0.0.2"), 20 * 10**6 - 1)
+    assert refusal(ask(first, host)) == "relay_quota_address"
+    assert site.services.passes.check(done(ask_for_share(first))["pass"]).share
+    shares.charge(shares.payer("11.0.0.2"), 1)
+    assert refusal(ask_for_share(first)) == "relay_quota_address"
+    shares.charge(shares.payer("11.0.0.3"), 200 * 10**6)
+    assert refusal(ask_for_share(site)) == "relay_quota_total"
+    done(ask(second, host))

@@ -1,7 +1,8 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peer.net.lines import MAX_GUEST_LINE, PING, PONG, LineReader
+from peer.net.lines import PING, PONG, LineReader
 from peer.net.quic import MAX_DATAGRAM as MAX_QUIC_DATAGRAM
 from peer.share import frames
 
@@ -9,9 +10,7 @@ QUIC_FRAGMENT = MAX_QUIC_DATAGRAM - frames.FRAGMENT_OVERHEAD
 LARGEST = 2**32 - 1
 
 numbers, ports = st.integers(0, LARGEST), st.integers(1, 65535)
-awkward = st.lists(st.sampled_from([b"\n", b"\xdb", b"\xdc", b"\xdd", PING]) | st.binary(max_size=3)).map(
-    b"".join
-)
+awkward = st.lists(st.sampled_from([b"\n", b"\\", b"n", b"\xff", PING]) | st.binary(max_size=3)).map(b"".join)
 any_frame = st.one_of(
     st.builds(frames.Open, numbers, ports),
     st.builds(frames.Data, numbers, awkward),
@@ -27,13 +26,14 @@ any_frame = st.one_of(
 @given(st.lists(any_frame, max_size=5), st.integers(1, 50))
 def test_frames_survive_the_lines_however_they_are_cut(sent, size):
     reader = LineReader()
-    reader.max_line = MAX_GUEST_LINE
+    reader.max_line = frames.MAX_LINE
     wire = b"".join(map(frames.to_line, sent))
-    lines = [line for part in frames.cut(wire, size) for line in reader.feed(part)]
+    lines = [line for start in range(0, len(wire), size) for line in reader.feed(wire[start : start + size])]
     assert list(map(frames.from_line, lines)) == sent
     assert not any(line.startswith((PING, PONG)) for line in lines)
 
 
+@pytest.mark.filterwarnings("ignore:invalid escape")
 @given(any_frame, st.data())
 def test_a_damaged_frame_is_skipped_or_else_within_its_limits(frame, data):
     line = bytearray(frames.to_line(frame)[:-1])
@@ -44,16 +44,15 @@ def test_a_damaged_frame_is_skipped_or_else_within_its_limits(frame, data):
 
 
 def test_the_largest_frames_fit_their_carriers():
-    worst = frames.Datagram(0xDBDBDBDB, 0xDBDB, b"\n" * frames.MAX_DATAGRAM)
-    on_lines = frames.fragments(worst, 0xDBDBDBDB, frames.MAX_PAYLOAD)
-    assert max(len(frames.to_line(each)) for each in on_lines) <= MAX_GUEST_LINE
+    worst = frames.Datagram(LARGEST, 65535, bytes(frames.MAX_DATAGRAM))
+    assert len(frames.to_line(frames.Data(0x0A0A0A0A, b"\n" * frames.MAX_PAYLOAD))) <= frames.MAX_LINE
     packed = [frames.pack(each) for each in frames.fragments(worst, LARGEST, QUIC_FRAGMENT)]
     assert max(map(len, packed)) <= MAX_QUIC_DATAGRAM and all(map(frames.unpack, packed))
     assert frames.unpack(frames.pack(frames.Data(0, bytes(frames.MAX_PAYLOAD + 1)))) is None
 
 
 def test_frames_are_as_the_manual_gives_them():
-    assert frames.to_line(frames.Data(10, b"a\n\xdb")) == b"\x93\x01\xdb\xdc\xc4\x03a\xdb\xdc\xdb\xdd\n"
+    assert frames.to_line(frames.Data(10, b"a\n\\")) == b"\x93\x01\\n\xc4\x03a\\n\\\\\n"
     assert frames.from_line(b"\x92\x63\x00") is None
 
 

@@ -208,9 +208,8 @@ async def test_a_host_keeps_its_limits_whatever_a_guest_sends(ends, game, monkey
             connection.send(frames.to_line(frame))
         return answers
 
-    # The socket is not connected yet, so none of this data has been credited.
-    flood = [frames.Data(0, bytes(frames.MAX_PAYLOAD))] * 5
-    monkeypatch.setattr(stream, "WINDOW", 2 * frames.MAX_PAYLOAD - 1)
+    flood = [frames.Data(0, bytes(1000))] * 5
+    monkeypatch.setattr(stream, "WINDOW", 999)
     first = await send(frames.Open(0, game.port), *flood)
     await eventually(lambda: frames.Reset(0) in first)
 

@@ -151,7 +151,8 @@ class RoomPage(Vertical):
         qr_width = self._qr.draw(room, Size(width - LEAST_MAIN_WIDTH, height - 2))
         fits_all = width >= USUAL_MAIN_WIDTH + qr_width + usual
         # Where there is room for only one of them, the QR code stays until people talk or play.
-        usually = self._waiting.display and (fits_all or not self._chatting)
+        for_phones = bool(room.state and room.state.game)  # A phone cannot use a shared port.
+        usually = self._waiting.display and for_phones and (fits_all or not self._chatting)
         self._qr.display = bool(qr_width) and (usually if self._qr_chosen is None else self._qr_chosen)
         self._side.display = fits_all or not self._qr.display
         if not self._side.display and self._side.has_focus_within:

@@ -21,7 +21,7 @@ class SharedPorts(VerticalGroup):
             yield _label(plain(self.note))
         for address, port in self.rows:
             yield HorizontalGroup(
-                _label(Content.assemble(plain(address, "bold $accent"), plain(f"\n{port}", "$muted"))),
+                _label(Content.assemble(plain(address, "bold $accent"), "\n", plain(port, "$muted"))),
                 CopyButton(address),
             )
 

@@ -23,6 +23,7 @@ export function lobby(page) {
       {},
       invited && h("p.faint", {}, h("bdi", {}, state.host), " invites you to"),
       h("h2", { dir: "auto" }, title(state)),
+      !state.game && !page.view.own && h("p.problem", {}, "To play, join with Peerlobby on a computer. A browser can only chat here."),
       summary && h("p", { dir: "auto" }, summary),
       more.length > 0 && h("details", {}, h("summary", {}, "More about it"), more.map((text) => h("p", { dir: "auto" }, text))),
       h("p.faint", {}, seatRange(state.min_players, state.seats), state.locked && [" · ", icon("lock"), " locked"]),
@@ -46,7 +47,7 @@ export function invitation(page) {
     h(
       "section.card.stack.invitation",
       { "aria-label": "Invitation" },
-      room.qr && [qrCode(room.qr.modules), h("b", {}, "Scan with a phone’s camera")],
+      room.qr && page.state.game !== "" && [qrCode(room.qr.modules), h("b", {}, "Scan with a phone’s camera")],
       h("p.code", {}, room.code),
       h("p.faint.link", {}, line),
       shareButton(page, line),
