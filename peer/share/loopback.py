@@ -72,9 +72,11 @@ async def datagrams(sock: socket.socket) -> AsyncIterator[tuple[bytes, tuple[str
     while True:
         try:
             # Windows fails to read a datagram that is larger than the buffer, so it has room for any.
-            yield await loop.sock_recvfrom(sock, 8 * MAX_DATAGRAM)
-        except ConnectionError:
+            payload, sender = await loop.sock_recvfrom(sock, 8 * MAX_DATAGRAM)
+        except OSError:
             yield None
+        else:
+            yield (payload, sender) if sender else None  # Python on Windows reports the refusal like this.
         await asyncio.sleep(0)  # A read that finds data does not yield, so a flood would stop the room.
 
 
