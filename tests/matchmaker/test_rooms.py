@@ -28,12 +28,14 @@ def test_a_look_up_gives_what_was_announced_and_never_the_address_that_was_seen(
         "address": "11.0.0.7",
         "relay": True,
         "browsers": True,
+        "stun": None,
     }
     slot = {"endpoints": endpoints, "relay": True, "reverse": False, "provisional": False}
-    slot |= {"browsers": None, "noise_key": None, "lan_pages": []}
+    slot |= {"browsers": None, "noise_key": None, "lan_pages": [], "moves": False}
     assert done(site("GET /rooms/K7MQ")) == {
         "slots": [{"fingerprint": host.fingerprint} | slot],
         "public": False,
+        "stun": None,
     }
 
 

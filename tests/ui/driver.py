@@ -53,6 +53,7 @@ class Person(Pilot):
 
     async def clicks_text(self, text):
         await self.sees(text)
+        await self.pause()  # The layout may still be moving.
         await self.click(offset=self.place_of(text))
 
     async def clicks_cell(self, cell):

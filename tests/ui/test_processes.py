@@ -103,6 +103,7 @@ def terminal(tmp_path):
 
 def test_news_leaves_a_half_typed_line_alone_and_a_password_is_never_shown(terminal):
     with terminal("host", "--lan", "--plain", "--name", "Ada") as host:
+        host.sees("code is ")
         host.sees("room>")
         code = host.screen().partition("code is ")[2][:9]
         host.tmux("send-keys", "half a li")
