@@ -35,8 +35,9 @@ def follow(event: events.Event, view: View, paint: Paint | None = None) -> list[
     if isinstance(event, events.Ask):
         lines.append(question(event, room, paint))
     if isinstance(event, events.Hosting | events.Reach):
-        lines += _ways_in(event, room)
+        # The QR code comes first, since it would push the room's code off a small terminal.
         lines += for_phones(room, paint) if share.browser_link(room) != link else ()
+        lines += _ways_in(event, room)
     return lines
 
 
