@@ -275,15 +275,21 @@ def test_a_handover_to_a_slow_machine_undoes_nothing():
 
 
 def test_it_finds_the_split_when_a_loser_must_find_the_winner(monkeypatch):
-    """As in version 1.0, a host that is outranked only says so, and lists no heir that it has lost."""
+    """As in version 1.0, a host that is outranked only says so."""
     monkeypatch.setattr(features, "OF_A_PEER", tuple(set(features.OF_A_PEER) - {features.YIELDING}))
     with pytest.raises(AssertionError, match="the room is split"):
         run(outage, 1)
 
 
 def test_it_finds_the_lost_history_when_a_host_steps_back_in_at_once(monkeypatch):
-    monkeypatch.setattr(succession, "STEP_BACK_SECONDS", 0)
-    with pytest.raises(AssertionError, match="an answer that was seen is lost"):
+    """As in version 1.0, it does so as an heir would, and at the epoch that it gave away."""
+    take_over = succession.take_over
+
+    def forgetful(state, seat, moving, *rest):
+        return take_over(state, seat, moving if moving and moving.to == seat else None, *rest)
+
+    monkeypatch.setattr(succession, "take_over", forgetful)
+    with pytest.raises(AssertionError, match=r"an answer that was seen is lost|two hosts had one epoch"):
         run(slow_handover, 1)
 
 

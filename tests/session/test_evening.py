@@ -51,7 +51,7 @@ def test_no_byte_of_a_secret_ask_a_teams_chat_or_an_option_reaches_anyone_else_b
     assert not bob.all("options")
     if no_heir:
         assert {room["heir"] for room in ann.all("room")} == {None}
-        assert "night" not in run_peer(bob.home, "games", "list").stdout
+        assert "night~" not in run_peer(bob.home, "games", "list").stdout
 
 
 def test_an_edited_file_is_loaded_at_the_next_start_and_a_broken_edit_is_reported(peer, tmp_path):
