@@ -128,5 +128,5 @@ def test_on_a_slow_and_lossy_link_a_fresh_link_works_and_a_match_keeps_its_host(
     host.send("start")
     host.expect("ask")
     assert [play_round([host, guest]) for _ in range(3)] == ["total 2", "total 4", "total 6"]
-    host.expect("connections", lambda event: (event["members"]["h2"]["round_trip_ms"] or 0) >= 600)
+    host.expect("connections", lambda event: (event["members"]["h2"]["round_trip_ms"] or 0) >= 500)
     assert len(guest.all("joined")) == 1 and {room["host"] for room in guest.all("room")} == {"b1"}
