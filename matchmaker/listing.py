@@ -59,4 +59,5 @@ def vacate(record: Record, key_hash: str) -> Record | None:
     """The lease runs on, which keeps the code for the heir while it takes over."""
     if record.role(key_hash) == "host":
         return record.with_holder(replace(record.host, slot=None)) if record.heir else None
-    return record.with_holder(Holder(key_hash))
+    # When both have gone, whoever hosts the room now is a third, who must be able to claim the code.
+    return record.with_holder(Holder(key_hash)) if record.host.slot else None

@@ -122,6 +122,7 @@ class Deliver(Struct, frozen=True):
     invitation: Ticket
     locator: str
     game: str
+    lifetime: float
     directory: str | None = None
     """Where the room is listed."""
 

@@ -26,7 +26,7 @@ def issue(room: HostedRoom, user: str) -> None:
     state.invitations += (invitation,)
     room.door.invited_at[invitation.id] = room.now
     game = state.script.name or state.script.title
-    room.outbox.put(Deliver(invitation, state.code.locator, game, room.setup.directory))
+    room.outbox.put(Deliver(invitation, state.code.locator, game, LIFETIME_SECONDS, room.setup.directory))
 
 
 def find(room: HostedRoom, invitation_id: str | None) -> Ticket | None:

@@ -5,9 +5,10 @@ the others are behind NAT: they are reached only through the listing, and only w
 """
 
 from collections import deque
-from contextlib import suppress
 from itertools import count
 from random import Random
+
+from msgspec.structs import replace
 
 from matchmaker import listing
 from matchmaker.contract import LEASE_SECONDS, Announcement, key_hash
@@ -172,11 +173,10 @@ class World:
         waiting, self._partings = self._partings, []
         for parting in waiting:
             node, wanted, closed, deadline = parting
-            if not self.online(node):
-                self._partings += [parting] * (self.now < deadline)
-            elif self.record and self.announce(node, wanted):
-                with suppress(Refusal):
-                    self.record = None if closed else listing.vacate(self.record, key_hash(wanted.key))
+            if self.announce(node, replace(wanted, provisional=True)):
+                self.record = None if closed else listing.vacate(self.record, key_hash(wanted.key))
+            elif self.now < deadline and (wanted.heir or not self.online(node)):
+                self._partings.append(parting)
 
     # Time
 

@@ -11,7 +11,6 @@ from peer.errors import Failure
 from peer.protocol import commands, events
 from peer.room import names
 from peer.room.effects import Deliver
-from peer.room.invitations import LIFETIME_SECONDS
 from peer.session.context import Context
 from peer.session.lobby.accounts import Account
 from peer.session.lobby.inbox import Inbox
@@ -116,7 +115,7 @@ class LobbySession:
             invitation.ticket,
             job.locator,
             job.game[: contract.MAX_GAME_LABEL],
-            LIFETIME_SECONDS,
+            job.lifetime,
             None if job.directory == directory.url else job.directory,
         )
         try:
@@ -229,7 +228,7 @@ class LobbySession:
             invitation.ticket,
             job.locator,
             job.game,
-            LIFETIME_SECONDS,
+            job.lifetime,
             job.directory,
         )
         return not settings.relay_only and await neighbours.deliver(

@@ -2,13 +2,15 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from matchmaker import contract
-from peer.directory import Directory, patiently
+from peer.directory import Directory, is_passing
 from peer.directory.patience import Backoff
 from peer.errors import Failure
 from peer.tasks import Tasks
@@ -63,16 +65,25 @@ class LeaseKeeper:
         finally:
             await self._tasks.close()
         # Even if we were never granted a slot: the key may hold one from when this peer last hosted.
-        if self._wanted:
-            with suppress(Failure):
-                await patiently(partial(self._part, *self._wanted, last), seconds=PARTING_SECONDS)
+        backoff, deadline = Backoff(), time.monotonic() + PARTING_SECONDS
+        while self._wanted and time.monotonic() < deadline:
+            try:
+                await self._part(*self._wanted, last)
+                return
+            except Failure as failure:
+                # A listing that is another's may yet be passed to us, by a host before us who is late too.
+                awaited = failure.code == "locator_taken" and self._wanted[1].heir
+                if not (is_passing(failure) or awaited):
+                    return
+                await asyncio.sleep(backoff.after(failure))
 
     async def _part(self, claim: Claim, announcement: contract.Announcement, last: bool) -> None:
         if last:
             await self._directory.close_room(*claim)
             return
         if announcement.heir != self._known_heir:  # Named a moment ago, and about to need the listing.
-            await self._directory.announce(*claim, announcement)
+            # As provisional, it cannot take the listing from a host who has named us its heir meanwhile.
+            await self._directory.announce(*claim, replace(announcement, provisional=True))
             self._known_heir = announcement.heir
         await self._directory.vacate(*claim)
 
