@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from games import sandbox
 from games.match import Log, Progress
 from games.script import GameError, Script
 from peer.errors import Failure
@@ -18,13 +18,17 @@ from peer.session.context import Context
 from peer.tasks import Tasks
 from peer.threads import in_thread
 
+# The sandbox is imported where it is used, since that takes 6 ms of the 250 that joining does.
+if TYPE_CHECKING:
+    from games.sandbox import Sandbox
+
 
 class Referee:
     """One sandbox serves every match of a game, since its process is what is slow to start."""
 
     def __init__(self, cache: Path) -> None:
         self._cache = cache
-        self._sandbox: sandbox.Sandbox | None = None
+        self._sandbox: Sandbox | None = None
         self._tasks, self._turn = Tasks(), asyncio.Lock()
         self._followed: Log | None = None
         """The part of a log that the sandbox has replayed, if it has done nothing else since."""
@@ -111,11 +115,13 @@ class Referee:
             self._replay.scene.apply(output)
         self._replay = Replay(self._replay.scene, progress)
 
-    def _sandbox_for(self, script: Script) -> sandbox.Sandbox:
+    def _sandbox_for(self, script: Script) -> "Sandbox":
+        from games.sandbox import Sandbox
+
         if not self._sandbox or self._sandbox.script != script:
             if self._sandbox:
                 self._sandbox.close()
-            self._sandbox = sandbox.Sandbox(self._cache, script)
+            self._sandbox = Sandbox(self._cache, script)
         return self._sandbox
 
 
@@ -125,10 +131,14 @@ def _leads_to(followed: Log, log: Log) -> bool:
 
 
 async def is_built(context: Context) -> bool:
+    from games import sandbox
+
     return await in_thread(sandbox.is_built, context.home.cache)
 
 
 async def build(context: Context) -> bool:
+    from games import sandbox
+
     try:
         await sandbox.build(context.home.cache, lambda step: context.emit(events.Status("sandbox", step)))
     except GameError as error:

@@ -14,6 +14,9 @@ from peer.session.context import Context
 from peer.session.paths.standby import Standby
 from peer.tasks import Tasks
 
+# Looking for the sandbox takes 30 ms of imports, which must not hold up the code or the seat being shown.
+FIRST_EVENTS_SECONDS = 0.05
+
 
 class Understudy:
     def __init__(self, context: Context, member: Member, on_change: Callable[[], None]) -> None:
@@ -71,6 +74,7 @@ class Understudy:
 
     async def _build_sandbox(self) -> None:
         """Only a host or an heir needs one, so nobody else pays for building it."""
+        await asyncio.sleep(FIRST_EVENTS_SECONDS)
         if not await referee.is_built(self._context):
             await self._needed.wait()
             if not await referee.build(self._context):
