@@ -5,18 +5,22 @@ python -m bench.beside_release [ROUNDS]
 
 import subprocess
 import sys
+import time
 from collections import defaultdict
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
 from bench import chat
 from bench.first_match import VERSION_1
 from bench.join import host_and_join
-from bench.rig import CACHE, ROOT, Rig, rig
+from bench.rig import CACHE, ROOT, Rig, cpu_seconds, rig
 from tests.directories import DirectoryProcess
 
 MEMBERS = 2, 8, 32
 JOINS_A_ROUND = 5
+# A shared machine's speed drifts within seconds, so both hosts stay up and take short turns.
+TURNS_A_ROUND, MESSAGES_A_TURN = 15, 50
 
 
 def python_for(tree: Path, cache: Path) -> list[str]:
@@ -35,6 +39,14 @@ def unpack_release(bench: Rig) -> list[str]:
     return python
 
 
+def chat_for_a_turn(audience: chat.Audience) -> tuple[float, float]:
+    began, latencies = cpu_seconds(audience.pid), []
+    for _ in range(MESSAGES_A_TURN):
+        latencies.append(audience.shoot(1))
+        time.sleep(0.001)
+    return median(latencies) * 1e3, (cpu_seconds(audience.pid) - began) / MESSAGES_A_TURN * 1e6
+
+
 def main(rounds: int = 3) -> None:
     samples: defaultdict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
     with rig() as bench, DirectoryProcess(bench.folder / "directory") as directory:
@@ -46,11 +58,12 @@ def main(rounds: int = 3) -> None:
                 samples[f"The code shows, {place}, s"][side].append(shown)
                 samples[f"Seated, {place}, s"][side].append(seated)
         for members in MEMBERS:
-            for side, python in sides * rounds:
-                with chat.peerlobby(bench, members, python) as audience:
-                    latency, paced, _ = chat.measure(audience)
-                samples[f"Chat to the last of {members}, ms"][side].append(latency)
-                samples[f"The host's CPU for a message to {members}, us"][side].append(paced)
+            with ExitStack() as stack:
+                rooms = [stack.enter_context(chat.peerlobby(bench, members, python)) for _, python in sides]
+                for side, audience in list(enumerate(rooms)) * TURNS_A_ROUND * rounds:
+                    latency, cpu = chat_for_a_turn(audience)
+                    samples[f"Chat to the last of {members}, ms"][side].append(latency)
+                    samples[f"The host's CPU for a message to {members}, us"][side].append(cpu)
     print("| What | Now | 1.0 | Ratio |\n|---|---|---|---|")
     for what, both in samples.items():
         now, then = map(median, both)

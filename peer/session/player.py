@@ -115,11 +115,9 @@ class Player:
         return bool(self._stream)
 
     def _emit(self, event: Event) -> None:
-        if (
-            isinstance(event, Chat)
-            and event.sender != self._name_in_room
-            and event.sender in self._account.mutes
-        ):
+        if isinstance(event, Chat):
+            if event.sender == self._name_in_room or event.sender not in self._account.mutes:
+                self._stream.put(event)
             return
         self._stream.put(event)
         if match := self._recorder.follow(event):
