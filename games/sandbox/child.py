@@ -9,6 +9,8 @@ from pathlib import Path
 
 from games.script import GameError
 
+READER_SECONDS = 0.5
+
 
 class Child:
     """Unlike asyncio's subprocesses, it can be closed at once and completely, with or without a loop."""
@@ -45,9 +47,11 @@ class Child:
                 self._process.wait(grace)
         self._process.kill()
         self._process.wait()
-        self._reader.join()
+        # On Windows we have killed only a launcher, whose own child may survive that if it has only just
+        # started. It ends when its input does, and must not be waited for.
         with suppress(OSError):
             self._input.close()
+        self._reader.join(READER_SECONDS)
 
     def _read(self, loop: asyncio.AbstractEventLoop) -> None:
         with self._output, suppress(RuntimeError):  # The loop may have closed first.
