@@ -262,7 +262,7 @@ def test_after_any_outage_there_is_one_room_within_fifteen_seconds():
     run(outage, 0.35)
 
 
-@pytest.mark.parametrize("seed", [14543, 15869, 31213])
+@pytest.mark.parametrize("seed", [5408, 14213, 14543, 15869, 31213])
 def test_a_listing_is_never_left_with_hosts_who_have_all_gone(seed):
     outage(seed)
 

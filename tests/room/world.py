@@ -173,6 +173,8 @@ class World:
         waiting, self._partings = self._partings, []
         for parting in waiting:
             node, wanted, closed, deadline = parting
+            if self.online(node) and not self.record:
+                continue
             if self.announce(node, replace(wanted, provisional=True)):
                 self.record = None if closed else listing.vacate(self.record, key_hash(wanted.key))
             elif self.now < deadline and (wanted.heir or not self.online(node)):

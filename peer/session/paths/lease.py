@@ -66,8 +66,11 @@ class LeaseKeeper:
             await self._tasks.close()
         # Even if we were never granted a slot: the key may hold one from when this peer last hosted.
         backoff, deadline = Backoff(), time.monotonic() + PARTING_SECONDS
+        late = False
         while self._wanted and time.monotonic() < deadline:
             try:
+                if late:  # This fails if the listing has gone, which announcing would bring back.
+                    await self._directory.look_up(self._wanted[0].locator)
                 await self._part(*self._wanted, last)
                 return
             except Failure as failure:
@@ -76,6 +79,7 @@ class LeaseKeeper:
                 if not (is_passing(failure) or awaited):
                     return
                 await asyncio.sleep(backoff.after(failure))
+                late = True
 
     async def _part(self, claim: Claim, announcement: contract.Announcement, last: bool) -> None:
         if last:
