@@ -149,7 +149,16 @@ class PeerApp(App[str]):
                 receipt.add_done_callback(partial(self._deliver, request.on_done))
 
     def _deliver(self, on_done: Callable[[events.Error | None], None], receipt: Receipt) -> None:
-        self.call_later(on_done, receipt.result())
+        self._queue(partial(on_done, receipt.result()))
+
+    @property
+    def _is_open(self) -> bool:
+        """Once it closes, Textual mounts nothing and removes the widgets, but workers and calls still run."""
+        return self.is_running and self._room.is_attached
+
+    def _queue(self, callback: Callable[[], object]) -> None:
+        """Call it between the app's messages, unless the app is closing by then."""
+        self.call_later(lambda: self._is_open and callback())
 
     async def _follow_events(self) -> None:
         for event in self._earlier:
@@ -159,6 +168,8 @@ class PeerApp(App[str]):
         self.exit(self._unread_error)
 
     def _take(self, event: events.Event) -> None:
+        if not self._is_open:
+            return
         lines = wording.narrate(event, self.view)
         self._log_lines(event, lines)
         self._ring_for(event)
@@ -202,7 +213,7 @@ class PeerApp(App[str]):
         shown = {"answer", *(dialog.pending.action for dialog in dialogs if dialog.pending)}
         match event:
             case events.Error() if offer := self._seat_offer.offer(event):
-                self.call_later(self._open, offer)
+                self._queue(partial(self._open_dialog, offer))
             case events.Error() if event.action not in shown:
                 self.notify(lines[0].text, severity="error", timeout=8, markup=False)
             case events.Left() if event.reason != "left":
@@ -210,7 +221,7 @@ class PeerApp(App[str]):
             case events.Invitation() if self.view.room or dialogs:
                 self.notify(lines[0].text, markup=False)
 
-    def _open(self, dialog: Dialog) -> None:
+    def _open_dialog(self, dialog: Dialog) -> None:
         self._draw()  # A change of page closes all dialogs, so any that is due comes first.
         self.push_screen(dialog)
 
@@ -218,7 +229,7 @@ class PeerApp(App[str]):
         """A flood of events is drawn at a steady pace, since the room is hosted on this same loop."""
         while await self._changed.wait():
             self._changed.clear()
-            self.call_later(self._draw)
+            self._queue(self._draw)
             await asyncio.sleep(FRAME_SECONDS)
 
     def _draw(self) -> None:

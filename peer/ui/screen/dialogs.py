@@ -20,7 +20,11 @@ from peer.ui.view import View
 
 
 class Dialog(ModalScreen[None]):
-    """A box that shows what becomes of the command that it sent."""
+    """A box that shows what becomes of the command that it sent.
+
+    It can be sent events before its parts are mounted, and be closed before they ever are. So `on_mount` and
+    `handle_event` use the parts that it holds, and never a query.
+    """
 
     AUTO_FOCUS = "Input, Action, Rows"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", show=False)]
@@ -119,15 +123,17 @@ class Form(Dialog):
     ) -> None:
         super().__init__(heading)
         self._slash = Slash(kind)
-        self._labels = labels
         self._note = note
+        self._entries = {
+            field: Input(id=field, password=field == "again" or field in self._slash.secrets)
+            for field in labels
+        }
+        for field, label in labels.items():
+            self._entries[field].border_title = label
 
     def body(self) -> ComposeResult:
         yield Label(plain(self._note), classes="note")
-        for field, label in self._labels.items():
-            entry = Input(id=field, password=field == "again" or field in self._slash.secrets)
-            entry.border_title = label
-            yield entry
+        yield from self._entries.values()
 
     def buttons(self) -> ComposeResult:
         yield Action(self._heading, self.submit, id="submit", classes="main")
@@ -136,7 +142,7 @@ class Form(Dialog):
         self.submit()
 
     def submit(self, **more: object) -> None:
-        entries = list(self.query(Input))
+        entries = self._entries.values()
         if self.pending:
             return
         if blank := next((entry for entry in entries if not entry.value.strip()), None):
@@ -159,7 +165,7 @@ class JoinForm(Form):
         self._pasted = pasted
 
     def on_mount(self) -> None:
-        self.query_one(Input).value = one_line(self._pasted).strip()
+        self._entries["code"].value = one_line(self._pasted).strip()
 
     def buttons(self) -> ComposeResult:
         yield from super().buttons()

@@ -11,18 +11,7 @@ from textual.widgets import Input, OptionList, Tab, Tabs
 from peer.protocol import commands, events
 from peer.ui import wording
 from peer.ui.screen.dialogs import Dialog, Menu
-from peer.ui.screen.widgets import (
-    Action,
-    Label,
-    Row,
-    Rows,
-    SearchInput,
-    Toggle,
-    dropped_path,
-    perform,
-    plain,
-    set_visible,
-)
+from peer.ui.screen.widgets import Action, Label, Row, Rows, SearchInput, Toggle, dropped_path, perform, plain
 from peer.ui.text import safe
 from peer.ui.view import View
 
@@ -185,25 +174,29 @@ class ChangeList(GameList):
 class BrowseList(GameList):
     def __init__(self, view: View) -> None:
         super().__init__("Games", view)
+        self._fetch = Action("Fetch", self.with_game(partial(self._change, commands.GetGame)))
+        self._publish = self._confirming("Publish", commands.PublishGame)
+        self._remove = self._confirming("Remove", commands.RemoveGame)
+        self._withdraw = self._confirming("Withdraw", commands.WithdrawGame)
 
     def buttons(self) -> ComposeResult:
         host = self.with_game(lambda game: self.send_command(commands.Host(game.name)))
         yield Action("Host", host, id="submit", classes="main")
-        yield Action("Fetch", self.with_game(partial(self._change, commands.GetGame)), id="fetch")
-        for label, kind in (("Publish", commands.PublishGame), ("Remove", commands.RemoveGame)):
-            yield Action(label, self.with_game(partial(self._confirm, label, kind)), id=label.lower())
-        withdraw = self.with_game(partial(self._confirm, "Withdraw", commands.WithdrawGame))
-        yield Action("Withdraw", withdraw, id="withdraw")
+        yield from (self._fetch, self._publish, self._remove, self._withdraw)
 
     def draw(self) -> None:
         super().draw()
         profile, library = self._view.profile, self.source == "library"
-        set_visible(self, remove=library, publish=library and bool(profile and profile.directory))
-        set_visible(self, fetch=not library, withdraw=not library and bool(profile and profile.logged_in))
+        self._fetch.display, self._remove.display = not library, library
+        self._publish.display = library and bool(profile and profile.directory)
+        self._withdraw.display = not library and bool(profile and profile.logged_in)
 
-    def _confirm(self, label: str, kind: Callable[[str], commands.GamesCommand], game: events.Game) -> None:
-        handlers = {label: partial(self._change, kind, game)}
-        self.app.push_screen(Menu(f"{label} {game.name}?", handlers, kind.__doc__ or ""))
+    def _confirming(self, label: str, kind: Callable[[str], commands.GamesCommand]) -> Action:
+        def confirm(game: events.Game) -> None:
+            handlers = {label: partial(self._change, kind, game)}
+            self.app.push_screen(Menu(f"{label} {game.name}?", handlers, kind.__doc__ or ""))
+
+        return Action(label, self.with_game(confirm))
 
     def _change(self, kind: Callable[[str], commands.GamesCommand], game: events.Game) -> None:
         # A game is withdrawn whole, where the other commands take one version.

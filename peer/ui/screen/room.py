@@ -172,7 +172,7 @@ class RoomPage(Vertical):
 
     def _switch_qr(self) -> None:
         self._qr_chosen = not self._qr.display
-        self.draw()
+        self.post_message(Redraw())
 
     def _warn(self, message: str) -> None:
         self._warning.put(plain(message))
@@ -191,7 +191,7 @@ class RoomPage(Vertical):
 
     def _close_result(self) -> None:
         self._closed_result = self._view.room.result if self._view.room else None
-        self.draw()
+        self.post_message(Redraw())
 
     def _to_command(self, line: str) -> commands.AnyCommand:
         """Chat, unless the line is exactly one of the answers on offer."""
