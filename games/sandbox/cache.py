@@ -6,6 +6,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from games.sandbox import component
@@ -73,8 +74,10 @@ def _read(line: bytes) -> tuple[str, str]:
 @functools.cache
 def _fingerprint() -> str:
     """Changes with the component, the compiler, and the compiler's settings, which are in worker.py."""
-    from importlib.metadata import version
-
-    digest = hashlib.sha256(f"{component.path().name} {version('wasmtime')}".encode())
+    compiler = find_spec("wasmtime")
+    assert compiler and compiler.origin
+    # Every peer comes here as it starts, and importlib.metadata takes 30 ms to read the version in this name.
+    installed = sorted(path.name for path in Path(compiler.origin).parents[1].glob("wasmtime-*.dist-info"))
+    digest = hashlib.sha256(f"{component.path().name} {installed}".encode())
     digest.update(Path(__file__).with_name("worker.py").read_bytes())
     return digest.hexdigest()[:16]

@@ -4,10 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from games import sandbox
-from games.check import MATCHES, Report, check
 from games.library import Library
 from games.match import Option
 from games.names import CatalogueName, bare_name
@@ -18,6 +16,9 @@ from peer.directory import Directory, patiently
 from peer.errors import Failure
 from peer.protocol import commands
 from peer.protocol.events import Event, Game, Games, Status
+
+if TYPE_CHECKING:
+    from games.check import Report
 
 T = TypeVar("T")
 
@@ -69,14 +70,18 @@ class GameStore:
                 await self._withdraw(_catalogue_name(ref))
 
     async def check(
-        self, script: Script, matches: int = MATCHES, options: Mapping[str, Option] = {}
-    ) -> Report:
+        self, script: Script, matches: int | None = None, options: Mapping[str, Option] = {}
+    ) -> "Report":
+        # These take 5 ms to import, which hosting a room need not wait for.
+        from games import sandbox
+        from games.check import MATCHES, check
+
         with _failing_as("bad_option"):
             options = convert_all(script, options)
         with _failing_as("sandbox_failed"), self._waiting("checking") as tell:
             await sandbox.build(self._cache, tell)
             tell(f"Checking {script.file} with computer players.")
-            return await check(self._cache, script, matches, options=options)
+            return await check(self._cache, script, matches or MATCHES, options=options)
 
     async def publish(self, ref: str) -> contract.Published:
         directory, token = self._catalogue(), self._logged_in()
