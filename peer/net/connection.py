@@ -3,9 +3,10 @@
 import asyncio
 import logging
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
+from peer.batching import write_batch
 from peer.errors import Failure
 from peer.net.addresses import Path
 from peer.net.lines import MAX_GUEST_LINE, MAX_HOST_LINE, MAX_PING, MOVED, PING, PONG, Heartbeat, LineReader
@@ -32,7 +33,7 @@ class Connection:
         self.closed_because: Failure | None = None
         stream.receiver = self
 
-        self._loop = asyncio.get_running_loop()
+        self._loop, self._batch = asyncio.get_running_loop(), write_batch()
         self._reader = LineReader()
         self._heartbeat = Heartbeat(is_host=False)
         self._timer: asyncio.TimerHandle | None = None
@@ -109,19 +110,10 @@ class Connection:
             self._forget_successor()
 
     def send(self, line: bytes) -> None:
-        """Queue one line, newline included. All that is sent in one turn of the loop goes in one write."""
-        self.broadcast([self], line)
-
-    @staticmethod
-    def broadcast(connections: Iterable["Connection"], line: bytes) -> None:
-        """`send` to each, with one callback for them all."""
-        fresh = []
-        for connection in connections:
-            if not connection._outbox:
-                fresh.append(connection)
-            connection._outbox.append(line)
-        if fresh:
-            fresh[0]._loop.call_soon(Connection._flush_each, fresh)
+        """Queue one line, newline included. Lines that are sent together go in one write."""
+        if not self._outbox:
+            self._batch.add(self._flush)
+        self._outbox.append(line)
 
     def close(self) -> None:
         """Send what is queued, and deliver nothing more."""
@@ -161,20 +153,7 @@ class Connection:
     # For the stream
 
     def data_received(self, data: bytes) -> None:
-        now = self._heartbeat.heard_at = self._loop.time()
-        try:
-            for line in self._reader.feed(data):
-                if self._closing:
-                    return None
-                if len(line) <= MAX_PING and line.startswith((PING, PONG)) and self._trusted:
-                    if answer := self._heartbeat.receive(line, now):
-                        self.send(answer)
-                elif line == MOVED and self._trusted:
-                    return self._move()
-                else:
-                    self._deliver(line)
-        except Failure as failure:
-            self._drop(failure)
+        self._batch.run(self._read, data)
 
     def stream_warned(self, warning: Failure) -> None:
         if self._owner:
@@ -196,6 +175,22 @@ class Connection:
             self._timer.cancel()
         if self._owner:
             self._owner.on_close()
+
+    def _read(self, data: bytes) -> None:
+        now = self._heartbeat.heard_at = self._loop.time()
+        try:
+            for line in self._reader.feed(data):
+                if self._closing:
+                    return None
+                if len(line) <= MAX_PING and line.startswith((PING, PONG)) and self._trusted:
+                    if answer := self._heartbeat.receive(line, now):
+                        self.send(answer)
+                elif line == MOVED and self._trusted:
+                    return self._move()
+                else:
+                    self._deliver(line)
+        except Failure as failure:
+            self._drop(failure)
 
     def _move(self) -> None:
         spare = self._successor
@@ -259,11 +254,6 @@ class Connection:
         lines, self._outbox = self._outbox, []
         if lines and not self._closing:
             self.stream.write(b"".join(lines))
-
-    @staticmethod
-    def _flush_each(connections: list["Connection"]) -> None:
-        for connection in connections:
-            connection._flush()
 
     def _tick(self) -> None:
         if self._ended.is_set():

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Coroutine, Iterator
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Self, TypeVar
 
@@ -111,8 +111,10 @@ class Player:
         if self._crash:
             raise self._crash
 
-    def has_events(self) -> bool:
-        return bool(self._stream)
+    async def deliver(self, take: Callable[[Sequence[Event]], None]) -> None:
+        await self._stream.deliver(take)
+        if self._crash:
+            raise self._crash
 
     def _emit(self, event: Event) -> None:
         if isinstance(event, Chat):

@@ -2,15 +2,20 @@
 
 import asyncio
 from collections.abc import Callable
+from contextvars import copy_context
 from functools import partial
 from itertools import count
+from typing import TypeVar
 
+from peer.batching import write_batch
 from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.protocol import events, messages
 from peer.room import effects, inputs
 from peer.session.channel import OnClose, OnMessage, hang_up, quota_notice
 from peer.tasks import Tasks, report_failure
+
+T = TypeVar("T")
 
 
 class LocalChannel:
@@ -20,21 +25,30 @@ class LocalChannel:
 
     def __init__(self, number: int, step: Callable[[inputs.Input], None]) -> None:
         self.number, self._step = number, step
-        self.deliver: OnMessage
-        self.on_close: OnClose
+        self._on_message: OnMessage
+        self._on_close: OnClose
+        self._batch, self._context = write_batch(), copy_context()
 
     def listen(self, on_message: OnMessage, on_close: OnClose) -> None:
-        self.deliver, self.on_close = on_message, on_close
+        self._on_message, self._on_close = on_message, on_close
 
     def send(self, message: messages.ToHost) -> None:
-        # Later, because the rules may be in the middle of delivering what this answers.
-        asyncio.get_running_loop().call_soon(self._hand_in, message)
+        # Later, because the rules may be in the middle of the step that this answers.
+        asyncio.get_running_loop().call_soon(_reported, self._step, inputs.Received(self.number, message))
 
-    def _hand_in(self, message: messages.ToHost) -> None:
-        try:
-            self._step(inputs.Received(self.number, message))
-        except Exception as error:  # Otherwise the sender would wait for its receipt for ever.
-            report_failure(error)
+    def deliver(self, message: messages.ToGuest) -> None:
+        """It takes its turn with the writes to guests, whose lines then travel while this one is shown."""
+        self._batch.add(partial(self._context.run, _reported, self._on_message, message))
+
+    def hang_up(self) -> None:
+        self._batch.add(partial(self._context.run, _reported, self._on_close, None))
+
+
+def _reported(function: Callable[[T], None], argument: T) -> None:
+    try:
+        function(argument)
+    except Exception as error:  # Otherwise a sender would wait for its receipt for ever.
+        report_failure(error)
 
 
 class Switchboard:
@@ -67,15 +81,17 @@ class Switchboard:
         return self._remotes.pop(number, None)
 
     def send(self, effect: effects.Send) -> None:
-        if remotes := [self._remotes[number] for number in effect.to if number in self._remotes]:
-            Connection.broadcast(remotes, messages.encode(effect.message))
-        for number, local in list(self._locals.items()):
+        line = messages.encode(effect.message)
+        for remote in map(self._remotes.get, effect.to):
+            if remote:
+                remote.send(line)
+        for number, local in self._locals.items():
             if number in effect.to:
                 local.deliver(effect.message)
 
     def hang_up(self, number: int) -> None:
         if local := self._locals.pop(number, None):
-            local.on_close(None)
+            local.hang_up()
         elif connection := self.take(number):
             self._hang_ups.start(hang_up(connection))
 

@@ -10,13 +10,13 @@ from peer.ui.output import Output
 from peer.ui.player import PlayerHandle
 from peer.ui.tasks import alongside
 
-_encode = msgspec.json.Encoder().encode
+_encoder = msgspec.json.Encoder()
 _commands: msgspec.json.Decoder[AnyCommand] = msgspec.json.Decoder(AnyCommand)
 
 
 def write(event_or_document: object) -> None:
     """For a command that finishes at once."""
-    streams.write_now(_encode(event_or_document) + b"\n")
+    streams.write_now(_encoder.encode_lines([event_or_document]))
 
 
 async def run(player: PlayerHandle) -> None:
@@ -26,12 +26,7 @@ async def run(player: PlayerHandle) -> None:
 
 
 async def _print_events(player: PlayerHandle, output: Output) -> None:
-    burst = []
-    async for event in player.events():
-        burst.append(_encode(event) + b"\n")
-        if not player.has_events():  # So a burst costs one system call.
-            output.write(b"".join(burst))
-            burst.clear()
+    await player.deliver(lambda events: output.write(_encoder.encode_lines(events)))
     await output.drain()
 
 
@@ -41,7 +36,7 @@ async def _send_commands(player: PlayerHandle, output: Output) -> None:
             if text := stdin.decode(line).strip():
                 await player.send(_command(text))
         except Failure as failure:
-            output.write(_encode(Error(failure.code, failure.message)) + b"\n")
+            output.write(_encoder.encode_lines([Error(failure.code, failure.message)]))
     player.finish()
 
 

@@ -1,7 +1,7 @@
 """All that a front end knows of a player."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Sequence
 from typing import Protocol
 
 from peer.protocol.commands import AnyCommand
@@ -25,5 +25,5 @@ class PlayerHandle(Protocol):
     def events(self) -> AsyncIterator[Event]:
         """Every event, until the player is done."""
 
-    def has_events(self) -> bool:
-        """Whether the next event is here already."""
+    async def deliver(self, take: Callable[[Sequence[Event]], None]) -> None:
+        """In place of `events`: hand them over in batches as they happen, a turn of the loop sooner."""

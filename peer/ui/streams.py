@@ -5,8 +5,6 @@ import io
 import os
 import select
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 STDIN, STDOUT, STDERR = 0, 1, 2
 
@@ -44,25 +42,22 @@ def can_draw(descriptor: int) -> bool:
 def write_now(data: bytes, descriptor: int = STDOUT) -> None:
     """Blocks until all is written. Raises BrokenPipeError if nobody will ever read it."""
     # Not sys.stdout: the interpreter needs that one's lock in order to exit.
-    with _noticing_a_lost_reader(), open(descriptor, "wb", closefd=False) as stream:
-        stream.write(data)
+    try:
+        with open(descriptor, "wb", closefd=False) as stream:
+            stream.write(data)
+    except OSError as error:
+        if error.errno in _READER_GONE:
+            raise BrokenPipeError(errno.EPIPE, error.strerror) from None
+        raise
 
 
 def write_what_fits(data: bytes, descriptor: int) -> int:
     """Returns how much could be written without blocking. Windows cannot be asked, so there it is none."""
     written = 0
     if sys.platform != "win32":
-        with _noticing_a_lost_reader():
-            while written < len(data) and select.select([], [descriptor], [], 0)[1]:
+        try:
+            while written < len(data) and select.select((), (descriptor,), (), 0)[1]:
                 written += os.write(descriptor, data[written : written + select.PIPE_BUF])
+        except OSError:
+            return written  # `write_now` meets the same error with the rest, and names it.
     return written
-
-
-@contextmanager
-def _noticing_a_lost_reader() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno in _READER_GONE:
-            raise BrokenPipeError(errno.EPIPE, error.strerror) from None
-        raise
