@@ -1,18 +1,16 @@
-"""Ending a child process."""
+"""A child process, which on Windows must not be hidden behind a virtual environment's launcher."""
 
 import sys
 
+from games.sandbox import child as child_module
 from games.sandbox.child import Child
-from tests.support import require_program
 
 
-async def test_a_child_that_outlives_its_launcher_is_ended_and_never_waited_for(tmp_path, monkeypatch):
-    launcher = tmp_path / "python"
-    launcher.write_text(f"#!{require_program('sh')}\ncat\nexit\n")
-    launcher.chmod(0o700)
-    monkeypatch.setattr(sys, "executable", str(launcher))
-    child = Child("worker.py")
-    child.send(b"started")
-    assert await child.receive() == b"started\n"
+async def test_the_process_that_is_killed_is_the_one_that_runs_the_program(tmp_path, monkeypatch):
+    (tmp_path / "idle.py").write_text("import os, sys\nprint(os.getpid(), sys.prefix, flush=True)\ninput()")
+    monkeypatch.setattr(child_module, "__file__", str(tmp_path / "child.py"))
+    child = Child("idle.py")
+    introduction = await child.receive()
     child.close()
+    assert introduction.decode().strip() == f"{child._process.pid} {sys.prefix}"
     assert await child.receive() == b""

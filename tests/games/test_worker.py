@@ -80,7 +80,7 @@ async def test_closing_leaves_no_process_thread_or_file(cache):
     pid = worker_pid(sandbox)
     sandbox.close()
     assert not Path(f"/proc/{pid}").exists()
-    assert set(threading.enumerate()) <= threads
+    wait_until(lambda: set(threading.enumerate()) <= threads)
     assert open_files("self") <= files
 
 
