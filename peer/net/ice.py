@@ -9,7 +9,7 @@ from typing import NamedTuple
 import aioice
 from aioice.candidate import candidate_foundation, candidate_priority
 from aioice.ice import StunProtocol, server_reflexive_candidate
-from aioice.stun import TransactionError
+from aioice.stun import Message, TransactionError
 
 from peer.net.addresses import Endpoint, is_address, is_global, is_on_link, own_addresses, parse
 from peer.net.sockets import resolve
@@ -21,6 +21,8 @@ GUEST_FIRST_SECONDS = 1.5
 """How long the host's checks wait for the guest's. See `Agent.open_own_router`."""
 OWN_ROUTER_HOPS = 2
 FIRST_UNPRIVILEGED_PORT = 1024
+MAX_REMOTE_ADDRESSES = 64
+"""Those that the other side named, and those that its checks came from: a router may give each a new port."""
 COMPONENT = 1
 
 
@@ -60,16 +62,14 @@ class Agent(aioice.Connection):
                 for server in await resolve(stun):
                     if ":" not in server.host and _is_unicast(server.host):
                         seen, _ = await server_reflexive_candidate(asker, server)
-                        return Endpoint(seen.host, seen.port)
+                        return _endpoint(seen)
         return None
 
     async def meet(self, other: IceDescription) -> None:
         self.remote_username, self.remote_password = other.username, other.password
         for host, port, kind in allowed(other.candidates, self._interface):
-            foundation, priority = (
-                candidate_foundation(kind, "udp", host),
-                candidate_priority(COMPONENT, kind),
-            )
+            foundation = candidate_foundation(kind, "udp", host)
+            priority = candidate_priority(COMPONENT, kind)
             await self.add_remote_candidate(
                 aioice.Candidate(foundation, COMPONENT, "udp", priority, host, port, kind)
             )
@@ -97,8 +97,8 @@ class Agent(aioice.Connection):
     async def choose_route(self) -> UdpRoute:
         """The guest's side. Raises `ConnectionError`, or waits for up to a minute."""
         await self.connect()
-        pair = self._nominated[COMPONENT]
-        return UdpRoute(Endpoint(*pair.local_addr), Endpoint(*pair.remote_addr), [])
+        [pair] = (each for each in self.get_statistics() if each.selected)
+        return UdpRoute(_endpoint(pair.local_candidate), _endpoint(pair.remote_candidate), [])
 
     async def await_route(self) -> UdpRoute:
         """The host's side: the one on which the guest begins to speak. Waits for ever."""
@@ -116,16 +116,21 @@ class Agent(aioice.Connection):
         with suppress(ConnectionError):  # The guest's checks may yet succeed.
             await self.connect()
 
-    # For aioice
+    # For aioice, which promises neither these hooks nor `_protocols`. That is why its version is pinned.
 
     async def get_component_candidates(
         self, component: int, addresses: list[str], timeout: int = 0
     ) -> list[aioice.Candidate]:
         return await super().get_component_candidates(component, own_addresses(self._interface))
 
+    def request_received(self, message: Message, addr: tuple[str, int], protocol: StunProtocol) -> None:
+        """aioice raises on a check with no priority, and calls every address that one comes from."""
+        if "PRIORITY" in message.attributes and len(self.remote_candidates) < MAX_REMOTE_ADDRESSES:
+            super().request_received(message, addr, protocol)
+
     def pair_data_received(self, protocol: StunProtocol, addr: tuple[str, int], size: int) -> None:
         """Called before `data_received`, for each packet of the other side's that is not STUN."""
-        self._chosen = self._chosen or UdpRoute(_address_of(protocol), Endpoint(*addr), [])
+        self._chosen = self._chosen or UdpRoute(_endpoint(protocol.local_candidate), Endpoint(*addr), [])
         self._guest_chose.set()
 
     def data_received(self, data: bytes, component: int) -> None:
@@ -167,5 +172,5 @@ def _is_unicast(host: str) -> bool:
     return address.is_loopback or not (address.is_multicast or address.is_unspecified or address.is_reserved)
 
 
-def _address_of(protocol: StunProtocol) -> Endpoint:
-    return Endpoint(protocol.local_candidate.host, protocol.local_candidate.port)
+def _endpoint(candidate: aioice.Candidate) -> Endpoint:
+    return Endpoint(candidate.host, candidate.port)

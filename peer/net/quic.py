@@ -2,14 +2,16 @@
 
 import asyncio
 import hashlib
+import logging
+import socket
 import ssl
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, cast
 
 from qh3.quic import events
 from qh3.quic.configuration import QuicConfiguration
-from qh3.quic.connection import QuicConnection, QuicConnectionError
+from qh3.quic.connection import QuicConnection
 
 from peer.net.addresses import path_to
 from peer.net.connection import Connection
@@ -22,11 +24,10 @@ if TYPE_CHECKING:
 ALPN = "peerlobby/1"
 PACKET_BYTES = 1200
 """The size that QUIC asks of every path, so that none needs probing."""
-MAX_DATAGRAM = 1150
-MAX_DATAGRAM_BACKLOG = 128 * 1024
-"""qh3 would queue datagrams without end while the path is slow."""
-PACKET_OVERHEAD = 27
-"""A short header and a tag. The rest of a packet is frames."""
+MAX_DATAGRAM_BACKLOG = 512 * 1024
+"""qh3 holds no datagram back, and asyncio would queue packets without end while the network card is busy."""
+RECEIVE_BUFFER_BYTES = 1024 * 1024
+"""A game's burst arrives faster than we decrypt it."""
 HANDSHAKE_SECONDS = 5.0
 CLOSE_SECONDS = 5.0
 PROBE_SECONDS = 0.5
@@ -37,9 +38,13 @@ LAST_PACKETS_SECONDS = 0.1
 LINES = 0
 """The ID of the guest's first stream. Any other is ignored."""
 
+log = logging.getLogger(__name__)
+
 
 class QuicLink(SecureStream, asyncio.DatagramProtocol):
     is_quic = True
+    max_datagram = 1150
+    """What surely fits in one packet."""
 
     def __init__(self, quic: QuicConnection, route: UdpRoute) -> None:
         super().__init__(path_to(route.remote.host))
@@ -51,27 +56,32 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
         self._settled = asyncio.Event()
         """The handshake is over, for better or worse."""
         self._closing = self._ended = False
-        self._datagram_backlog = 0
         self._sending: asyncio.Handle | None = None
         self._alarm: asyncio.TimerHandle | None = None
 
     def write(self, data: bytes) -> None:
-        self._queue(self._quic.send_stream_data, LINES, data)
-        if not self._ended and self._quic.get_send_buffer_size(LINES) > MAX_BACKLOG:
+        backlog = 0
+        with self._ending_on_error():
+            self._quic.send_stream_data(LINES, data)
+            backlog = self._quic.get_send_buffer_size(LINES)
+        self._transmit_soon()
+        if backlog > MAX_BACKLOG:
             self.receiver.stream_backlogged()
 
     def close(self) -> None:
         """The other side's end of the stream, in answer to ours, shows that all has arrived."""
         if not self._closing:
             self._closing = True
-            self._queue(self._quic.send_stream_data, LINES, b"", True)
+            with self._ending_on_error():
+                self._quic.send_stream_data(LINES, b"", end_stream=True)
+            self._transmit_soon()
             self._loop.call_later(CLOSE_SECONDS, self.abort)
 
     def abort(self) -> None:
         if self._ended:
             return
         self._ended = True
-        with suppress(QuicConnectionError):
+        with self._ending_on_error():
             self._send_packets()
             self._quic.close()
             self._send_packets()
@@ -79,17 +89,19 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
         self._settled.set()
 
     def send_datagram(self, data: bytes) -> None:
-        """Of at most `MAX_DATAGRAM` bytes. Like any datagram, it may be lost."""
-        if len(data) > MAX_DATAGRAM:
-            raise ValueError(f"A datagram has at most {MAX_DATAGRAM} bytes.")
-        if self._datagram_backlog < MAX_DATAGRAM_BACKLOG:
-            self._datagram_backlog += _datagram_frame_size(data)
-            self._queue(self._quic.send_datagram_frame, data)
+        """Of at most `max_datagram` bytes. Like any datagram, it may be lost."""
+        if cast(asyncio.WriteTransport, self._transport).get_write_buffer_size() < MAX_DATAGRAM_BACKLOG:
+            with self._ending_on_error():
+                self._quic.send_datagram_frame(data)
+            self._transmit_soon()
 
     # For asyncio
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.DatagramTransport, transport)
+        with suppress(OSError):  # Some systems refuse a size that is above their limit.
+            sock = transport.get_extra_info("socket")
+            sock.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER_BYTES)
 
     def datagram_received(self, data: bytes, addr: object) -> None:
         self._advance(self._quic.receive_datagram, data, self._route.remote)
@@ -124,52 +136,54 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
 
     def _probe(self) -> None:
         if not self._ended:
-            self._queue(self._quic.send_ping, 0)
+            with self._ending_on_error():
+                self._quic.send_ping(0)
+            self._transmit_soon()
             self._loop.call_later(PROBE_SECONDS, self._probe)
 
-    def _queue(self, operation: Callable[..., None], *arguments: object) -> None:
-        """All that is queued in one turn of the loop shares its packets."""
-        if self._ended:
-            return
+    @contextmanager
+    def _ending_on_error(self) -> Iterator[None]:
+        """The other side can make qh3 raise anything, even Rust's panic, which is not an `Exception`."""
         try:
-            operation(*arguments)
-        except QuicConnectionError:
+            yield
+        except (KeyboardInterrupt, SystemExit):
+            raise
+        except BaseException as error:
+            log.debug("QUIC failed: %s", type(error).__name__)
             self.abort()
-        self._sending = self._sending or self._loop.call_soon(self._transmit)
 
     def _advance(self, operation: Callable[..., None], *arguments: object) -> None:
         """Tell QUIC of a packet or of the time, and act on what comes of it."""
         if self._ended:
             return
-        try:
+        with self._ending_on_error():
             operation(*arguments, now=self._loop.time())
-        except QuicConnectionError:
-            self.abort()
         while not self._ended and (event := self._quic.next_event()):
             self._handle(event)
         self._transmit()
 
+    def _transmit_soon(self) -> None:
+        """All that is queued in one turn of the loop shares its packets."""
+        self._sending = self._sending or self._loop.call_soon(self._transmit)
+
     def _transmit(self) -> None:
         self._sending = None
-        if self._ended:
-            return
-        try:
-            self._send_packets()
-        except QuicConnectionError:
-            self.abort()
-            return
+        if not self._ended:
+            with self._ending_on_error():
+                self._send_packets()
+                self._set_alarm()
+
+    def _send_packets(self) -> None:
+        for packet, _ in self._quic.datagrams_to_send(self._loop.time()):
+            self._transport.sendto(packet)
+
+    def _set_alarm(self) -> None:
         due = self._quic.get_timer()
         # An alarm that rings early does no harm, and moving it for every packet is slow.
         if due is not None and (self._alarm is None or due < self._alarm.when()):
             if self._alarm:
                 self._alarm.cancel()
             self._alarm = self._loop.call_at(due, self._ring)
-
-    def _send_packets(self) -> None:
-        for packet, _ in self._quic.datagrams_to_send(self._loop.time()):
-            self._transport.sendto(packet)
-            # qh3 does not say how many datagrams wait, but it sends them ahead of any stream.
-            self._datagram_backlog = max(0, self._datagram_backlog - (len(packet) - PACKET_OVERHEAD))
 
     def _ring(self) -> None:
         self._alarm = None
@@ -183,15 +197,13 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
                     self.close()
                     self.abort()
             case events.DatagramFrameReceived(data):
+                # On a full path datagrams crowd the pings out, so they too count as a sign of life.
+                self.receiver.data_received(b"")
                 self.on_datagram(data)
             case events.HandshakeCompleted():
                 self._settled.set()
             case events.ConnectionTerminated():
                 self.abort()
-
-
-def link_of(connection: Connection) -> QuicLink | None:
-    return connection.stream if isinstance(connection.stream, QuicLink) else None
 
 
 async def secure_as_guest(route: UdpRoute) -> Connection:
@@ -200,7 +212,7 @@ async def secure_as_guest(route: UdpRoute) -> Connection:
     quic = QuicConnection(configuration=_configuration(is_client=True, verify_mode=ssl.CERT_NONE))
     connection = await QuicLink(quic, route)._start()
     certificate = quic.get_peercert()
-    assert certificate
+    assert certificate  # We offer no session to resume, so TLS cannot finish without one.
     connection.stream.fingerprint = hashlib.sha256(certificate.public_bytes()).hexdigest()
     return connection
 
@@ -226,11 +238,6 @@ def _configuration(*, is_client: bool, verify_mode: int | None = None) -> QuicCo
         max_datagram_frame_size=PACKET_BYTES,
         probe_datagram_size=False,
     )
-
-
-def _datagram_frame_size(data: bytes) -> int:
-    """With its type, and its length as a variable-length integer."""
-    return 1 + (1 if len(data) < 64 else 2) + len(data)
 
 
 def _destination_id(packet: bytes) -> bytes:

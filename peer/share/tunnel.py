@@ -2,15 +2,18 @@
 
 import asyncio
 import socket
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 
 from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.share import frames
 from peer.share.stream import Stream
+
+if TYPE_CHECKING:
+    from peer.net.quic import QuicLink
 
 MAX_IN_FLIGHT = 1024 * 1024
 MAX_RELAYED_IN_FLIGHT = 128 * 1024
@@ -36,17 +39,16 @@ class Tunnel:
     def __init__(self, connection: Connection, owner: TunnelOwner) -> None:
         self.connection, self.path = connection, connection.path
         self.streams: dict[int, Stream] = {}
-        self.closed = False
+        self._closed = False
         self._owner = owner
         self._serials = count()
         self._reassembler = frames.Reassembler()
         self._max_in_flight = MAX_RELAYED_IN_FLIGHT if self.path == "relay" else MAX_IN_FLIGHT
         self._in_flight = self._unreported = 0
         self._has_room, self._turn = asyncio.Event(), asyncio.Lock()
-        self._send_unreliably: Callable[[bytes], None] | None = None
-        self._fragment_size = frames.MAX_DATAGRAM
-        if connection.stream.is_quic:
-            self._use_quic_datagrams()
+        self._quic = cast("QuicLink", connection.stream) if connection.stream.is_quic else None
+        if self._quic:
+            self._quic.on_datagram = self._on_quic_datagram
         connection.trust(frames.MAX_LINE)
         connection.start(self._on_line, self._on_close, owner.tunnel_warned)
 
@@ -54,7 +56,7 @@ class Tunnel:
     def stream(self, number: int, sock: socket.socket) -> Iterator[Stream]:
         """The socket is closed at the end."""
         stream = self.streams[number] = Stream(self, number, sock)
-        if self.closed:
+        if self._closed:
             stream.break_off()
         try:
             yield stream
@@ -76,31 +78,23 @@ class Tunnel:
 
     def send_datagram(self, datagram: frames.Datagram) -> None:
         """Drops it if the path is full, as a router would."""
-        fragments = frames.fragments(datagram, next(self._serials) % 2**16, self._fragment_size)
-        if self._send_unreliably:
-            for fragment in fragments:
-                self._send_unreliably(frames.pack(fragment))
+        serial = next(self._serials) % 2**16
+        if quic := self._quic:
+            for fragment in frames.fragments(datagram, serial, quic.max_datagram - frames.FRAGMENT_OVERHEAD):
+                quic.send_datagram(frames.pack(fragment))
         elif self._in_flight < self._max_in_flight + DATAGRAMS_ALLOWANCE:
-            for fragment in fragments:
+            for fragment in frames.fragments(datagram, serial, frames.MAX_DATAGRAM):
                 self._in_flight += _cost(fragment)
                 self.send(fragment)
 
     def close(self) -> None:
-        self.closed = True
+        self._closed = True
         self.connection.close()
         for stream in self.streams.values():
             stream.break_off()
 
-    def _use_quic_datagrams(self) -> None:
-        from peer.net import quic  # It is slow to import, and was loaded for this connection.
-
-        if link := quic.link_of(self.connection):
-            link.on_datagram = self._on_quic_datagram
-            self._send_unreliably = link.send_datagram
-            self._fragment_size = quic.MAX_DATAGRAM - frames.FRAGMENT_OVERHEAD
-
     def _on_quic_datagram(self, packed: bytes) -> None:
-        if isinstance(frame := frames.unpack(packed), frames.Fragment) and not self.closed:
+        if isinstance(frame := frames.unpack(packed), frames.Fragment) and not self._closed:
             self._reassemble(frame)
 
     def _on_line(self, line: bytes) -> None:
