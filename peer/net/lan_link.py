@@ -24,7 +24,7 @@ class PageListing(msgspec.Struct, frozen=True):
 
 async def find_host(site: str, locator: str, interface: str | None) -> Endpoint | None:
     """Where to dial, if the part of a link before `/j/` is the page of that room's host."""
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError, RecursionError):
         url = urlsplit(site)
         host = url.hostname or ""
         if url.scheme == "http" and url.port and not url.path and is_address(host) and path_to(host) == "lan":

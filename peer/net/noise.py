@@ -43,13 +43,11 @@ class NoiseSocket:
         return bytes(self._noise.get_handshake_hash())
 
     async def receive(self) -> bytes:
-        """A message that was tampered with ends the stream."""
+        """A message that was tampered with ends the stream, and so does an empty one."""
         try:
-            while not (plaintext := self._noise.decrypt(await self._next_message())):
-                pass
+            return bytes(self._noise.decrypt(await self._next_message()))
         except (OSError, NoiseInvalidMessage):
             return b""
-        return bytes(plaintext)
 
     async def send(self, data: bytes) -> None:
         for start in range(0, len(data), MAX_PLAINTEXT):

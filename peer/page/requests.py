@@ -47,6 +47,7 @@ async def answer(site: Site, reader: asyncio.StreamReader, writer: asyncio.Strea
                 writer.write(_encode(http, request, reply._replace(headers=guards | reply.headers)))
                 await writer.drain()
             http.start_next_cycle()
+            await asyncio.sleep(0)  # Reading does not yield, so a flood of requests would stop the room.
     if writer.transport.get_write_buffer_size():
         writer.transport.abort()
     else:

@@ -2,12 +2,12 @@
 
 import asyncio
 import socket
-from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from peer.tasks import Tasks
+from peer.net.callers import Callers
 
 if TYPE_CHECKING:
     from peer.page.websocket import PageSocket
@@ -36,8 +36,7 @@ class Site:
 class PageServer:
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._calls: dict[asyncio.Task[None], str] = {}
-        self._tasks = Tasks()
+        self._callers = Callers(MAX_CALLS)
         self._closed = False
 
     async def serve(self, listening: socket.socket) -> None:
@@ -48,7 +47,7 @@ class PageServer:
         finally:
             self._closed = True
             server.close()
-            await self._tasks.close()
+            await self._callers.close()
 
     def _take_call(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         from peer.page.requests import answer  # Slow to import, and many rooms never see a browser.
@@ -57,21 +56,13 @@ class PageServer:
         if self._closed or not caller or not self._site.welcomes(caller[0]):
             writer.transport.abort()
             return
-        if len(self._calls) >= MAX_CALLS:
-            self._make_room()
+        # asyncio does this only for sockets of its own making. Without it, a second event waits 40 ms.
+        with suppress(OSError):
+            writer.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
-        def finish(call: asyncio.Task[None]) -> None:
-            self._calls.pop(call, None)
+        def hang_up_if_dropped(call: asyncio.Task[None]) -> None:
             if call.cancelled():
                 writer.transport.abort()
 
-        call = self._tasks.start(answer(self._site, reader, writer))
-        self._calls[call] = caller[0]
-        call.add_done_callback(finish)
-
-    def _make_room(self) -> None:
-        """Drop the busiest caller's oldest call. Refusing the newest would let a flood shut friends out."""
-        [(busiest, _)] = Counter(self._calls.values()).most_common(1)
-        oldest = next(call for call, caller in self._calls.items() if caller == busiest)
-        del self._calls[oldest]
-        oldest.cancel()
+        call = self._callers.start(answer(self._site, reader, writer), caller[0])
+        call.add_done_callback(hang_up_if_dropped)

@@ -1,6 +1,7 @@
 """The server's end of a page's WebSocket, as a stream of bytes that holds one chunk at a time."""
 
 import asyncio
+from collections.abc import Iterator
 from contextlib import suppress
 
 import h11
@@ -19,25 +20,29 @@ class PageSocket:
         """Raises wsproto's `RemoteProtocolError` if the request does not ask for a WebSocket."""
         self._reader, self._writer = reader, writer
         self._protocol = WSConnection(ConnectionType.SERVER)
+        self._events: Iterator[events.Event] = iter(())
         self._protocol.initiate_upgrade_connection(list(request.headers), request.target)
         self._write(events.AcceptConnection())  # With no extensions, so nothing is ever decompressed.
 
     async def receive(self) -> bytes:
         """Some of a binary message, or nothing at the end."""
         with suppress(OSError):
-            while self._is_open and (data := await self._reader.read(CHUNK_BYTES)):
-                self._protocol.receive_data(data)
-                payload = bytearray()
-                for event in self._protocol.events():
-                    if isinstance(event, events.BytesMessage):
-                        payload += event.data
-                    elif isinstance(event, events.Ping) and self._is_open:
-                        self._write(event.response())
+            while self._is_open:
+                match next(self._events, None):
+                    case None:
+                        if not (data := await self._reader.read(CHUNK_BYTES)):
+                            break
+                        self._protocol.receive_data(data)
+                        self._events = self._protocol.events()
+                        continue
+                    case events.BytesMessage(payload) if payload:
+                        return bytes(payload)
+                    case events.Ping() as ping:
+                        self._write(ping.response())
                         await self._writer.drain()
-                    elif isinstance(event, events.TextMessage | events.CloseConnection):
+                    case events.TextMessage() | events.CloseConnection():
                         self._write_close()
-                if payload:
-                    return bytes(payload)
+                await asyncio.sleep(0)  # Reading does not yield, so a flood of pings would stop the room.
         return b""
 
     async def send(self, data: bytes) -> None:

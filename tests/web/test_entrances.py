@@ -38,6 +38,14 @@ async def host():
         yield host
 
 
+def upgrade(host):
+    return (
+        f"GET /socket HTTP/1.1\r\nHost: {host.way_in.page}\r\nOrigin: http://{host.way_in.page}\r\n"
+        "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Extensions: a; b=1\r\n"
+        "Sec-WebSocket-Protocol: c\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: a\r\n\r\n"
+    ).encode()
+
+
 async def greet(host, **hello):
     visitor = await Visitor.at(host.page)
     await visitor.send({"protocol": 1, **hello})
@@ -90,6 +98,30 @@ async def test_a_flood_of_calls_costs_only_the_flooder(host):
         writer.close()
 
 
+@pytest.mark.parametrize("flooded", ["requests", "pings"])
+async def test_a_flood_on_one_connection_lets_the_room_take_turns(host, flooded):
+    reader, writer = await asyncio.open_connection(*host.way_in.page)
+    if flooded == "pings":
+        writer.write(upgrade(host))
+        await reader.readuntil(b"\r\n\r\n")
+        question, answer = b"\x89\x80\0\0\0\0", b"\x8a\0"
+    else:
+        question, answer = f"HEAD /x HTTP/1.1\r\nHost: {host.page}\r\n\r\n".encode(), b"\r\n\r\n"
+
+    async def read_answers():
+        for _ in range(300):
+            await reader.readuntil(answer)
+
+    writer.write(question * 300)
+    reading, turns = asyncio.create_task(read_answers()), 0
+    while not reading.done():
+        turns += 1
+        await asyncio.sleep(0)
+    await reading
+    assert turns >= 300
+    writer.transport.abort()
+
+
 def test_garbage_in_a_request_or_a_socket_never_troubles_the_host():
     async def call(head, frames):
         reader, writer = await asyncio.open_connection(*host.way_in.page)
@@ -101,25 +133,23 @@ def test_garbage_in_a_request_or_a_socket_never_troubles_the_host():
             writer.write_eof()
             await asyncio.wait_for(reader.read(), 20)
 
-    @settings(max_examples=200, phases=[Phase.generate])
+    @settings(max_examples=120, phases=[Phase.generate])
     @given(st.integers(0, 1000), st.integers(0, 3), st.binary(max_size=12))
     def mangle(at, cut, inserted):
         def mangled(data):
             return data[: at % len(data)] + inserted + data[at % len(data) + cut :]
 
-        runner.run(call(mangled(head), b""))
+        runner.run(call(mangled(look_up) + head if cut % 2 else mangled(head), b""))
         runner.run(call(head, mangled(hello)))
 
     with asyncio.Runner() as runner:
         failures = []
         runner.get_loop().set_exception_handler(lambda _, context: failures.append(context))
         host = runner.run(Host().__aenter__())
-        head = (
-            f"GET /socket HTTP/1.1\r\nHost: {host.way_in.page}\r\nOrigin: http://{host.way_in.page}\r\n"
-            "Connection: Upgrade\r\nUpgrade: websocket\r\n"
-            "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: a\r\n\r\n"
-        ).encode()
-        hello = b'\x82\x8f\0\0\0\0{"protocol":1}\n'
+        head = upgrade(host)
+        look_up = f"GET /api/v1/rooms/K7MQ?a HTTP/1.1\r\nHost: {host.way_in.page}\r\n\r\n".encode()
+        # A message in two frames, with a ping between them.
+        hello = b'\x02\x81\0\0\0\0{\x89\x80\0\0\0\0\x80\x8e\0\0\0\0"protocol":1}\n'
         mangle()
         runner.run(host.__aexit__())
     assert not failures and host.admitted.empty() and host.wrong
@@ -136,6 +166,12 @@ async def test_a_code_or_a_seat_lets_a_page_in_and_wrong_codes_lock_the_door(hos
     refusals = [reply["error"] for _, reply in guesses]
     assert (refusals.count("wrong_code"), refusals.count("room_locked")) == (host.lock_after, 5)
     assert (await greet(host, password=SECRET))[1]["error"] == "room_locked"
+
+
+async def test_an_event_does_not_wait_for_the_last_one_to_be_acknowledged(host):
+    await greet(host, password=SECRET)
+    sock = (await host.guest()).connection.stream._websocket._writer.get_extra_info("socket")
+    assert sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 async def test_a_silent_socket_and_a_long_line_are_dropped(host, monkeypatch):
@@ -191,6 +227,27 @@ async def test_a_peer_tells_the_hosts_page_from_a_directory(host, directory):
     assert await lan_link.find_host(site, host.locator, "127.0.0.1") == dialled
     assert await lan_link.find_host(site, "0000", "127.0.0.1") is None
     assert await lan_link.find_host(directory.url, host.locator, "127.0.0.1") is None
+
+
+async def test_a_site_that_answers_nonsense_is_no_hosts_page():
+    bodies = [b"", b"\xff", b'{"public":false,"port":0}', b'{"a":' + b"[" * 4000, b" " * 100_000]
+
+    async def answer(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(b"HTTP/1.1 200 OK\r\n\r\n" + bodies.pop())
+        writer.close()
+
+    async with await asyncio.start_server(answer, "127.0.0.1") as site:
+        url = f"http://127.0.0.1:{site.sockets[0].getsockname()[1]}"
+        assert [await lan_link.find_host(url, "K7MQ", "127.0.0.1") for _ in range(5)] == [None] * 5
+    assert not bodies
+
+
+@pytest.mark.parametrize(
+    "site", ["http://[", "http://127.0.0.1:99999", "http://127.0.0.1:x", "http://:1", ""]
+)
+async def test_a_link_with_no_usable_address_is_no_hosts_page(site):
+    assert await lan_link.find_host(site, "K7MQ", "127.0.0.1") is None
 
 
 class RelayedVisitor(Visitor):

@@ -1,6 +1,8 @@
 """The page's half of the peer protocol, with no connection: what it sends, and what it shows."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 RUN = """(steps) => {
   const [sent, shown] = [[], []];
@@ -87,3 +89,26 @@ def test_an_answer_that_a_host_would_ignore_is_refused_and_asked_for_again(run):
     outcome = run(ASK, {**ANSWER, "value": "x" * 1001}, longest)
     assert (shown(outcome, "error", "code"), shown(outcome, "ask", "id")) == (["bad_command"], [4, 4])
     assert outcome["sent"] == [{**longest, "id": 4}]
+
+
+STEPS = [
+    *("lost", SEATED, ROOM, CAUGHT_UP, ASK, {**ASK, "id": 5}, echo("a", 1)),
+    *(ANSWER, chat("a"), {"action": "sit"}),
+    *({"event": "done", "action": action} for action in ("answer", "sit", "chat")),
+    *({"event": "error", "code": "bad_answer", "message": "", "action": each} for each in ("answer", "chat")),
+    *(
+        {"event": "room_change", "set": each}
+        for each in ({"waiting_for": 1}, {"event": "left"}, {"__proto__": 1})
+    ),
+    {"event": "moving"},
+    {"event": "over", "winners": [], "reason": "", "message": ""},
+]
+
+
+@given(st.lists(st.sampled_from(STEPS), max_size=20))
+def test_in_whatever_order_things_happen_it_sends_only_what_the_player_did(js, steps):
+    done = {step["action"] for step in steps if step != "lost" and "event" not in step}
+    outcome = js(RUN, steps)
+    assert {command["action"] for command in outcome["sent"]} <= done
+    assert CAUGHT_UP in steps or not outcome["sent"]
+    assert "left" not in [event["event"] for event in outcome["shown"]]

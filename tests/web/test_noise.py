@@ -4,9 +4,12 @@ import asyncio
 import base64
 import hmac
 from random import Random
+from types import SimpleNamespace
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from peer.errors import Failure
 from peer.net.noise import NoiseSocket
@@ -90,3 +93,40 @@ async def test_a_host_without_the_slots_key_cannot_answer(js):
 async def test_one_flipped_bit_ends_the_channel(js, way, failure, offset):
     page, _ = await echo_through(js, **{way: offset})
     assert page == {"failure": failure}
+
+
+def framed(message):
+    return len(message).to_bytes(2) + message
+
+
+LOW_ORDER_POINT = framed(bytes(48))
+any_opening = (
+    st.binary(max_size=9)
+    | st.builds(
+        lambda key, rest: framed(key + rest), st.binary(min_size=32, max_size=32), st.binary(max_size=20)
+    )
+    | st.binary(max_size=40).map(framed)
+)
+
+
+@given(any_opening)
+@example(LOW_ORDER_POINT)
+def test_the_host_refuses_any_other_opening(opening):
+    chunks = [b"", opening]
+
+    async def receive():
+        return chunks.pop()
+
+    with pytest.raises((Failure, ConnectionResetError)):
+        asyncio.run(NoiseSocket.accept(SimpleNamespace(receive=receive), KEY.private_bytes_raw()))
+
+
+@given(any_opening)
+@example(LOW_ORDER_POINT)
+def test_the_page_refuses_any_other_answer(js, answer):
+    answered = """(key, chunks) => secure({
+      read: async () => (chunks.length ? Uint8Array.from(chunks.pop()) : Promise.reject(unreachable())),
+      write() {},
+    }, Uint8Array.from(key))"""
+    outcome = js(answered, list(KEY.public_key().public_bytes_raw()), [list(answer)])
+    assert outcome in ({"failure": "false_host"}, {"failure": "host_unreachable"})

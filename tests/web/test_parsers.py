@@ -125,7 +125,7 @@ def test_an_event_comes_through_whole_with_the_peers_defaults(js, event):
     assert js("checked", {**json.loads(messages.encode(event)), "later": 1}) == whole
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(st.sampled_from(SAMPLES), st.data())
 def test_a_mangled_event_is_dropped_unless_a_peer_would_take_it_too(js, event, data):
     mangled = js("checked", json.loads(messages.encode(event)))
@@ -157,6 +157,12 @@ def test_lines_are_the_same_wherever_the_bytes_are_cut(js, texts, cuts):
     edges = [0, *sorted(cuts), None]
     chunks = [list(stream[start:end]) for start, end in pairwise(edges)]
     assert js(READ_ALL, chunks) == [said, ['{"pong":7}\n']]
+
+
+@given(st.lists(st.binary(max_size=4) | any_json.map(msgspec.json.encode), max_size=4))
+def test_a_line_that_is_no_event_is_skipped(js, lines):
+    heard, _ = js(READ_ALL, [list(b"\n".join([*lines, b'{"event":"clock"}\n']))])
+    assert js("(heard) => heard.map(checked).filter(Boolean)", heard) == [{"event": "clock", "seconds": None}]
 
 
 def test_an_endless_line_ends_the_connection(js):

@@ -1,4 +1,4 @@
-"""A stand-in for the page, written from docs/browsers.md, and plain HTTP for what no browser would send."""
+"""A stand-in for the page, written from docs/protocol.md, and plain HTTP for what no browser would send."""
 
 import asyncio
 import json
