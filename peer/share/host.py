@@ -174,7 +174,11 @@ class ShareUser:
 
     def _start_flow(self, tunnel: Tunnel, key: tuple[int, int]) -> Flow | None:
         if len(self._flows) >= limits.MAX_FLOWS:
-            self._end_flow(min(self._flows, key=lambda each: self._flows[each].used_at))
+            idlest = min(self._flows, key=lambda each: self._flows[each].used_at)
+            # The guest keeps this rule too. We ask for half the time, since its datagrams reach us late.
+            if time.monotonic() - self._flows[idlest].used_at < limits.FLOW_REPLACEABLE_SECONDS / 2:
+                return None
+            self._end_flow(idlest)
         if self._host.full:
             return None
         try:

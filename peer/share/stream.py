@@ -25,7 +25,7 @@ class Stream:
         self._inbox = bytearray()
         self._owed = 0
         """Received, and not yet credited to the sender."""
-        self._finish_received = self._finish_sent = self._broken = False
+        self._finish_received = self._broken = False
         self._uploaded = self._downloaded = self._ended_cleanly = False
         self._has_credit, self._has_news, self._progressed = asyncio.Event(), asyncio.Event(), asyncio.Event()
 
@@ -46,7 +46,7 @@ class Stream:
 
     def close(self) -> None:
         """Once `run` is over, or in its place."""
-        if not (self._finish_sent and self._ended_cleanly):
+        if not (self._uploaded and self._ended_cleanly):
             self._tunnel.send(frames.Reset(self._number))
         if self._ended_cleanly:
             self._sock.close()
@@ -86,7 +86,7 @@ class Stream:
             self.break_off()
             return
         tunnel.send(frames.Finish(self._number))
-        self._uploaded = self._finish_sent = True
+        self._uploaded = True
         self._progressed.set()
 
     async def _download(self) -> None:

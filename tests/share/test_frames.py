@@ -43,6 +43,12 @@ def test_a_damaged_frame_is_skipped_or_else_within_its_limits(frame, data):
     assert read is None or frames.from_line(frames.to_line(read)[:-1]) == read
 
 
+def test_what_is_no_frame_at_all_is_skipped():
+    endless, nested = b"\xdd\xff\xff\xff\xff", b"\x93\x03\x00" + b"\x91" * 100_000
+    for line in b"", b"\\", b"\\u1234", b"\\N{x}", endless, nested:
+        assert frames.from_line(line) is None
+
+
 def test_the_largest_frames_fit_their_carriers():
     worst = frames.Datagram(LARGEST, 65535, bytes(frames.MAX_DATAGRAM))
     assert len(frames.to_line(frames.Data(0x0A0A0A0A, b"\n" * frames.MAX_PAYLOAD))) <= frames.MAX_LINE

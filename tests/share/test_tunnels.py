@@ -1,9 +1,9 @@
 """The two ends in one process, over real TLS connections and real sockets."""
 
 import asyncio
-import random
 import socket
 from contextlib import AsyncExitStack, ExitStack, suppress
+from random import Random
 
 import pytest
 
@@ -20,7 +20,7 @@ from peer.share.host import ShareHost
 from tests.share.game import EchoServer, echo, echo_all, read_to_end, tcp, udp
 from tests.support import eventually
 
-NOISE = random.Random(2).randbytes(1_000_000)
+NOISE = Random(2).randbytes(1_000_000)
 in_thread = asyncio.to_thread
 
 
@@ -170,12 +170,13 @@ async def test_both_ends_are_told_once_that_nothing_listens(ends, protocol):
     with EchoServer() as stopped:
         pass
     share = await ends(SharedPort(stopped.port, protocol))
-    for _ in range(3):
-        if protocol == "tcp":
+    if protocol == "tcp":
+        for _ in range(3):
             assert await in_thread(is_reset, share.ports[0])
-        else:
-            with udp(share.ports[0]) as sock:
-                sock.send(b"?")
+    else:
+        # It tries again, as a game does. Wine keeps the refusal of a socket's first datagram to itself.
+        with udp(share.ports[0]) as sock:
+            await eventually(lambda: sock.send(b"?") and share.guest_events)
     port = f"{protocol.upper()} port {stopped.port}"
     assert f"bob tried {port}, but nothing listens" in await told(share.host_events, "share_nothing_listens")
     assert f"Nothing listens on the host's {port}" in await told(share.guest_events, "share_nothing_listens")
@@ -226,6 +227,53 @@ async def test_a_host_keeps_its_limits_whatever_a_guest_sends(ends, game, monkey
     for _ in range(limits.MAX_TUNNELS - 2):
         await send()
     await eventually(lambda: "closed" in first)
+
+
+async def test_a_flood_of_flows_opens_no_more_sockets_than_the_limit(ends, game, monkeypatch):
+    monkeypatch.setattr(limits, "FLOW_REPLACEABLE_SECONDS", 600)
+    opened, to = [], loopback.udp_socket_to
+    monkeypatch.setattr(loopback, "udp_socket_to", lambda port: opened.append(port) or to(port))
+    connection, answers = await (await ends(game.udp)).connect(), []
+    connection.start(lambda line: answers.append(frames.from_line(line)), lambda: None)
+    for flow in range(10 * limits.MAX_FLOWS):
+        connection.send(frames.to_line(frames.Fragment(flow, game.port, 0, 0, 1, b"?")))
+    await eventually(lambda: frames.Trouble("too_many", game.port, "udp") in answers)
+    assert len(opened) == limits.MAX_FLOWS
+
+
+async def test_no_run_of_frames_troubles_either_end(ends, game):
+    random, failures = Random(1), []
+    asyncio.get_running_loop().set_exception_handler(lambda _, context: failures.append(context))
+    share = await ends(game.tcp, game.udp)
+
+    def any_frame():
+        few, size = random.randrange(6), random.choice([0, 1, 2**32 - 1])
+        payload = NOISE[: random.choice([0, 1, frames.MAX_DATAGRAM])]
+        return random.choice(
+            [
+                frames.Open(few, game.port),
+                frames.Data(few, payload),
+                frames.Credit(few, size),
+                frames.Finish(few),
+                frames.Reset(few),
+                frames.Fragment(few, game.port, 0, random.randrange(3), random.randint(1, 2), payload),
+                frames.Arrived(size),
+                frames.Trouble(random.choice(["too_many", "{0}"]), game.port, "udp"),
+            ]
+        )
+
+    with await in_thread(tcp, share.ports[0]) as sock, udp(share.ports[1]) as source:
+        assert await in_thread(lambda: (echo(sock, b"?"), echo(source, b"?"))) == (b"?", b"?")
+        guests_end, [hosts_end] = share.guest.routes.best("tcp"), share.host._guests["bob"]._tunnels
+        for _ in range(2000):
+            random.choice([guests_end, hosts_end]).send(any_frame())
+            if random.random() < 0.2:
+                await asyncio.sleep(0)
+    share.guest.routes.drop_all()
+    share.guest.routes.search_anew()
+    assert await in_thread(echo_all, share.ports[0], b"") == b"bye"
+    await eventually(lambda: not hosts_end.streams and not guests_end.streams)
+    assert not failures
 
 
 async def test_a_guest_with_no_path_is_told_why(ends, game):
