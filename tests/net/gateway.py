@@ -90,6 +90,10 @@ class Gateway(Device):
     delay = 0.1
 
     def __init__(self, interface):
+        self.reset()
+        super().__init__(interface)
+
+    def reset(self):
         self.rules = {}
         self.outside = "11.0.0.7"
         self.status = "Connected"
@@ -98,7 +102,6 @@ class Gateway(Device):
         self.shows_rules = True
         self.asked = []
         self.deleted = []
-        super().__init__(interface)
 
     def reboot(self, outside):
         self._stop_serving()

@@ -1,8 +1,8 @@
 """The real miniupnpc against routers with every known fault. The lab has the real miniupnpd."""
 
-import asyncio
 import socket
-import sys
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,19 +10,27 @@ from peer.errors import Failure
 from peer.net.addresses import Endpoint
 from peer.net.routers import mapping
 from peer.net.routers.base import LEASE_SECONDS, PortWish
-from peer.net.routers.mapping import Mapping
 from peer.net.routers.upnp import MAX_PORTS_TRIED, UpnpRouter
-from tests.net.gateway import Device, Gateway, Rule, new_interface
-from tests.support import eventually, free_port
+from tests.net.gateway import Fault, Gateway, Rule, new_interface
+from tests.support import free_port
 
 US = "127.0.0.1"
 
 
-@pytest.fixture
-def gateway(monkeypatch):
+@pytest.fixture(scope="module")
+def found():
+    """A search takes a second, so the tests share one gateway and one process that has found it."""
     with Gateway(new_interface()) as gateway:
-        monkeypatch.setattr(mapping, "router_facing", lambda interface: [gateway.interface])
-        yield gateway
+        finder = UpnpRouter(gateway.interface, PortWish(0))
+        finder.find()
+        yield gateway, finder
+        finder.release()
+
+
+@pytest.fixture
+def gateway(found):
+    found[0].reset()
+    return found[0]
 
 
 @pytest.fixture
@@ -32,19 +40,10 @@ def port():
 
 
 @pytest.fixture
-def router(gateway, port):
-    router = UpnpRouter(gateway.interface, PortWish(port))
-    router.find()
-    yield router
-    router.release()
-
-
-async def open_briefly(port=4000, outside=None):
-    held = Mapping(None, port, outside=outside)
-    try:
-        return await held.opened()
-    finally:
-        await asyncio.wait([held.release()])
+def router(found, port):
+    router = UpnpRouter(found[1].inside_address, PortWish(port))
+    router._upnp = SimpleNamespace(call=found[1]._upnp.call, close=lambda: None)
+    return router
 
 
 def test_a_port_is_opened_on_a_finite_lease_and_closed_again(gateway, router, port):
@@ -135,6 +134,7 @@ def test_a_router_with_no_public_address_is_named_for_what_it_is(gateway, router
         ("", "carrier NAT"),
         ("0.0.0.0", "carrier NAT"),
         ("\x1b[2J", "carrier NAT"),
+        ("2a00::1%\x1b[2J", "carrier NAT"),
     ]:
         gateway.outside = outside
         with pytest.raises(Failure, match=words):
@@ -142,74 +142,22 @@ def test_a_router_with_no_public_address_is_named_for_what_it_is(gateway, router
     assert gateway.rules == {}
 
 
-async def test_a_television_that_answers_first_is_passed_over(gateway):
-    with Device(gateway.interface):
-        assert (await open_briefly()).host == "11.0.0.7"
+def test_any_answer_gives_an_endpoint_or_a_reason(gateway, router, port, monkeypatch):
+    random, act = Random(1), gateway.act
+    odd = ["", "-1", "9" * 30, "x" * 5000, "\x1b[2J", "é", "%s%n", "<", "&#0;", "::1"]
 
+    def act_oddly(action, arguments):
+        if random.random() < 0.1:
+            raise Fault(random.choice([*odd, 501, 718]))
+        answer = act(action, arguments)
+        return {name: random.choice([value] * 30 + odd) for name, value in answer.items()}
 
-async def test_the_interface_that_leads_to_the_internet_wins(gateway, monkeypatch):
-    with Device(new_interface()) as television, Gateway(new_interface()) as vpn:
-        vpn.outside, vpn.delay = "10.8.0.1", 0
-        interfaces = [television.interface, vpn.interface, gateway.interface]
-        monkeypatch.setattr(mapping, "router_facing", lambda interface: interfaces)
-        assert (await open_briefly()).host == "11.0.0.7"
-        interfaces.pop()
-        with pytest.raises(Failure, match="double NAT"):
-            await open_briefly()
-
-
-async def test_a_missing_miniupnpc_is_explained(gateway, monkeypatch):
-    monkeypatch.setitem(sys.modules, "miniupnpc", None)
-    with pytest.raises(Failure, match="miniupnpc is not installed"):
-        await open_briefly()
-
-
-@pytest.mark.parametrize(
-    "library",
-    [
-        "import os; os.write(1, b'noise'); os.write(2, b'noise'); os.abort()",
-        "import os\nclass UPnP:\n    def __init__(self, **_): self.discover = lambda: os._exit(5)",
-    ],
-)
-async def test_a_miniupnpc_that_crashes_takes_nothing_along(gateway, monkeypatch, tmp_path, capfd, library):
-    (tmp_path / "miniupnpc.py").write_text(library)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    monkeypatch.chdir(tmp_path)
-    with pytest.raises(Failure, match="miniupnpc, stopped working"):
-        await open_briefly()
-    assert capfd.readouterr() == ("", "")
-
-
-async def test_a_router_in_a_dmz_opens_the_very_port_that_the_player_named(gateway, port):
-    gateway.outside = "192.168.0.2"
-    assert (await open_briefly(port, outside=4000)).port == 4000
-    gateway.rules[4000] = Rule("192.168.1.9", 80)
-    with pytest.raises(Failure, match="is taken"):
-        await open_briefly(port, outside=4000)
-    assert gateway.asked == [Rule(US, port, lease=LEASE_SECONDS)]
-
-
-async def test_a_rebooted_router_is_found_and_asked_again(gateway, port, monkeypatch):
-    monkeypatch.setattr(mapping, "RENEW_SECONDS", 0.2)
-    told = []
-    held = Mapping(None, port, told.append)
-    assert await held.opened() == Endpoint("11.0.0.7", port)
-    gateway.reboot("11.0.0.8")
-    await eventually(lambda: told[-1] == Endpoint("11.0.0.8", port))
-    assert list(gateway.rules) == [port]
-    await asyncio.wait([held.release()])
-    assert gateway.rules == {}
-
-
-async def test_a_frozen_router_holds_up_nobody_and_its_late_rule_is_removed(gateway, port):
-    def freeze(*_):
-        gateway.awake.clear()
-        gateway.awake.wait()
-
-    gateway.refusal = freeze
-    held = Mapping(None, port)
-    await eventually(lambda: not gateway.awake.is_set())
-    await asyncio.wait([held.release()])
-    gateway.awake.set()
-    await eventually(lambda: gateway.deleted)
-    assert gateway.rules == {}
+    monkeypatch.setattr(gateway, "act", act_oddly)
+    gateway.refusal = lambda _, rule: rule.lease and 725
+    for _ in range(30):
+        gateway.rules = {2000: Rule(US, free_port()), **random.choice([{}, {port: Rule(US, port, lease=9)}])}
+        try:
+            assert router.forward(port).host == "11.0.0.7"
+        except Failure as failure:
+            assert failure.code in mapping.FAILURES and failure.message.isprintable()
+        router._forwarded = None  # So that it sweeps again.

@@ -56,11 +56,13 @@ class Router(ABC):
     def _release(self) -> None: ...
 
     def _check_public(self, address: str) -> None:
-        """Of the router's outside address."""
-        if is_global(address) or self._wish.outside:
+        """Of the router's outside address, which is any text that it cared to send."""
+        if self._wish.outside:
             return
-        if not is_address(address) or parse(address).is_unspecified:
+        if not is_address(address) or ":" in address or parse(address).is_unspecified:
             raise no_public_address()
+        if is_global(address):
+            return
         if parse(address) in CARRIER_RANGE:
             raise Failure(
                 "carrier_nat",
