@@ -170,7 +170,7 @@ async def test_the_lobby_carries_on_through_a_restart_and_explains_a_wiped_disk(
 
 
 def test_importing_the_client_loads_nothing_heavy():
-    program = "import sys, peer.directory; print(*{'requests', 'flask', 'sqlalchemy'} & set(sys.modules))"
+    program = "import sys, peer.directory; print(*{'http.client', 'flask', 'sqlalchemy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []
 
 

@@ -1,12 +1,13 @@
 """Which proxy, if any, stands between this machine and a directory or a relay."""
 
 import socket
+from contextlib import suppress
+from ipaddress import ip_address, ip_network
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
-from urllib.request import getproxies
+from urllib.request import getproxies, proxy_bypass
 
 import socks
-from requests.utils import should_bypass_proxies
 
 from peer.errors import Failure
 from peer.net.addresses import Endpoint
@@ -34,9 +35,14 @@ class Proxy(NamedTuple):
     def is_socks(self) -> bool:
         return self.scheme.startswith("socks")
 
+    @property
+    def credentials(self) -> tuple[str, str]:
+        user, _, password = self.login.removesuffix("@").partition(":")
+        return unquote(user), unquote(password)
+
     def open_socks(self, target: Endpoint, seconds: float) -> socket.socket:
         """It blocks, and raises `OSError`."""
-        user, _, password = self.login.removesuffix("@").partition(":")
+        user, password = self.credentials
         with socks.create_connection(
             target,
             seconds,
@@ -44,8 +50,8 @@ class Proxy(NamedTuple):
             proxy_addr=self.endpoint.host,
             proxy_port=self.endpoint.port,
             proxy_rdns=self.scheme in ("socks4a", "socks5h"),
-            proxy_username=unquote(user),
-            proxy_password=unquote(password),
+            proxy_username=user,
+            proxy_password=password,
         ) as tunnel:
             return socket.socket(fileno=tunnel.detach())
 
@@ -54,9 +60,19 @@ def proxy_for(url: str) -> Proxy | None:
     """For an HTTP or WebSocket URL. It may block, and raises `Failure` for a proxy that cannot be used."""
     scheme, named = urlsplit(url).scheme, getproxies()
     kind = next((each for each in (scheme, AS_HTTP.get(scheme), "all", "socks") if each in named), None)
-    if kind is None or should_bypass_proxies(url, None):
+    if kind is None or _is_exempt(url, named.get("no", "")):
         return None
     return _parse(named[kind], kind)
+
+
+def _is_exempt(url: str, no_proxy: str) -> bool:
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    for entry in no_proxy.split(","):  # `urllib` knows names, but not networks such as 10.0.0.0/8.
+        with suppress(ValueError):
+            if ip_address(host) in ip_network(entry.strip(), strict=False):
+                return True
+    return bool(proxy_bypass(parts.netloc))
 
 
 def _parse(text: str, kind: str) -> Proxy:
