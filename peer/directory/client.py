@@ -77,10 +77,12 @@ class Directory:
         path, request = _path("rooms", locator, "share-relay"), contract.ShareRelayRequest(fingerprint)
         return self._located(await self._call("POST", path, contract.RelayPass, request))
 
+    def relay_url(self, path: str = contract.RELAY_PATH) -> str:
+        """Of the directory's own relay. A pass may name another."""
+        return "ws" + self.url.removeprefix("http") + path
+
     def _located(self, relay: contract.RelayPass) -> contract.RelayPass:
-        if relay.url.startswith("/"):
-            return replace(relay, url="ws" + self.url.removeprefix("http") + relay.url)
-        return relay
+        return replace(relay, url=self.relay_url(relay.url)) if relay.url.startswith("/") else relay
 
     # Accounts. A token that is no longer good fails with `not_logged_in`.
 

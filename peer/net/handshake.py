@@ -4,19 +4,23 @@ The guest proves first, so a guest learns nothing without the host counting a gu
 """
 
 import asyncio
-import hmac
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from typing import Annotated, Protocol, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
-from spake2 import SPAKE2_A, SPAKE2_B
 
 from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.net.lines import MAX_GUEST_LINE, MAX_HOST_LINE
+from peer.threads import in_thread
 
 PROTOCOL = 1
 HANDSHAKE_SECONDS = 10.0
+MAX_SEALED_BYTES = 1400
+"""In base 64, and beside a proof, this much fits in a handshake's line."""
 
 Seat = Annotated[str, Meta(max_length=64)]
 Share = Annotated[bytes, Meta(min_length=33, max_length=33)]
@@ -26,6 +30,8 @@ class Credential(Struct, frozen=True):
     seat: str | None
     """None for the room's code, whose secret is then the password."""
     password: str
+    first_lines: bytes = b""
+    """For every host that knows the password. They go with the guest's proof, which saves a round trip."""
 
     def __repr__(self) -> str:
         return f"Credential(seat={self.seat!r})"
@@ -55,10 +61,14 @@ class Hello(Version):
 
 class Challenge(Struct):
     share: Share
+    unseals: bool = False
+    """A host of version 1.0 does not."""
 
 
-class Proof(Struct):
+class Proof(Struct, omit_defaults=True):
     proof: bytes
+    sealed: bytes | None = None
+    """The guest's first lines. The host has proved nothing yet, so only the shared key may open them."""
 
 
 class Rejection(Struct):
@@ -69,16 +79,29 @@ class Rejection(Struct):
 Message = TypeVar("Message", bound=Struct)
 
 
+async def prepare() -> None:
+    """Import the cryptography, which takes 35 ms, while a call is on its way or before one comes."""
+    await in_thread(import_module, "peer.net.pake")
+
+
 async def greet(connection: Connection, credential: Credential) -> None:
     """The guest's side. Raises `Failure` or `OSError`."""
-    spake = SPAKE2_A(credential.password.encode(), **_identities(connection, credential.seat))
-    send(connection, Hello(PROTOCOL, spake.start(), credential.seat))
-    key = _finish(spake, (await _reply(connection, Challenge)).share)
+    from peer.net.pake import Exchange  # See `prepare`.
+
+    exchange = Exchange("guest", credential.password, credential.seat, connection.fingerprint)
+    send(connection, Hello(PROTOCOL, exchange.share, credential.seat))
+    challenge = await _reply(connection, Challenge)
+    with _refusing_nonsense():
+        key = exchange.finish(challenge.share)
     # The host's first ping and long line may come in one packet with its proof.
     connection.trust(MAX_HOST_LINE)
-    send(connection, Proof(_proof(key, b"guest")))
-    if not hmac.compare_digest((await _reply(connection, Proof)).proof, _proof(key, b"host")):
+    lines = credential.first_lines
+    sealed = key.seal(lines) if challenge.unseals and 0 < len(lines) <= MAX_SEALED_BYTES else None
+    send(connection, Proof(key.proof("guest"), sealed))
+    if not key.is_proof((await _reply(connection, Proof)).proof, "host"):
         raise Failure("false_host", "Someone answered for that room without knowing its code.")
+    if lines and not sealed:
+        connection.send(lines)
     connection.keep_alive()
 
 
@@ -87,28 +110,34 @@ async def answer(connection: Connection, door: Door, turn: asyncio.Lock) -> str 
 
     The arithmetic takes milliseconds, so guests take it in `turn`, and the room runs between them.
     """
+    from peer.net.pake import Exchange  # See `prepare`.
+
     try:
         check_protocol(line := await connection.receive())
         hello = decode(line, Hello)
         async with turn:
             await asyncio.sleep(0)
             password = door.password_for(hello.seat)
-            spake = SPAKE2_B(password.encode(), **_identities(connection, hello.seat))
-            send(connection, Challenge(spake.start()))
-        proof = decode(await connection.receive(), Proof).proof
-        async with turn:
+            exchange = Exchange("host", password, hello.seat, connection.fingerprint)
+            send(connection, Challenge(exchange.share, unseals=True))
+        async with turn:  # While the guest does the same.
             await asyncio.sleep(0)
-            key = _finish(spake, hello.share)
+            with _refusing_nonsense():
+                key = exchange.finish(hello.share)
+        proof = decode(await connection.receive(), Proof)
         # Asked again, so that guesses made side by side cannot outrun a lock, nor a seat its removal.
-        if door.password_for(hello.seat) != password or not hmac.compare_digest(proof, _proof(key, b"guest")):
+        if door.password_for(hello.seat) != password or not key.is_proof(proof.proof, "guest"):
             door.wrong_password(hello.seat)
             raise wrong_password_failure(hello.seat)
+        with _refusing_nonsense():
+            first_lines = key.unseal(proof.sealed) if proof.sealed else b""
     except Failure as failure:
         send(connection, Rejection(failure.code, failure.message))
         raise
     connection.trust(MAX_GUEST_LINE)
-    send(connection, Proof(_proof(key, b"host")))
+    send(connection, Proof(key.proof("host")))
     connection.keep_alive()
+    connection.data_received(first_lines)
     return hello.seat
 
 
@@ -127,22 +156,6 @@ def wrong_password_failure(seat: str | None) -> Failure:
     return Failure("wrong_code", "The room is there, but the second half of the code is wrong or missing.")
 
 
-def _identities(connection: Connection, seat: str | None) -> dict[str, bytes]:
-    guest = "code" if seat is None else f"seat:{seat}"
-    return {"idA": guest.encode(), "idB": f"peerlobby:{connection.fingerprint}".encode()}
-
-
-def _finish(spake: SPAKE2_A | SPAKE2_B, share: bytes) -> bytes:
-    try:
-        return bytes(spake.finish(share))
-    except Exception:  # spake2 refuses a bad point with ValueError, AssertionError or classes of its own.
-        raise _garbled() from None
-
-
-def _proof(key: bytes, side: bytes) -> bytes:
-    return hmac.digest(key, side, "sha256")
-
-
 def send(connection: Connection, message: Struct) -> None:
     connection.send(msgspec.json.encode(message) + b"\n")
 
@@ -156,11 +169,13 @@ async def _reply(connection: Connection, kind: type[Message]) -> Message:
 
 
 def decode(line: bytes, kind: type[Message]) -> Message:
-    try:
+    with _refusing_nonsense():
         return msgspec.json.decode(line, type=kind)
+
+
+@contextmanager
+def _refusing_nonsense() -> Iterator[None]:
+    try:
+        yield
     except (ValueError, RecursionError):
-        raise _garbled() from None
-
-
-def _garbled() -> Failure:
-    return Failure("bad_handshake", "The other side does not speak Peerlobby's protocol.")
+        raise Failure("bad_handshake", "The other side does not speak Peerlobby's protocol.") from None

@@ -44,6 +44,7 @@ class Race:
         self._tried: set[tuple[object, str]] = set()
         self._expected_until: dict[str, float] = {}
         self._winners: list[Connection] = []
+        self._preparing: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
 
     def wants(self, fingerprint: str | None) -> bool:
@@ -73,6 +74,7 @@ class Race:
     def enter(self, path: Opener, fingerprint: str | None) -> None:
         """Try a path. With a fingerprint, no other certificate is accepted on it."""
         self.pursue(partial(self._run, path, fingerprint), fingerprint)
+        self._preparing = self._preparing or self.stay_open(handshake.prepare)
 
     def dial(self, endpoints: Iterable[Endpoint], fingerprint: str | None) -> None:
         """Try each endpoint that was not tried yet."""

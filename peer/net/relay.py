@@ -3,16 +3,13 @@
 import asyncio
 import socket
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from typing import Any
+from contextlib import closing, suppress
 
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.protocol import State
 from websockets.typing import Subprotocol
-from websockets.uri import parse_uri
 
 from matchmaker.contract import (
     RELAY_ENDINGS,
@@ -23,12 +20,9 @@ from matchmaker.contract import (
     RelayPass,
 )
 from peer.errors import Failure
-from peer.net.addresses import Endpoint
-from peer.net.proxies import proxy_for
+from peer.net.relay_way import RelayWay
 from peer.net.sockets import DIAL_SECONDS, PlainSocket
-from peer.net.trust import trusting_context
 from peer.tasks import Tasks
-from peer.threads import in_thread
 
 CHUNK_BYTES = 16 * 1024
 MAX_FRAME_BYTES = 256 * 1024
@@ -85,48 +79,36 @@ class RelaySocket:
                 self.on_warning(Failure(code, RELAY_WARNINGS[code]))
 
 
-async def open_websocket(relay: RelayPass) -> RelaySocket:
+async def open_websocket(relay: RelayPass, way: RelayWay | None = None) -> RelaySocket:
+    """By a `way` that was opened ahead, if it leads there."""
     try:
-        websocket = await connect(
-            relay.url,
-            additional_headers={"Authorization": f"Bearer {relay.token}"},
-            subprotocols=[Subprotocol(RELAY_PROTOCOL)],
-            compression=None,
-            max_size=MAX_FRAME_BYTES,
-            max_queue=4,
-            ping_interval=None,  # The connection inside has its own.
-            open_timeout=DIAL_SECONDS,
-            close_timeout=1,
-            **await in_thread(_find_way, relay.url),
-        )
+        with closing(way if way and way.url == relay.url else RelayWay(relay.url)) as way:
+            websocket = await connect(
+                relay.url,
+                additional_headers={"Authorization": f"Bearer {relay.token}"},
+                subprotocols=[Subprotocol(RELAY_PROTOCOL)],
+                compression=None,
+                max_size=MAX_FRAME_BYTES,
+                max_queue=4,
+                ping_interval=None,  # The connection inside has its own.
+                open_timeout=DIAL_SECONDS,
+                close_timeout=1,
+                **await way.take(),
+            )
     except (OSError, ValueError, WebSocketException):
         raise Failure("relay_unreachable", "The relay did not accept a WebSocket.") from None
     return RelaySocket(websocket)
 
 
-async def meet(relay: RelayPass) -> PlainSocket:
+async def meet(relay: RelayPass, way: RelayWay | None = None) -> PlainSocket:
     """A socket whose bytes travel through the relay, for TLS to run on."""
-    meeting = await open_websocket(relay)
+    meeting = await open_websocket(relay, way)
     try:
         inner, outer = socket.socketpair()
     except OSError:
         meeting.abort()
         raise
     return PlainSocket(inner, "relay", Pump(meeting, outer))
-
-
-def _find_way(url: str) -> dict[str, Any]:
-    """The options of `connect` that take it through this machine's proxy. It blocks."""
-    relay, proxy = parse_uri(url), proxy_for(url)
-    options: dict[str, Any] = {"proxy": None, "ssl": _context() if relay.secure else None}
-    if proxy and proxy.is_socks:
-        options["sock"] = proxy.open_socks(Endpoint(relay.host, relay.port), DIAL_SECONDS)
-    elif proxy:
-        options |= {"proxy": proxy.url} | ({"proxy_ssl": _context()} if proxy.scheme == "https" else {})
-    return options
-
-
-_context = cache(trusting_context)
 
 
 class Pump:

@@ -14,9 +14,10 @@ from peer.errors import Failure
 from peer.net import handshake
 from peer.net.addresses import Endpoint
 from peer.net.certificate import Certificate
-from peer.net.handshake import Credential
+from peer.net.handshake import MAX_SEALED_BYTES, Credential
 from peer.net.lines import MAX_HANDSHAKE_LINE
 from peer.net.listener import MAX_HANDSHAKES, Listener
+from peer.net.pake import Exchange
 from peer.net.race import MAX_CERTIFICATES, MAX_DIALS, Race, dial
 from peer.net.sockets import accept, bind
 from peer.net.tls import secure_as_host
@@ -84,7 +85,10 @@ async def test_a_client_written_from_the_manual_gets_in(listener, door):
 async def test_a_wrong_secret_is_sent_a_challenge_and_a_refusal_and_nothing_else(listener):
     guest = End(await call_without_handshake(listener.endpoint))
     guest.send(line(HELLO) + line({"proof": "AAAA"}))
-    assert [list(json.loads(await guest.next())) for _ in range(2)] == [["share"], ["error", "message"]]
+    assert [list(json.loads(await guest.next())) for _ in range(2)] == [
+        ["share", "unseals"],
+        ["error", "message"],
+    ]
     assert await guest.next() is None
 
 
@@ -93,6 +97,42 @@ async def test_guesses_made_side_by_side_cannot_outrun_the_lock(listener, door):
     assert sorted(failure.code for failure in failures) == ["room_locked"] * 10 + ["wrong_code"] * 20
     assert (await failure_of(call(listener))).code == "room_locked"
     await call(listener, "token", "seat-1")
+
+
+@pytest.mark.parametrize("size", [20, MAX_SEALED_BYTES, MAX_SEALED_BYTES + 1])
+async def test_first_lines_come_with_the_proof_if_they_fit_and_otherwise_after_it(listener, door, size):
+    said = b"x" * (size - 3)
+    guest = await call_without_handshake(listener.endpoint)
+    written, write = [], guest.stream.write
+    guest.stream.write = lambda data: (written.append(data), write(data))
+    await handshake.greet(guest, Credential(None, SECRET, said + b"\ny\n"))
+    guest.send(b"z\n")
+    host = await door.guest()
+    assert [await host.next() for _ in range(3)] == [said, b"y", b"z"]
+    assert ("sealed" in json.loads(written[1])) == (size <= MAX_SEALED_BYTES)
+
+
+@pytest.mark.parametrize("unseals", [True, False])
+async def test_a_false_host_cannot_read_the_first_lines(unseals):
+    async def pose(listening):
+        connection = await secure_as_host((await accept(listening))[0], Certificate())
+        exchange = Exchange("host", "XXXX", None, connection.fingerprint)
+        key = exchange.finish(handshake.decode(await connection.receive(), handshake.Hello).share)
+        handshake.send(connection, handshake.Challenge(exchange.share, unseals))
+        sealed = handshake.decode(await connection.receive(), handshake.Proof).sealed
+        handshake.send(connection, handshake.Proof(key.proof("host")))
+        assert await End(connection).next() is None
+        return key, sealed
+
+    with bind("127.0.0.1", 0) as listening:
+        credential = Credential(None, SECRET, b"my name\n")
+        attempt = dial([Endpoint(*listening.getsockname())], credential, fingerprint=None, interface=None)
+        failure, (key, sealed) = await asyncio.gather(failure_of(attempt), pose(listening))
+    assert failure.code == "false_host" and bool(sealed) == unseals
+    if sealed:
+        assert b"my name" not in sealed
+        with pytest.raises(ValueError, match="not sealed"):
+            key.unseal(sealed)
 
 
 @pytest.mark.parametrize(("protocol", "words"), [(2, "Ask the host to upgrade"), (0, "newer than yours")])

@@ -13,7 +13,7 @@ from websockets.asyncio.server import serve
 from matchmaker.contract import RelayPass
 from peer.directory import Directory
 from peer.errors import Failure
-from peer.net import relay
+from peer.net import relay, relay_way
 from peer.net.proxies import proxy_for
 from peer.net.trust import BUNDLE_VARIABLES, trusting_context
 from tests.support import free_port, require_program, wait_until
@@ -25,7 +25,7 @@ WORKS = [[], b"Bearer token"]
 def bare_environment(monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy") or name in BUNDLE_VARIABLES]:
         monkeypatch.delenv(name)
-    monkeypatch.setattr(relay, "_context", trusting_context)
+    monkeypatch.setattr(relay_way, "_context", trusting_context)
 
 
 @pytest.fixture(scope="module")
@@ -146,6 +146,8 @@ async def test_an_http_proxy_tunnels_both(school, monkeypatch):
         ({"https_proxy": "a:b@proxy:9", "all_proxy": "socks5://other"}, "http://a:b@proxy:9"),
         ({"http_proxy": "proxy:9"}, None),
         ({"all_proxy": "socks5://proxy", "no_proxy": "example.org"}, None),
+        ({"all_proxy": "socks5://proxy", "no_proxy": "10.0.0.0/8, .example.org"}, None),
+        ({"all_proxy": "socks5://proxy", "no_proxy": "ample.org"}, "socks5://proxy:1080"),
     ],
 )
 def test_a_proxy_is_read_as_people_and_systems_write_it(monkeypatch, environment, chosen):

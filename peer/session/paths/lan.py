@@ -1,17 +1,20 @@
 """The host announces its port on the local network, and a guest who hears of it dials."""
 
 import asyncio
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from msgspec.structs import asdict
 
 from peer.errors import Failure
 from peer.session.paths.base import MAX_HOSTS, Entrance, GuestSide, Listing, NetworkPath
+from peer.session.timing import at_most
 
 if TYPE_CHECKING:
     from peer.net.lan import Announcer
 
+QUICK_ANSWER_SECONDS = 0.05
+LISTED_FIRST_SECONDS = 0.15
+"""Starting mDNS takes 25 ms. A join is spared that if the directory and its host both answer at once."""
 DIRECTORY_FIRST_SECONDS = 1.0
 """With no password, only the directory's word tells a public room's host from a neighbour who poses."""
 
@@ -49,10 +52,12 @@ class LanEntrance(Entrance):
 async def listen_for_hosts(guest: GuestSide) -> None:
     if guest.settings.relay_only:
         return
-    if guest.directory and not guest.has_password:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(guest.directory_answered.wait(), DIRECTORY_FIRST_SECONDS)
-    from peer.net.lan import Browser  # Slow to import, so the other paths set out first.
+    if guest.directory:
+        seconds = QUICK_ANSWER_SECONDS if guest.has_password else DIRECTORY_FIRST_SECONDS
+        await at_most(seconds, guest.directory_answered.wait())
+    if guest.findings.slots:
+        await asyncio.sleep(LISTED_FIRST_SECONDS)
+    from peer.net.lan import Browser  # It takes 15 ms, so the other paths set out first.
 
     def on_change() -> None:
         guest.findings.no_mdns = browser.failure

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from matchmaker import contract
 from peer.directory import Directory
 from peer.errors import Failure
+from peer.net import handshake
 from peer.net.addresses import Endpoint, own_addresses
 from peer.net.connection import Connection
 from peer.net.listener import Listener
@@ -79,6 +80,7 @@ class HostPaths:
         for entrance in self._entrances:
             entrance.open()
         self._host.tasks.start(self._watch_addresses())
+        self._host.tasks.start(handshake.prepare())
 
     def update(self, listing: Listing) -> None:
         if listing != self._listing:
