@@ -178,10 +178,13 @@ class Lab:
             self.run(f"{home}-r", "ip route add 11.0.0.2 dev eth0; ip route add 11.0.0.0/25 via 11.0.0.2")
 
     def slow_down(self, *homes, round_trip_ms, jitter_ms=0, loss=0.0):
-        """Each home's uplink adds this round trip, and loses this share of its packets each way."""
-        for home in homes:
+        """Each home's uplink adds this round trip, and loses this share of its packets each way.
+
+        `srv` counts as a home.
+        """
+        for node in (home if home == "srv" else f"{home}-r" for home in homes):
             numbers = map(str, (round_trip_ms / 2, jitter_ms, loss))
-            link = self.start("net", sys.executable, SLOW_LINK, home, *numbers, stdout=subprocess.PIPE)
+            link = self.start("net", sys.executable, SLOW_LINK, node, *numbers, stdout=subprocess.PIPE)
             assert link.stdout.readline() == b"ready\n"
 
     def drop(self, node, match):

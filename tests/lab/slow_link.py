@@ -1,6 +1,6 @@
-"""Delay and loss on one home's uplink, for kernels with no netem. Run it in the lab's `net` node.
+"""Delay and loss on one node's uplink, for kernels with no netem. Run it in the lab's `net` node.
 
-slow_link.py HOME DELAY_MS JITTER_MS LOSS
+slow_link.py NODE DELAY_MS JITTER_MS LOSS
 """
 
 import asyncio
@@ -47,13 +47,13 @@ def open_tap(name):
     return tap
 
 
-async def main(home, delay_ms, jitter_ms, loss):
-    near, far = open_tap(f"near-{home}"), open_tap(f"far-{home}")
+async def main(node, delay_ms, jitter_ms, loss):
+    near, far = open_tap(f"near-{node}"), open_tap(f"far-{node}")
     for step in [
-        f"add up-{home} up type bridge",
-        f"set near-{home} master up-{home} up",
-        f"set far-{home} master lan up",
-        f"set v-{home}-r master up-{home}",
+        f"add up-{node} up type bridge",
+        f"set near-{node} master up-{node} up",
+        f"set far-{node} master lan up",
+        f"set v-{node} master up-{node}",
     ]:
         subprocess.run(["ip", "link", *step.split()], check=True)
     for source, target in [(near, far), (far, near)]:
