@@ -1,7 +1,7 @@
 """What users who are online cost one instance on one core: memory, CPU when idle, and a message to them all.
 
-python -m bench.directory_lobby [USERS ...]. A tenth of the users host a public room too. Takes about a
-minute for each number.
+python -m bench.directory_lobby [USERS ...]. A tenth of the users host a public room too. Takes one or two
+minutes for each number.
 """
 
 import argparse
@@ -23,6 +23,7 @@ from matchmaker.stores import Stores
 from tests.directories import DirectoryProcess
 
 MESSAGES = 3
+LOBBY_QUERY = "&state=idle&peer=0123456789ab"
 
 
 class Client:
@@ -53,13 +54,15 @@ class Client:
         self.traffic += len(head) + len(reply)
         return msgspec.json.decode(reply or b"{}", type=dict[str, Any])
 
-    async def follow(self, path: str, hear: Callable[[dict[str, Any]], None]) -> None:
+    async def follow(self, path: str, hear: Callable[[dict[str, Any]], None], query: str = "") -> None:
         cursor = ""
         while True:
-            page = await self.call("GET", f"{path}?wait={MAX_WAIT_SECONDS}&cursor={cursor}")
+            page = await self.call("GET", f"{path}?cursor={cursor}&wait={MAX_WAIT_SECONDS}{query}")
             cursor = page["cursor"]
             for event in page["events"]:
                 hear(event)
+            if page["pause"]:
+                await asyncio.sleep(page["pause"])
 
 
 def token(number: int) -> str:
@@ -83,10 +86,20 @@ async def measure(directory: DirectoryProcess, users: int) -> str:
     arrivals: list[float] = []
     clients = [Client(directory.port, number) for number in range(users)]
     hosts = [Client(directory.port, number) for number in range(users // 10)]
+    sender = Client(directory.port, 0)
 
     def hear(event: dict[str, Any]) -> None:
         if event["event"] == "chat":
             arrivals.append(time.monotonic())
+
+    async def say(message_id: str) -> float:
+        """How long the message takes to reach the last user."""
+        arrivals.clear()
+        sent = time.monotonic()
+        await sender.call("POST", "/lobby/chat", {"id": message_id, "text": "x" * 100})
+        while len(arrivals) < users:
+            await asyncio.sleep(0.02)
+        return max(arrivals) - sent
 
     async with asyncio.timeout(600), asyncio.TaskGroup() as group:
         following = []
@@ -104,7 +117,7 @@ async def measure(directory: DirectoryProcess, users: int) -> str:
         began = time.monotonic()
         for number, client in enumerate(clients):
             await asyncio.sleep(began + MAX_WAIT_SECONDS * number / users - time.monotonic())
-            following.append(group.create_task(client.follow("/lobby/feed", hear)))
+            following.append(group.create_task(client.follow("/lobby/feed", hear, LOBBY_QUERY)))
         while not all(client.traffic for client in clients):
             await asyncio.sleep(0.1)
         await asyncio.sleep(2)
@@ -115,16 +128,16 @@ async def measure(directory: DirectoryProcess, users: int) -> str:
         traffic = (sum(each.traffic for each in clients + hosts) - traffic) / MAX_WAIT_SECONDS / users
         memory = directory.memory_bytes()
 
-        delays, sender = [], Client(directory.port, 0)
+        delays, costs = [], []
         for number in range(MESSAGES):
-            arrivals.clear()
-            began = time.monotonic()
-            await sender.call("POST", "/lobby/chat", {"id": str(number), "text": "x" * 100})
-            while len(arrivals) < users:
-                await asyncio.sleep(0.05)
-            delays.append(max(arrivals) - began)
+            before = directory.cpu_seconds()
+            delays.append(await say(str(number)))
+            costs.append((directory.cpu_seconds() - before) / users)
             await asyncio.sleep(1 + users / 500)
             memory = max(memory, directory.memory_bytes())
+        # A reply finds everyone between two polls, which is the worst moment for a message.
+        await say("question")
+        reply_delay = await say("reply")
         for task in following:
             task.cancel()
     began = time.monotonic()
@@ -133,8 +146,9 @@ async def measure(directory: DirectoryProcess, users: int) -> str:
     return (
         f"{users:,} users: {memory / 1e6:.0f} MB; idle, {cpu:.3f} CPU and "
         f"{traffic * 30 * 86400 / 1e6:.0f} MB out a user a month; "
-        f"a message to the last in {statistics.median(delays):.2f} s, at worst {max(delays):.2f} s; "
-        f"SIGTERM takes {stopping:.1f} s"
+        f"a message to the last in {statistics.median(delays):.2f} s, at worst {max(delays):.2f} s, "
+        f"for {statistics.median(costs) * 1e6:.0f} us of CPU a user; "
+        f"an instant reply in {reply_delay:.2f} s; SIGTERM takes {stopping:.1f} s"
     )
 
 

@@ -27,7 +27,9 @@ class Poll:
         self.topics = topics
         self.position = position
         self.entries = entries
-        self.released = threading.Event()
+        # A bare lock, because under gevent a `threading.Event` switches greenlets each time it is set.
+        self.latch = threading.Lock()
+        self.latch.acquire()
 
     def take(self, news: Mapping[str, list[feed.Entry]], head: int) -> None:
         if head > self.position:
@@ -52,7 +54,7 @@ class Hub:
     def __init__(self, database: Database, each_tick: Callable[[], None]) -> None:
         self._database = database
         self._each_tick = each_tick
-        self._parked: dict[Poll, None] = {}
+        self._parked: set[Poll] = set()
         self._holding: set[Poll] = set()
         """Those of them with news that is being batched."""
         self._earliest = 0
@@ -81,7 +83,7 @@ class Hub:
         reader = poll.topics[0]
         with self._lock:
             self._earliest = min(self._earliest, poll.position) if self._parked else poll.position
-            self._parked[poll] = None
+            self._parked.add(poll)
             if poll.has_news():
                 self._holding.add(poll)
             self._readers[reader] += 1
@@ -89,10 +91,9 @@ class Hub:
                 self.running = True
                 threading.Thread(target=self._run, daemon=True).start()
         # Idle polls end together, on a tick: answering each from a cold cache costs twice the CPU.
-        poll.released.wait(seconds - (time.monotonic() + seconds) % TICK_SECONDS)
+        poll.latch.acquire(timeout=max(0, seconds - (time.monotonic() + seconds) % TICK_SECONDS))
         with self._lock:
-            del self._parked[poll]
-            self._holding.discard(poll)
+            self._unpark(poll)
             self._readers[reader] -= 1
             if not self._readers[reader]:
                 del self._readers[reader]
@@ -154,5 +155,9 @@ class Hub:
                 self._broadcast = head
                 self._batching_until = time.monotonic() + len(due) / POLLS_PER_SECOND
             for poll in due:
-                self._holding.remove(poll)
-                poll.released.set()
+                self._unpark(poll)
+                poll.latch.release()
+
+    def _unpark(self, poll: Poll) -> None:
+        self._parked.discard(poll)
+        self._holding.discard(poll)

@@ -36,6 +36,23 @@ def snapshot(connection: Connection) -> Snapshot:
     return Snapshot(who.users, rooms.open_rooms(connection), who.online)
 
 
+class Snapshots:
+    """Encoded snapshots. Those who arrive in a crowd share one until the next event, which for a change in
+    their number comes within a sweep."""
+
+    def __init__(self) -> None:
+        self._shared: tuple[int, bytes] | None = None
+
+    def at(self, connection: Connection, head: int) -> bytes:
+        if (shared := self._shared) and shared[0] == head:
+            return shared[1]
+        taken = snapshot(connection)
+        body = msgspec.json.encode(taken)
+        if taken.online > presence.MAX_LISTED:
+            self._shared = head, body
+        return body
+
+
 def backlog(connection: Connection, account: Account) -> list[feed.Entry]:
     """What follows a snapshot: recent chat, and invitations that are still open."""
     history = feed.latest(connection, feed.CHAT, CHAT_HISTORY)

@@ -8,6 +8,7 @@ from matchmaker.addresses import CLIENT, Client
 from matchmaker.config import Config
 from matchmaker.housekeeping import Housekeeping
 from matchmaker.hub import Hub
+from matchmaker.lobby import Snapshots
 from matchmaker.logins import Logins
 from matchmaker.rates import Rates
 from matchmaker.relay.meetings import Meetings
@@ -25,6 +26,7 @@ class Services:
         self.stores.close()  # A server may fork next.
         self.logins = Logins(self.stores)
         self.rates = Rates()
+        self.snapshots = Snapshots()
         self.housekeeping = Housekeeping(live)
         self.hub = Hub(live, each_tick=self.housekeeping.sweep_if_due)
         live.after_write = self.hub.nudge

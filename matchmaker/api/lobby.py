@@ -42,9 +42,10 @@ def follow(
         return page
     call.spend(Rate.SNAPSHOT, account.key)
     with call.live.read() as connection:
-        snapshot = msgspec.json.encode(lobby.snapshot(connection))
+        head = feed.head(connection)
+        snapshot = call.services.snapshots.at(connection, head)
         backlog = map(lobby.as_of_now, lobby.backlog(connection, account))
-        return first_page(call, [snapshot, *backlog], feed.head(connection))
+        return first_page(call, [snapshot, *backlog], head)
 
 
 @api.route("GET /lobby/users")

@@ -1,6 +1,7 @@
 """Routes declared by their signatures, which both validate requests and describe them in OpenAPI."""
 
 import inspect
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, get_args, get_type_hints
@@ -31,9 +32,11 @@ class Deferred(Response):
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterator[bytes]:
         # As a generator, this runs only when the server asks for the body.
         body = msgspec.json.encode(self._later())
-        # Without building a Response, since thousands may be waiting their turn behind this one.
+        # Thousands may be waiting their turn behind this one, so no Response is built.
         start_response("200 OK", [*JSON_HEADERS, ("Content-Length", str(len(body)))])
         yield body
+        # They all go before the server tidies up after this answer, which costs more than sending it.
+        time.sleep(0)
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,20 @@ def test_in_a_crowd_a_count_replaces_notices_and_a_snapshot_follows_when_it_thin
     ]
 
 
+def test_arrivals_in_a_crowd_share_a_snapshot_until_the_next_event(sqlite_site, monkeypatch):
+    monkeypatch.setattr(presence, "CROWD", 0)
+    monkeypatch.setattr(presence, "MAX_LISTED", 1)
+    monkeypatch.setattr(housekeeping, "SWEEP_SECONDS", 3600)
+
+    def arrive(name):
+        (snapshot,) = sqlite_site.register(name).news()
+        return snapshot["online"], len(snapshot["rooms"])
+
+    assert [arrive(name) for name in ("Ada", "Bo", "Cy")] == [(1, 0), (2, 0), (2, 0)]
+    done(sqlite_site.host().announce(summary=SUMMARY))
+    assert arrive("Di") == (4, 1)
+
+
 def test_chat_arrives_as_typed_and_once_however_often_it_is_sent(site):
     ada, bo = site.enter("Ada"), site.enter("Bo")
     text = "\0\x1b[2J<b>'; --🎲\u202e"
