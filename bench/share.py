@@ -24,9 +24,9 @@ from tests.support import free_port, wait_until
 
 PROBE = sys.executable, probe.__file__
 FOWL_PYTHON = os.environ.get("FOWL_PYTHON", sys.executable)
-# fowl has no option for its transit relay.
+# fowl's relay can win the race against a direct path, and there is no option to turn it off.
 FOWLD = (
-    "import sys, wormhole.cli.public_relay as public; public.TRANSIT_RELAY = sys.argv.pop(1); "
+    "import wormhole.cli.public_relay as public; public.TRANSIT_RELAY = None; "
     "from fowl.cli import fowld; fowld()"
 )
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -55,8 +55,8 @@ def running(*command: object, **options: Any) -> Iterator[subprocess.Popen[bytes
             process.kill()
 
 
-def sockets_on(state: str, port: int) -> str:
-    return subprocess.check_output(["ss", "-Htn", "state", state, "sport", str(port)], text=True)
+def is_listening(port: int) -> bool:
+    return bool(subprocess.check_output(["ss", "-Hltn", "sport", str(port)]))
 
 
 def through_peer(bench: Rig, port: int) -> Forwarder:
@@ -67,19 +67,11 @@ def through_peer(bench: Rig, port: int) -> Forwarder:
 
 
 def through_fowl(bench: Rig, stack: ExitStack, port: int) -> Forwarder:
-    mailbox, transit, local = free_port(), free_port(), free_port()
-    for service, number in ("wormhole-mailbox", mailbox), ("transitrelay", transit):
-        serve = FOWL_PYTHON, "-m", "twisted", service, "--port", f"tcp:{number}:interface=127.0.0.1"
-        stack.enter_context(running(*serve, cwd=bench.folder, **QUIET))
-        wait_until(lambda number=number: sockets_on("listening", number))
-    command = (
-        FOWL_PYTHON,
-        "-c",
-        FOWLD,
-        f"tcp:127.0.0.1:{transit}",
-        "--mailbox",
-        f"ws://127.0.0.1:{mailbox}/v1",
-    )
+    mailbox, local = free_port(), free_port()
+    serve = FOWL_PYTHON, "-m", "twisted", "wormhole-mailbox", "--port", f"tcp:{mailbox}:interface=127.0.0.1"
+    stack.enter_context(running(*serve, cwd=bench.folder, **QUIET))
+    wait_until(lambda: is_listening(mailbox))
+    command = FOWL_PYTHON, "-c", FOWLD, "--mailbox", f"ws://127.0.0.1:{mailbox}/v1"
     pids = []
     for service in (
         {"kind": "remote", "local_connect_port": port},
@@ -91,9 +83,8 @@ def through_fowl(bench: Rig, stack: ExitStack, port: int) -> Forwarder:
             end.stdin.write(json.dumps(order).encode() + b"\n")
         end.stdin.flush()
         pids.append(end.pid)
-    wait_until(lambda: sockets_on("listening", local), timeout=60)
+    wait_until(lambda: is_listening(local), timeout=60)
     probe.round_trips("tcp", "127.0.0.1", local, 3)
-    print("fowl is", "on its relay" if sockets_on("established", transit) else "direct")
     return Forwarder(local, pids)
 
 
@@ -120,8 +111,7 @@ def stall(forwarder: Forwarder) -> list[int]:
 
 
 def on_loopback(seconds: float) -> None:
-    # With no address but 127.0.0.1, fowl would take its relay.
-    subprocess.run("ip link set lo up && ip address add 10.99.0.1/32 dev lo", shell=True, check=True)
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     port = free_port()
     with rig() as bench, ExitStack() as stack:
         stack.enter_context(running(*PROBE, "serve", "127.0.0.1", port))
