@@ -12,6 +12,7 @@ from peer.errors import Failure
 # Crockford's base 32 without A and E, so that codes spell no words.
 ALPHABET = "0123456789BCDFGHJKMNPQRSTVWXYZ"
 HALF = 4
+MAX_TYPED = 1000
 
 _LOOK_ALIKES = str.maketrans("OIL", "011")
 _DASH = re.compile("[\u2010-\u2015\u2212\u30fc]")
@@ -25,6 +26,8 @@ _LINK = re.compile(
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _AT = re.compile(r"-at[\s=]+[^\w[]?((?:\[[^\s\]]+\]|[\w.-]+):\d+)", re.ASCII)
+# What is left of a link whose site was cut off, or cannot be told from a word.
+_SITELESS = re.compile(r"(?<!\S)\S*/j/", re.IGNORECASE)
 _LABEL = re.compile(r"^\W*(?:(?:peer|join|room|code)[\s:]+)+", re.IGNORECASE)
 # The forms that a code has among other words, the least mistakable first.
 _IN_PROSE = [
@@ -56,10 +59,12 @@ def draw(random: Random, *, public: bool) -> Code:
 
 def parse(typed: str) -> tuple[Code, str | None]:
     """The one code in what was typed or pasted, and the directory that its link names, if it came as one."""
+    if len(typed) > MAX_TYPED:
+        raise Failure("bad_code", f"This has more than {MAX_TYPED:,} characters. Give only the code or link.")
     text = _plain(typed)
     if links := list(_LINK.finditer(_ESCAPED_PUNCTUATION.sub(lambda found: chr(int(found[1], 16)), text))):
         return _from_links(links)
-    text = _LABEL.sub("", _AT.sub("", text))
+    text = _LABEL.sub("", _AT.sub("", _SITELESS.sub("", text)))
     characters = "".join(filter(str.isalnum, text))
     if len(characters) <= 2 * HALF + 1 and characters.isascii():
         return _read(text), None

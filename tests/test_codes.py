@@ -109,6 +109,7 @@ def test_a_whole_command_gives_its_code_and_its_address(typed, address):
         ("either K7MQ-4XPD or else B2C4-4XPD", "bad_code", "more than one"),
         (f"{LINK} {LINK.replace('0K1Q', 'B2C4')}", "bad_code", "more than one"),
         ("code: 0442", "engine_code", "Godot"),
+        ("K7MQ-4XPD " * 101, "bad_code", "more than 1,000"),
         ("0442", "engine_code", "Godot"),
     ],
 )
@@ -116,6 +117,11 @@ def test_what_is_not_a_code_is_explained(typed, code, words):
     with pytest.raises(Failure, match=words) as refusal:
         codes.parse(typed)
     assert refusal.value.code == code
+
+
+@pytest.mark.parametrize("typed", ["/j/K7MQ#4XPD", "laptop/j/K7MQ#4XPD", "… /j/k7mq#4xpd"])
+def test_the_secret_of_a_link_without_a_site_is_not_taken_for_a_public_code(typed):
+    assert codes.parse(typed) == (Code("K7MQ", "4XPD"), None)
 
 
 @given(st.integers(), st.booleans())
