@@ -34,6 +34,7 @@ def change_game(room: HostedRoom, script: Script, source: str) -> None:
         with suppress(GameError):
             kept[name] = options.convert(script, name, value)
     state.script, state.options, room.setup.source, room.scene = script, kept, source, Scene()
+    state.history.keep_only_chat()
     seating.fit_to_game(room)
     narration.send_script(room, room.attendance.audience.values())
 

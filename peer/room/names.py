@@ -1,6 +1,6 @@
 """Players' names: tidy, short, never blank, and told apart within a room.
 
-Unicode's tables come from `disarm`, which is imported late because a guest with a plain name needs none.
+Unicode's tables come from `disarm`, which is slow to import. A guest with a plain name needs none.
 """
 
 import re
@@ -36,6 +36,11 @@ def unique(wanted: str, taken: Iterable[str]) -> str:
         suffix = f"-{next(numbers)}"
         name = tidy(stem[: MAX_NAME - len(suffix)]) + suffix
     return name
+
+
+def load_tables() -> None:
+    """Spares the first guest of a room the wait."""
+    _keys("a")
 
 
 def _keys(name: str) -> set[str]:

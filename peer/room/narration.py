@@ -1,6 +1,6 @@
 """Tells members what a game does. One who lacks a feature is sent the nearest thing that it can show."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 from msgspec.structs import replace
@@ -61,12 +61,13 @@ def _plainly(event: events.Show | events.Score) -> events.Show | events.Say:
         return events.Say(f"Scores: {points or 'none'}")
     if event.name is None:
         return event
-    drawing = _drawn(event.grid) if event.grid is not None else event.text
+    drawing = event.text if event.grid is None else _drawn(event.grid, event.rows, event.columns)
     return events.Say("\n".join(filter(None, (event.name, drawing, event.caption))))
 
 
-def _drawn(grid: tuple[tuple[str, ...], ...]) -> str:
-    columns = [Labels().name((0, column))[:-1] for column in range(max(map(len, grid), default=0))]
-    rows = [("", *columns), *((str(number), *row) for number, row in enumerate(grid, 1))]
+def _drawn(grid: Sequence[Sequence[str]], down: Sequence[str] | None, across: Sequence[str] | None) -> str:
+    across = across or [Labels().name((0, column))[:-1] for column in range(max(map(len, grid), default=0))]
+    down = down or [str(row + 1) for row in range(len(grid))]
+    rows = [("", *across), *((label, *row) for label, row in zip(down, grid, strict=True))]
     widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
     return "\n".join(" ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -9,8 +9,8 @@ HEIR_PATIENCE_SECONDS = 2
 
 class Outbox:
     def __init__(self) -> None:
-        self.released = 0
-        """The latest revision that may be shown."""
+        self.acknowledged = 0
+        """The latest revision that the heir holds, or that was committed while there was none."""
         self._drafts: list[Effect] = []
         self._ready: list[Effect] = []
         # For each revision that the heir has yet to acknowledge: when it was sent, and what waits for it.
@@ -20,8 +20,9 @@ class Outbox:
     def holding(self) -> bool:
         return bool(self._held)
 
-    def has_released(self, revision: int) -> bool:
-        return not self._held or self._held[0][0] > revision
+    def holds_back(self, revision: int) -> bool:
+        """Whether anything that was posted at this revision, or before, has yet to go out."""
+        return bool(self._held) and self._held[0][0] <= revision
 
     def put(self, effect: Effect) -> None:
         """It may show a change that is not committed yet, so it waits for `post`."""
@@ -40,7 +41,7 @@ class Outbox:
         self._drafts.clear()
 
     def release(self, revision: int) -> None:
-        self.released = revision
+        self.acknowledged = revision
         while self._held and self._held[0][0] <= revision:
             self._ready += self._held.popleft()[2]
 

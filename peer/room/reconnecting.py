@@ -1,4 +1,4 @@
-"""What a member does without a host, as named states. `docs/states.md` draws them."""
+"""What a member does without a host, as named states. `docs/code.md` draws them."""
 
 import logging
 from enum import Enum, auto

@@ -255,7 +255,7 @@ def _candidates(room: HostedRoom) -> list[tuple[Client, messages.Ready]]:
         and not client.lagging
         and (version == 1 or features.LOG_2 in client.features)
         # A copy skips the outbox, and must not overtake the news that its receiver has a seat.
-        and room.outbox.has_released(client.welcomed_at or 0)
+        and not room.outbox.holds_back(client.welcomed_at or 0)
     ]
 
 

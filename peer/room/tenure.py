@@ -1,4 +1,4 @@
-"""One peer's time as a room's host, as named states. `docs/states.md` draws them."""
+"""One peer's time as a room's host, as named states. `docs/code.md` draws them."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto

@@ -114,7 +114,7 @@ def take_outcome(room: HostedRoom, job: SandboxJob, outcome: SandboxOutcome) -> 
 
 def _open(room: HostedRoom, round_: Round) -> None:
     """Time runs from when the players can see the question."""
-    if round_.times_answers and room.state.heir and room.outbox.released < round_.revision:
+    if round_.times_answers and room.state.heir and room.outbox.acknowledged < round_.revision:
         return
     # After a takeover it starts afresh, and only once everyone has had time to come back.
     tenure = room.tenure

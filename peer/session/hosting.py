@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import aclosing, suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from games.script import Script
 from peer.codes import Code
@@ -11,7 +12,7 @@ from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.net.handshake import Credential
 from peer.protocol import events, messages
-from peer.room import door, effects, inputs, rivalry, rules, sharing, views
+from peer.room import door, effects, inputs, names, rivalry, rules, sharing, views
 from peer.room.room import HostedRoom
 from peer.session.channel import RemoteChannel
 from peer.session.context import Context
@@ -22,8 +23,11 @@ from peer.session.referee import Referee
 from peer.session.saved import SavedSeat
 from peer.session.switchboard import LocalChannel, Switchboard
 from peer.session.venue import Venue
-from peer.share.host import ShareHost
 from peer.tasks import Tasks
+from peer.threads import in_thread
+
+if TYPE_CHECKING:
+    from peer.share.host import ShareHost
 
 TICK_SECONDS = 0.25
 
@@ -55,9 +59,13 @@ class RoomHost:
         )
         self._venue, self._saved, self._paths = venue, saved, paths
         setup.directory, setup.ports = venue.directory_url, (paths.ports.room, paths.ports.page)
-        paths.open(_listing(views.announcement(room, views.overview(room))))
+        # First, so that the code is shown before the paths' tasks load their libraries.
         self._show_code(paths, room.state.code)
+        paths.open(_listing(views.announcement(room, views.overview(room))))
+        self._tasks.start(in_thread(names.load_tables))
         if setup.shares:
+            from peer.share.host import ShareHost  # Most rooms share nothing.
+
             self._shares = ShareHost(setup.shares, self._context.emit)
 
     def connect(self, *, as_host: bool = True) -> LocalChannel:

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from games.match import ChatGroups, Pause, Say, Score, Show, Span
-from peer.protocol import commands, events, messages
+from peer.protocol import commands, events, features, messages
 from peer.protocol.state import HISTORY_CHARACTERS, SEAT_HELD_SECONDS
 from peer.room import playing, turns
 from peer.room.tenure import REGATHER_SECONDS
@@ -327,3 +327,22 @@ def test_colours_count_towards_the_history_that_the_heir_is_sent():
     rainbow = {"text": tuple(Span(n, n + 1, "#ff00ff", "#00ff00", True) for n in range(1000))}
     _, ann, *_ = started(outputs=(Say("x" * 1000, styles=rainbow),) * 100)
     assert len(messages.encode(messages.Copy(ann.room.state))) < 6 * HISTORY_CHARACTERS
+
+
+def test_a_change_of_game_leaves_the_last_match_behind():
+    world, ann, _, cat = started()
+    do(ann, commands.Chat("well played"), commands.EndMatch())
+    world.games["duel"] = replace(SCRIPT, name="duel")
+    do(ann, commands.SetGame("duel"))
+    cat.crash()
+    cat.events.clear()
+    cat.restart()
+    world.wait(1)
+    assert ([line.text for line in cat.all(events.Chat)], cat.all(events.Over)) == (["well played"], [])
+
+
+def test_a_guest_with_one_board_is_sent_the_others_as_lines_with_their_labels(monkeypatch):
+    monkeypatch.setattr(features, "OF_A_PEER", (features.LOG_2,))
+    fleet = Show((("~", "x"),), name="fleet", rows=("top",), columns=("L", "R"))
+    _, _, bob, _ = started(outputs=(fleet, Show((("o",),), name="sea")))
+    assert [say.text for say in bob.all(events.Say)] == ["fleet\n    L R\ntop ~ x", "sea\n  a\n1 o"]
