@@ -3,12 +3,12 @@
 import asyncio
 import logging
 import socket
-from collections import Counter
 from collections.abc import Coroutine
 from typing import Any
 
 from peer.errors import Failure
 from peer.net import handshake, sockets, tls
+from peer.net.callers import Callers
 from peer.net.certificate import Certificate
 from peer.net.connection import Connection
 from peer.tasks import Tasks
@@ -27,7 +27,7 @@ class Listener:
         self.certificate = Certificate()
         self.fingerprint = self.certificate.fingerprint
         self._tasks = Tasks()
-        self._callers: dict[asyncio.Task[None], str] = {}
+        self._callers = Callers(MAX_HANDSHAKES)
         self._turn = asyncio.Lock()
 
     def listen(self, interface: str | None, port: int = 0) -> int:
@@ -46,16 +46,8 @@ class Listener:
 
     def adopt(self, opening: Opening, caller: str) -> None:
         """Run the handshake of a caller who came by any path, within the limits that all callers share."""
-        if len(self._callers) >= MAX_HANDSHAKES:
-            self._make_room()
-        task = self._tasks.start(self._admit(opening))
-        self._callers[task] = caller
-
-        def forget(_: object) -> None:
-            self._callers.pop(task, None)
-            opening.close()  # It never ran, if the task was cancelled at once.
-
-        task.add_done_callback(forget)
+        call = self._callers.start(self._admit(opening), caller)
+        call.add_done_callback(lambda _: opening.close())  # It never ran, if it was cancelled at once.
 
     async def answer_peer(self, plain: sockets.PlainSocket) -> tuple[Connection, str | None]:
         """A peer's opening: TLS, and then SPAKE2."""
@@ -71,13 +63,7 @@ class Listener:
     async def close(self) -> None:
         """Connections that were admitted stay open."""
         await self._tasks.close()
-
-    def _make_room(self) -> None:
-        """Drop the busiest caller's oldest call. Refusing the newest would let a flood shut friends out."""
-        [(busiest, _)] = Counter(self._callers.values()).most_common(1)
-        oldest = next(task for task, caller in self._callers.items() if caller == busiest)
-        del self._callers[oldest]
-        oldest.cancel()
+        await self._callers.close()
 
     async def _admit(self, opening: Opening) -> None:
         try:

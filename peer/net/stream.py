@@ -12,7 +12,7 @@ MAX_BACKLOG = 6 * 1024 * 1024
 
 class Receiver(Protocol):
     def data_received(self, data: bytes) -> None:
-        """The next bytes, cut anywhere."""
+        """The next bytes, cut anywhere. None at all is still a sign of life."""
 
     def stream_warned(self, warning: Failure) -> None:
         """Something on the way, such as a relay, says that it will end the stream before long."""

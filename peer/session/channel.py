@@ -1,7 +1,7 @@
 """A member's line to its host, and asking a host for a seat."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing
 from typing import Protocol
 
@@ -115,9 +115,9 @@ def quota_notice(warning: Failure) -> events.Status:
 
 
 async def take_seat(
-    hosts: AsyncGenerator[Connection, None], greeting: Callable[[], messages.Greeting]
+    hosts: AsyncGenerator[Connection, None], greeting: Callable[[], Iterable[messages.ToHost]] = tuple
 ) -> RemoteChannel:
-    """Enter at the first host of a search that has a seat for us."""
+    """Enter at the first host of a search that has a seat for us. The handshake may have greeted it."""
     stale = None
     try:
         async with aclosing(hosts):

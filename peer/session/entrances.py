@@ -12,7 +12,7 @@ from peer import codes
 from peer.errors import Failure
 from peer.net import lan_link
 from peer.net.handshake import Credential
-from peer.protocol import commands, events
+from peer.protocol import commands, events, messages
 from peer.room.member import Member
 from peer.session.channel import RemoteChannel, take_seat
 from peer.session.context import Context, require
@@ -153,8 +153,9 @@ async def _find(
     linked: bool = False,
 ) -> RemoteChannel:
     _check_relay(venue)
-    hosts = venue.search(locator, credential, linked=linked, on_status=context.emit)
-    return await take_seat(hosts, member.greeting)
+    greeting = b"".join(map(messages.encode, member.greeting()))
+    credential = Credential(credential.seat, credential.password, first_lines=greeting)
+    return await take_seat(venue.search(locator, credential, linked=linked, on_status=context.emit))
 
 
 def _take_up(
