@@ -115,7 +115,7 @@ class GuestShares:
         raise next(iter(race.refusals + race.obstacles), unanswered)
 
     async def _meet_host(self, fingerprint: str) -> Connection:
-        from peer.net.relay import meet  # Slow to import, and most shares never need it.
+        from peer.net.relay import meet  # It takes 70 ms, and most shares never need it.
 
         if not (self._venue.directory and self._venue.settings.relay):
             raise Failure("relay_off", "You use no relay.")

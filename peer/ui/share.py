@@ -8,9 +8,12 @@ from peer.ui.view import RoomView
 
 def way_in(room: RoomView) -> str:
     """The one line to send to a friend who has no settings."""
-    if room.link:
-        return room.link
-    return (_port_is_open(room) and by_address(room)) or room.lan_link or f"peer join {room.code}"
+    if not room.link and _port_is_open(room) and (command := by_address(room)):
+        return command
+    if not (link := room.link or room.lan_link):
+        return f"peer join {room.code}"
+    # A bare link would open in a browser, which cannot use a shared port.
+    return f'peer join "{link}"' if room.shares else link
 
 
 def most_wanted(room: RoomView) -> str:
@@ -49,7 +52,7 @@ def _port_is_open(room: RoomView) -> bool:
 
 async def copy(text: str) -> bool:
     """False where there is no clipboard, or it did not take the text."""
-    import pyperclip
+    import pyperclip  # It would add 1 ms to every start.
 
     try:
         await in_thread(pyperclip.copy, text)

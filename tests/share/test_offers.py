@@ -5,10 +5,12 @@ from random import Random
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from peer import codes
 from peer.errors import Failure
-from peer.protocol import messages
+from peer.protocol import events, messages
 from peer.protocol.events import SharedPort
 from peer.protocol.state import Rank
 from peer.room.sharing import checked_ports
@@ -16,6 +18,8 @@ from peer.session import sharing
 from peer.session.venue import Venue
 from peer.settings import Settings
 from peer.share import loopback
+from peer.ui.share import way_in
+from peer.ui.view import View
 from tests.support import free_port
 
 
@@ -26,7 +30,7 @@ def test_ports_are_read_as_people_type_them():
 
 
 @pytest.mark.parametrize(
-    ("given", "public", "words"),
+    ("named", "public", "words"),
     [
         *(
             ([bad], False, "from 1 to 65535")
@@ -36,10 +40,18 @@ def test_ports_are_read_as_people_type_them():
         (["6000"], True, "public room"),
     ],
 )
-def test_what_cannot_be_shared_is_refused_with_the_cause(given, public, words):
+def test_what_cannot_be_shared_is_refused_with_the_cause(named, public, words):
     with pytest.raises(Failure) as refused:
-        checked_ports(given, public=public)
+        checked_ports(named, public=public)
     assert refused.value.code == "bad_share" and words in refused.value.message
+
+
+@given(st.text("0169/tcpudTCP -²\n", max_size=9))
+def test_any_text_names_a_port_or_is_refused(text):
+    try:
+        assert {each.port for each in checked_ports([text], public=False)} == {int(text.partition("/")[0])}
+    except Failure as refusal:
+        assert refusal.code == "bad_share" and refusal.message.isprintable()
 
 
 @pytest.fixture
@@ -97,3 +109,10 @@ async def test_offers_are_bounded_and_a_public_room_makes_none(guest):
     assert len(guest(ports(range(1, 33)))[1]) == 16
     _, bound = guest(*(ports([number]) for number in range(1, 200)))
     assert len(bound) == 16 + sharing.MAX_LISTENS
+
+
+def test_the_friends_of_a_host_who_shares_are_sent_a_command_since_a_browser_cannot_play():
+    view, link = View(), "https://d.example/j/K7MQ#4XPD"
+    view.fold(events.Hosting("K7MQ-4XPD", link))
+    view.fold(events.Shares([events.Share(6000, "udp", "127.0.0.1:6000")]))
+    assert way_in(view.room) == f'peer join "{link}"'
