@@ -1,7 +1,9 @@
 """A game's `OPTIONS`: what a host may set, read without running the script."""
 
 import functools
+import inspect
 from collections.abc import Mapping
+from importlib import import_module
 
 import msgspec
 
@@ -16,6 +18,8 @@ MAX_OPTION_BYTES = 200_000
 MAX_NUMBER = 10**15
 """A browser still counts exactly up to here."""
 
+_CHECK_THEIR_OPTIONS = ("quiz",)
+"""The bundled games that have a `check_option`."""
 _SWITCH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
@@ -40,6 +44,7 @@ def convert(script: Script, name: str, value: Option) -> Option:
         bounds = "Unicode text" if kind is str else f"between -{MAX_NUMBER:,} and {MAX_NUMBER:,}"
         raise GameError(f"{name} must be {bounds}.")
     _check_size(name, converted)
+    _check_with_game(script, name, converted)
     return converted
 
 
@@ -75,6 +80,17 @@ def _as_kind(kind: type[Option], value: Option) -> Option:
     if kind is int and isinstance(value, float) and value.is_integer():
         return int(value)
     return kind(str(value))
+
+
+def _check_with_game(script: Script, name: str, value: Option) -> None:
+    """Only our own module is run here, outside the sandbox, and it speaks only for its own source."""
+    if script.name in _CHECK_THEIR_OPTIONS:
+        game = import_module(f"games.bundled.{script.name}")
+        try:
+            if inspect.getsource(game) == script.source:
+                game.check_option(name, value)
+        except ValueError as error:
+            raise GameError(str(error)) from None
 
 
 def _check_size(what: str, value: object) -> None:

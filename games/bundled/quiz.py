@@ -1,7 +1,7 @@
 """Pick the right answer, and be quick: it is worth 1,000 points at once, and 500 as time runs out.
 
 For your own questions, host with --set questions=@mine.csv. Each row has a question, its right answer, and
-one to five wrong ones.
+one to five wrong ones. With the headings "A", "B", "C" and "Correct", it has options and names the right one.
 """
 
 import csv
@@ -10,6 +10,7 @@ import random
 import re
 import time
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from games import Table
@@ -34,6 +35,11 @@ LAYOUT = "A row has a question, then its right answer, then one to five wrong on
 QUESTION_HEADING = re.compile(r"(prompt|questions?|frage|pregunta|pergunta|domanda|vraag)( text)?:?", re.I)
 RIGHT_HEADING = re.compile(r"(right|correct)([ _]answer)?:?|answer:?", re.I)
 WRONG_HEADING = re.compile(r"(wrong|incorrect|distractor).*", re.I)
+OPTION_HEADING = re.compile(r"((option|choice|answer)[ _]?)?[a-f1-6][:.)]?", re.I)
+QUESTION_MARK = re.compile("[?\uff1f\u061f]")
+
+Rows = dict[int, list[str]]
+"""By their numbers in the spreadsheet."""
 
 
 class Question(NamedTuple):
@@ -43,8 +49,7 @@ class Question(NamedTuple):
 
 
 def play(table: Table) -> list[str]:
-    given = table.options["questions"]
-    questions = read_questions(BUILT_IN if given == "built-in" else given)
+    questions = read_questions(table.options["questions"])
     points = dict.fromkeys(table.players, 0)
     table.score(points)
     for number, question in enumerate(questions, 1):
@@ -78,29 +83,34 @@ def put(table: Table, question: Question, caption: str) -> dict[str, int]:
     }
 
 
+def check_option(name: str, value: object) -> None:
+    """The room calls this as the host sets an option, but only in the bundled game, and not in a copy."""
+    if name == "questions":
+        read_questions(str(value))
+
+
 def read_questions(text: str) -> list[Question]:
-    """An error names the row as a spreadsheet does, and never quotes it, since the players see it too."""
+    """An error names the row as a spreadsheet does, and never quotes it, since the players may see it too."""
+    text = BUILT_IN if text == "built-in" else text
     rows = read_rows(text.removeprefix("\ufeff").replace("\xa0", " "))
     top = next((number for number, row in list(rows.items())[:10] if is_header(row)), 0)
-    columns = columns_under(rows[top], top) if top else columns_in_use(rows)
-    questions: list[Question] = []
+    body: Rows = {}
     for number, row in rows.items():
-        is_title = not questions and filled(row) <= (2 if number < top else 1)
-        if is_title or row == rows.get(top):
-            continue
-        asked, right, *wrong = (row[column] for column in columns)
-        question = Question(asked, right, [cell for cell in wrong if cell])
+        is_title = not body and filled(row) <= (2 if number < top else 1)
+        if not is_title and row != rows.get(top):
+            body[number] = row
+    if not body:
+        raise ValueError(f"No row of the questions has any answers. {LAYOUT}")
+    questions = under_header(body, rows[top], top) if top else by_position(body)
+    for number, question in questions.items():
         if fault := fault_in(question):
             raise ValueError(f"Row {number} of the questions {fault}. {LAYOUT}")
-        questions.append(question)
-    if not questions:
-        raise ValueError(f"No row of the questions has any answers. {LAYOUT}")
-    return questions
+    return list(questions.values())
 
 
-def read_rows(text: str) -> dict[int, list[str]]:
-    """The rows that hold anything, by number, all made as wide as the widest."""
-    separator = max("\t;,", key=lambda separator: rows_split_by(separator, text))
+def read_rows(text: str) -> Rows:
+    """The rows that hold anything, all made as wide as the widest."""
+    separator = max("\t;,", key=lambda separator: fitness(separator, text))
     rows: list[list[str]] = []
     try:
         for row in split(text, separator, strict=True):
@@ -111,11 +121,12 @@ def read_rows(text: str) -> dict[int, list[str]]:
     return {number: row + [""] * (width - len(row)) for number, row in enumerate(rows, 1) if any(row)}
 
 
-def rows_split_by(separator: str, text: str) -> int:
-    """How many rows have several cells, from the first that could be a question."""
-    widths = [filled(row) for row in split(text[:SAMPLE], separator)]
+def fitness(separator: str, text: str) -> tuple[bool, int]:
+    """Whether it finds a header, and how many rows it splits, from the first that could be a question."""
+    rows = list(split(text[:SAMPLE], separator))
+    widths = [filled(row) for row in rows]
     first = next((index for index, width in enumerate(widths) if width > 2), len(widths) - 1)
-    return sum(width > 1 for width in widths[first:])
+    return any(map(is_header, rows[: first + 1])), sum(width > 1 for width in widths[first:])
 
 
 def split(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
@@ -128,28 +139,81 @@ def filled(row: list[str]) -> int:
 
 
 def is_header(row: list[str]) -> bool:
-    """One cell is a heading for the questions, and none is a question."""
-    is_headed = any(map(QUESTION_HEADING.fullmatch, row))
-    return filled(row) > 2 and is_headed and not any(cell.endswith("?") or len(cell) > 30 for cell in row)
+    """No cell is a question. One is a word for it, or in any language they end as "Wrong 1, Wrong 2" do."""
+    cells = [cell for cell in row if cell]
+    if len(cells) < 3 or any(QUESTION_MARK.search(cell) or len(cell) > 30 for cell in cells):
+        return False
+    is_series = " " not in cells[0] and series(cells[2:]) == len(cells) - 2 > 1 and series(cells[1:]) < 2
+    return is_series or any(map(QUESTION_HEADING.fullmatch, cells))
 
 
-def columns_under(header: list[str], number: int) -> list[int]:
-    """The question's, the right answer's and the wrong answers'. Any other, such as notes, is left out."""
-    [asked, *_], right, wrong = (
+def series(cells: list[str]) -> int:
+    """How many of the first cells are one word, repeated or numbered from 1."""
+    word = cells[0].removesuffix("1")
+    alike = (cell in (cells[0], f"{word}{number}") for number, cell in enumerate(cells, 1))
+    return len(list(takewhile(bool, alike))) if word[:1].isalpha() else 0
+
+
+def under_header(rows: Rows, header: list[str], top: int) -> dict[int, Question]:
+    """Columns that the headings do not name as answers, such as notes, are left out."""
+    asked, right, wrong, options = (
         [column for column, heading in enumerate(header) if pattern.fullmatch(heading)]
-        for pattern in (QUESTION_HEADING, RIGHT_HEADING, WRONG_HEADING)
+        for pattern in (QUESTION_HEADING, RIGHT_HEADING, WRONG_HEADING, OPTION_HEADING)
     )
+    first = asked[0] if asked else next(column for column, heading in enumerate(header) if heading)
     if right and wrong:
-        return [asked, right[0], *wrong, *(n for n in range(wrong[0], len(header)) if not header[n])]
-    if right[:1] not in ([], [asked + 1]):
-        raise ValueError(f"Row {number} of the questions has its columns in another order. {LAYOUT}")
-    return list(range(asked, len(header)))
+        unheaded = [column for column in range(wrong[0], len(header)) if not header[column]]
+        return in_columns(rows, [first, right[0], *wrong, *unheaded])
+    if right and len(options) > 1:
+        return by_key(rows, first, right[0], options)
+    answers = header[first + 1 :]
+    if right[:1] not in ([], [first + 1]) or 1 < series(answers) < filled(answers):
+        raise ValueError(f"Row {top} of the questions has its columns in another order. {LAYOUT}")
+    return in_columns(rows, list(range(first, len(header))))
 
 
-def columns_in_use(rows: dict[int, list[str]]) -> list[int]:
-    used = {n for row in rows.values() if filled(row) > 1 for n, cell in enumerate(row) if cell}
+def by_key(rows: Rows, asked: int, key: int, options: list[int]) -> dict[int, Question]:
+    """One column names the correct option: by its text throughout the file, or by its letter or number."""
+    labels = dict(zip("abcdef", options, strict=False)) | {str(n): each for n, each in enumerate(options, 1)}
+    by_label = {number: labels.get(row[key].lower().rstrip(".)")) for number, row in rows.items()}
+    by_text = {
+        number: next((each for each in options if row[each].casefold() == row[key].casefold()), None)
+        for number, row in rows.items()
+    }
+    correct = min(by_text, by_label, key=lambda reading: list(reading.values()).count(None))
+    if by_text != by_label and None not in (*by_text.values(), *by_label.values()):
+        raise ValueError("The correct answers could be the options' numbers or their text. Use A, B and C.")
+    if set(correct.values()) == {None} and key == asked + 1:
+        return in_columns(rows, [asked, key, *options])
+    questions: dict[int, Question] = {}
+    for number, row in rows.items():
+        if (right := correct[number]) is None:
+            raise ValueError(f"Row {number} of the questions does not name one of its options as correct.")
+        questions |= in_columns({number: row}, [asked, right, *(each for each in options if each != right)])
+    return questions
+
+
+def by_position(rows: Rows) -> dict[int, Question]:
+    used = sorted({column for row in rows.values() for column, cell in enumerate(row) if cell})
+    is_numbered = all(row[used[0]].rstrip(".)").isdecimal() for row in rows.values())
+    if is_numbered and any(QUESTION_MARK.search(row[used[1]]) for row in rows.values()):
+        del used[0]
     # The right answer's column is kept even when empty, or a wrong answer would be taken for it.
-    return sorted(used | {min(used), min(used) + 1}) if used else [0, 1]
+    questions = in_columns(rows, sorted({*used, used[0] + 1}))
+    (top, first), *others = questions.items()
+    is_word = first.text.isalpha() and len(others) > 1
+    if is_word and all(QUESTION_MARK.search(question.text) for _, question in others):
+        advice = 'Head the questions "Question", or if this is one, end it with a question mark.'
+        raise ValueError(f"Row {top} of the questions looks like headings. {advice}")
+    return questions
+
+
+def in_columns(rows: Rows, columns: list[int]) -> dict[int, Question]:
+    asked, right, *wrong = columns
+    return {
+        number: Question(row[asked], row[right], [row[each] for each in wrong if row[each]])
+        for number, row in rows.items()
+    }
 
 
 def fault_in(question: Question) -> str | None:

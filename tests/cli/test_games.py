@@ -164,7 +164,9 @@ def test_new_gives_windows_a_command_that_runs_there(monkeypatch):
 
 def test_check_sets_options_and_shows_a_crashs_callers():
     Path("mine.csv").write_text("One?;a;b\nTwo?;a\n")
-    printed = run("check quiz --set questions=@mine.csv", 1).stdout
+    assert "Row 2 of the questions" in run("check quiz --set questions=@mine.csv", 1).stderr
+    Path("mine.py").write_text(Library(Path()).find("quiz").source)
+    printed = run("check mine.py --set questions=@mine.csv", 1).stdout
     assert "Row 2 of the questions has no wrong answer" in printed
     assert ", in play\n" in printed
     assert document("check quiz --set seconds=soon", 1)["code"] == "bad_option"

@@ -1,11 +1,18 @@
+import csv
+import io
 import re
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from games.bundled.quiz import Question, read_questions
+from games.bundled.quiz import Question, fault_in, read_questions
 from games.library import Library
 from games.match import Pause, Score
+from games.options import convert
+from games.script import GameError
 from tests.games.arena import shares_arena
 
 QUESTIONS = [
@@ -33,6 +40,13 @@ SEMICOLONS = "Capital of Peru?;Lima;Quito;Cusco\nHalf, as a number?;0,5;0,2;\n"
         ";Capital of Peru?;Lima;Quito;Cusco\n;Half, as a number?;0,5;;0,2\n",
         "No.;Wrong 1;Wrong 2;Question;Correct answer;Notes\n"
         "1;Quito;Cusco;Capital of Peru?;Lima;easy\n2;0,2;;Half, as a number?;0,5\n",
+        "Fråga;Rätt;Fel 1;Fel 2\n" + SEMICOLONS,
+        "题目;正确答案;错误答案;错误答案\n" + SEMICOLONS,
+        "1.;Capital of Peru?;Lima;Quito;Cusco\n2.;Half, as a number?;0,5;0,2\n",
+        "Question;Answer;Option 1;Option 2\n" + SEMICOLONS,
+        "Question;A;B;C;Correct\nCapital of Peru?;Quito;Lima;Cusco;b\nHalf, as a number?;0,5;0,2;;A\n",
+        "Question;Answer;A;B;C\nCapital of Peru?;3;Quito;Cusco;Lima\nHalf, as a number?;2;0,2;0,5\n",
+        "Question;A;B;C;Answer\nCapital of Peru?;Quito;Lima;Cusco;lima\nHalf, as a number?;0,5;0,2;;0,5\n",
     ],
 )
 def test_a_file_gives_the_same_questions_however_it_was_saved(saved):
@@ -45,6 +59,10 @@ def test_a_file_gives_the_same_questions_however_it_was_saved(saved):
         ('"One\r\ntwo?","a ""b""",c', Question("One\ntwo?", 'a "b"', ["c"])),
         ("Opposite of answer?,Question,Right", Question("Opposite of answer?", "Question", ["Right"])),
         ("Question 1,right,wrong", Question("Question 1", "right", ["wrong"])),
+        ("Moon,Apollo 11,Apollo 1,Apollo 13", Question("Moon", "Apollo 11", ["Apollo 1", "Apollo 13"])),
+        ('Question;Right;Wrong\n"a,b,c\nd,e\nf,g";h;i', Question("a,b,c\nd,e\nf,g", "h", ["i"])),
+        ("1,one,two", Question("1", "one", ["two"])),
+        ("Question,A,B,Correct\n2+2?,4,1,4", Question("2+2?", "4", ["1"])),
     ],
 )
 def test_an_odd_question_is_kept(saved, question):
@@ -62,7 +80,11 @@ def test_an_odd_question_is_kept(saved, question):
         ("One?,hush,1,2,3,4,5,6", "has 6 wrong answers"),
         ("One?,hush,hush", "right answer among the wrong"),
         (COMMAS + 'One?,a,"hush\nTwo?,a,b', "Row 3 of the questions has a quotation mark"),
-        ("Question,A,B,C,Answer\nOne?,hush,b,c,B", "Row 1 of the questions has its columns in another order"),
+        ("Question,Hint,Answer\nOne?,hush,b", "Row 1 of the questions has its columns in another order"),
+        ("Frage,Falsch 1,Falsch 2,Richtig\nEins?,a,b,hush", "Row 1 .* in another order"),
+        ("Question,A,B,Answer\nOne?,hush,b,B\nTwo?,hush,b,C", "Row 3 .* does not name one of its options"),
+        ("Question,A,B,Answer\nOne?,2,1,1", "numbers or their text"),
+        ("Kysymys,Oikein,Väärin\n" + COMMAS, "Row 1 of the questions looks like headings"),
         ("x" * 1001 + ",a,b", "over 1,000 characters"),
         ("One?,a," + "x" * 301, "over 300 characters"),
         ("Question,Right,Wrong\n", "No row"),
@@ -76,8 +98,42 @@ def test_a_wrong_row_is_named_and_not_quoted(saved, fault):
     assert "hush" not in str(raised.value)
 
 
+PIECES = [*',;\t\n\r"? 1Ab\0', "\n", ",", ",", "Question", "Correct", "Wrong", "Option 2", "x1"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_any_file_gives_sound_questions_or_a_sentence(saved):
+    try:
+        questions = read_questions(saved)
+    except ValueError as error:
+        assert re.match(r"Row \d+ of the questions|No row|The correct answers", str(error))
+    else:
+        assert questions and not any(map(fault_in, questions))
+
+
+cells = st.text('ab1 ,;"\n', max_size=5).map("x{}?".format)
+
+
+@given(
+    st.lists(st.lists(cells, min_size=3, max_size=7, unique=True), min_size=1, max_size=3),
+    st.sampled_from(",;\t"),
+)
+def test_what_a_spreadsheet_saves_under_headings_is_read_back(rows, separator):
+    csv.writer(saved := io.StringIO(), delimiter=separator).writerows(
+        [["Question", "Right", *["Wrong"] * 5], *rows]
+    )
+    assert read_questions(saved.getvalue()) == [Question(text, right, wrong) for text, right, *wrong in rows]
+
+
+def test_a_wrong_row_is_named_as_the_option_is_set_but_only_our_own_code_is_run(tmp_path):
+    quiz = Library(tmp_path).find("quiz")
+    with pytest.raises(GameError, match=r"^Row 3 of the questions has no wrong answer"):
+        convert(quiz, "questions", COMMAS + "Three?,a")
+    assert convert(replace(quiz, source=quiz.source + "#"), "questions", "Three?,a") == "Three?,a"
+
+
 def test_the_guides_file_is_read():
-    guide = (Path(__file__).parents[2] / "docs" / "games.md").read_text(encoding="utf-8")
+    guide = (Path(__file__).parents[2] / "docs" / "quiz.md").read_text(encoding="utf-8")
     [saved] = re.findall(r"```csv\n(.*?)```", guide, re.DOTALL)
     assert [question.right for question in read_questions(saved)] == ["Lima", "0.5"]
 
