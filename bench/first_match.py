@@ -14,9 +14,9 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from games import sandbox
+from tests.release import install_release
 
 ROOT = Path(__file__).parents[1]
-VERSION_1 = "31a1de5"
 BUSY = """
 PLAYERS = 1
 
@@ -61,15 +61,12 @@ def measure(source: Path) -> tuple[float, ...]:
 
 
 def main(rounds: int) -> None:
-    with TemporaryDirectory() as folder:
-        old = Path(folder)
-        archive = subprocess.run(["git", "archive", VERSION_1], cwd=ROOT, capture_output=True, check=True)
-        subprocess.run(["tar", "-x", "-C", old], input=archive.stdout, check=True)
-        subprocess.run([sys.executable, "-m", "compileall", "-q", old], check=True)
-        asyncio.run(
-            sandbox.build(old / "cache")
-        )  # An edited checkout now has its component, as a wheel does.
-        pairs = [(measure(old), measure(ROOT)) for _ in range(rounds)]
+    old = Path(install_release()["PYTHONPATH"])
+    subprocess.run([sys.executable, "-m", "compileall", "-q", old], check=True)
+    with TemporaryDirectory() as cache:
+        # An edited checkout then has its component, as a wheel does.
+        asyncio.run(sandbox.build(Path(cache)))
+    pairs = [(measure(old), measure(ROOT)) for _ in range(rounds)]
 
     print(f"{f'median of {rounds}':32}{'1.0':>8}{'now':>8}{'ratio':>8}")
     rows = "first match, s", "its largest process, MB", "second match, s", "a busy answer, s"

@@ -39,9 +39,8 @@ def problem(platform: str, python: str) -> str | None:
     target = "--python-platform", PLATFORMS[platform], "--python-version", python
     try:
         newest = resolve(requirements(), *target)
-        resolve(
-            newest, *target, "--only-binary", ":all:", "--offline"
-        )  # Their lists of files are cached now.
+        # Their lists of files are cached now.
+        resolve(newest, *target, "--only-binary", ":all:", "--offline")
     except subprocess.CalledProcessError as error:
         return str(error.stderr)
     return None

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from games.manifest import read_file
 from games.script import GameError
 from peer.errors import Failure
 from peer.home import Home
@@ -26,8 +27,6 @@ def remember(home: Home, ref: str) -> None:
 
 def listed(home: Home) -> list[Game]:
     """Each is named by a path that `host` takes. Python files that are not games are left out."""
-    from games.manifest import read_file  # A guest reads no scripts, and so starts sooner.
-
     paths: list[Path] = []
     with suppress(Failure):
         paths += map(Path, home.recent_files())
