@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from games.options import declared
@@ -9,12 +10,12 @@ from games.script import Script
 from games.syntax import assignments, literal, parse
 
 _SPEAKING = ("say", "show", "ask", "ask_all", "ask_any", "print")
-_PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)[^{}]*\}")
+_PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*+)[^{}]*\}")
 
 
 def lint(script: Script) -> list[str]:
     module = parse(script)
-    found = [*_in_settings(script, module), *_in_play(module), *_in_calls(module)]
+    found = [*_in_settings(script, module), *_in_play(module), *_in_calls(module), *_in_answers(module)]
     return [f"{script.file}, line {line}: {advice}" for line, advice in sorted(found)]
 
 
@@ -53,8 +54,36 @@ def _in_calls(module: ast.Module) -> Iterator[tuple[int, str]]:
         match node:
             case ast.Call(ast.Attribute(ast.Name("table"), "ask"), [ast.Constant() | ast.JoinedStr(), *_]):
                 yield node.lineno, "Say who is asked first, as in table.ask(table.players[0], prompt)."
+            case ast.Call(ast.Attribute(attr="ask_all" | "ask_any"), [ast.Attribute(attr="players"), *_]):
+                yield node.lineno, "The prompt comes first. To ask only some players, add players=[...]."
             case ast.Call(ast.Attribute(attr=call) | ast.Name(call), arguments) if call in _SPEAKING:
                 texts = (each for each in map(literal, arguments) if isinstance(each, str))
                 for field in (found for text in texts for found in _PLACEHOLDER.finditer(text)):
                     if field[1] in names:
                         yield node.lineno, f"{field[0]} is shown as it stands. Put an f before the quotes."
+
+
+def _in_answers(module: ast.Module) -> Iterator[tuple[int, str]]:
+    """A computer player types nothing, so no match of the check would show this."""
+    nodes = list(ast.walk(module))
+    bindings = Counter(
+        node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+    )
+    bindings.update(node.arg for node in nodes if isinstance(node, ast.arg))
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], ast.Call(ast.Attribute(attr="ask"), [_, _], keywords)):
+                bindings[name] -= {keyword.arg for keyword in keywords} <= {"bot", "seconds", "secret"}
+    texts = {name for name, others in bindings.items() if not others}
+    for node in nodes:
+        match node:
+            case (
+                ast.Compare(ast.Name(name), _, [ast.Constant(int() | float())])
+                | ast.Compare(ast.Constant(int() | float()), _, [ast.Name(name), *_])
+                | ast.BinOp(ast.Name(name), ast.Add() | ast.Sub() | ast.Div(), ast.Constant(int() | float()))
+                | ast.AugAssign(op=ast.Sub(), value=ast.Name(name))
+            ) if name in texts:
+                yield (
+                    node.lineno,
+                    f"{name} is text. For a number, ask with check=int, or offer a range(1, 11).",
+                )

@@ -21,6 +21,8 @@ _TEXT_TESTS = {
     str.islower: "Use small letters.",
     str.isupper: "Use capital letters.",
 }
+# Their own messages, such as "invalid literal for int() with base 10", mean nothing to a player.
+_NUMBER_RULES = {int: "Type a whole number.", float: "Type a number."}
 
 
 class Refusal(Exception):
@@ -54,10 +56,8 @@ class Answering:
             try:
                 converted = check(answer)
             except ValueError as error:
-                raise Refusal(error) from None
-        if self._version > 1 and (
-            rule := next((r for test, r in _TEXT_TESTS.items() if test is check), None)
-        ):
+                raise Refusal(_rule_of(check, _NUMBER_RULES) or error) from None
+        if self._version > 1 and (rule := _rule_of(check, _TEXT_TESTS)):
             if not converted:
                 raise Refusal(rule)
             return answer
@@ -103,3 +103,8 @@ class Answering:
             untried = list(question.offers)
             while untried:
                 yield untried.pop(random.randrange(len(untried)))
+
+
+def _rule_of(check: object, rules: dict[Any, str]) -> str | None:
+    """A game's own check need not be hashable."""
+    return next((rule for known, rule in rules.items() if known is check), None)

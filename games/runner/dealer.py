@@ -10,8 +10,16 @@ from typing import Any, NoReturn
 from games.runner import chance, failures, outputs, python, rewrite, slips
 from games.runner.additions import ADDED_IN_VERSION_2
 from games.runner.answering import Answering, Refusal
-from games.runner.bounds import MAX_BLANK_ANSWERS, MAX_HINTS, MAX_PAUSE_SECONDS
-from games.runner.limits import FLOOD, MAX_ANSWER, MAX_OUTPUT_BYTES, MAX_OUTPUTS, MAX_TEXT
+from games.runner.limits import (
+    FLOOD,
+    MAX_ANSWER,
+    MAX_BLANK_ANSWERS,
+    MAX_HINTS,
+    MAX_OUTPUT_BYTES,
+    MAX_OUTPUTS,
+    MAX_PAUSE_SECONDS,
+    MAX_TEXT,
+)
 from games.runner.question import Question, Terms, Value
 from games.runner.styles import plain
 from games.runner.table import Table

@@ -1,11 +1,16 @@
 """Words a game's failure: in one line for everyone, and with its callers for the author."""
 
+import inspect
+import re
 import sys
 import traceback
 
 from games.runner.styles import plain
+from games.runner.table import Table
 
 OUTER_CALLS, INNER_CALLS = 5, 15
+
+_WRONG_CALL = re.compile(r"TypeError: Table\.([a-z]\w*)\(\) ")
 
 
 def lines_in(file: str, error: BaseException | None = None) -> list[tuple[int, str]]:
@@ -48,4 +53,12 @@ def _cause(error: BaseException, file: str) -> str:
         return f"{kind}: To end the match, return the winner from play."
     # This adds Python's own "Did you mean" to a misspelt name.
     described = traceback.TracebackException.from_exception(error, limit=0).format_exception_only()
-    return plain("".join(described)).strip()
+    cause = plain("".join(described)).strip()
+    wrong_call = _WRONG_CALL.match(cause)
+    return f"{cause}\n{_usage(wrong_call[1])}" if wrong_call and hasattr(Table, wrong_call[1]) else cause
+
+
+def _usage(call: str) -> str:
+    parameters = inspect.signature(getattr(Table, call)).parameters.values()
+    names = (f"{each.name}=..." if each.kind is each.KEYWORD_ONLY else each.name for each in parameters)
+    return f"The call is table.{call}({', '.join(name for name in names if name != 'self')})."

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from numbers import Integral, Number
 from typing import Any
 
-from games.runner.bounds import MAX_LABEL, MAX_POINTS
-from games.runner.limits import MAX_GRID_SIDE
+from games.runner.limits import MAX_GRID_SIDE, MAX_LABEL, MAX_POINTS
 from games.runner.texts import Message, Texts
 
 

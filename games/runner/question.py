@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from games.runner.bounds import MAX_CLOCK_SECONDS, MIN_CLOCK_SECONDS
-from games.runner.limits import MAX_ANSWER, MAX_CHOICES, MAX_GRID_SIDE
+from games.runner.limits import MAX_ANSWER, MAX_CHOICES, MAX_CLOCK_SECONDS, MAX_GRID_SIDE, MIN_CLOCK_SECONDS
 from games.runner.texts import Message, Texts
 
 Cell = tuple[int, int]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypeVar
 
 from games.runner import outputs, slips, styles
-from games.runner.bounds import MAX_BOARD_NAMES, MAX_LABEL
+from games.runner.limits import MAX_BOARD_NAMES, MAX_LABEL
 from games.runner.question import Bot, Cell, Check, Question, Terms
 from games.runner.texts import Message, Texts
 
@@ -175,7 +175,11 @@ class Table:
         return {"name": name}
 
     def _audience(self, to: Players | None) -> Message:
-        return {} if to is None else {"to": self._named(to)}
+        try:
+            return {} if to is None else {"to": self._named(to)}
+        except (TypeError, ValueError) as error:
+            error.add_note('Give one text, and then who sees it, as in table.say(f"{n} left", to=player).')
+            raise
 
     def _named(self, players: Players) -> list[str]:
         return list(dict.fromkeys(map(self._seated, [players] if isinstance(players, str) else players)))

@@ -12,8 +12,7 @@ from games.answers import Raw, interpret
 from games.labels import Labels
 from games.match import Accepted, Log, Option, Progress, Question, Refused, Show, Step, Value
 from games.options import declared
-from games.runner.bounds import MAX_BOARD_NAMES
-from games.runner.limits import FLOOD, MAX_MEMORY, MAX_OUTPUT_BYTES, MAX_SECONDS
+from games.runner.limits import FLOOD, MAX_BOARD_NAMES, MAX_MEMORY, MAX_OUTPUT_BYTES, MAX_SECONDS
 from games.sandbox.cache import start_worker
 from games.sandbox.child import Child
 from games.sandbox.digest import digest

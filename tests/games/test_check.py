@@ -93,8 +93,16 @@ def play(table):
         ("def play(): pass", "write def play(table)"),
         ("def play(table): pass\nplay()", "Remove this call"),
         ("def play(table): table.ask('Your name?')", "Say who is asked"),
+        ("def play(table): table.ask_all(table.players, 'Go?')", "The prompt comes first"),
+        ("def play(table):\n n = table.ask(p, '?')\n if n == 5: pass", "line 3: n is text"),
+        ("def play(table):\n n = table.ask(p, '?', bot=str)\n left -= n", "line 3: n is text"),
     ],
 )
-def test_a_slip_that_crashes_is_explained(source, advice):
+def test_a_slip_is_found_by_reading(source, advice):
     [found] = lint(read_source("game", source))
     assert advice in found
+
+
+@pytest.mark.parametrize("asking", ["p, '?', check=int)", "p, '?', range(9))", "p, '?'); n = int(n)"])
+def test_an_answer_that_was_made_a_number_is_no_slip(asking):
+    assert lint(game(f"n = table.ask({asking}\nreturn n > 5")) == []

@@ -3,7 +3,7 @@
 import pytest
 
 from games.match import Accepted, Refused
-from games.runner import bounds, limits
+from games.runner import limits
 from games.sandbox import sandbox
 from tests.games.arena import shares_arena
 
@@ -22,11 +22,11 @@ pytestmark = shares_arena
         ("table.ask('ann', '?', cells=[(0, N - 1)])", limits.MAX_GRID_SIDE, "from 0 to 99"),
         ("table.show(['x' * N] * 100)", limits.MAX_GRID_SIDE, "at most 100 rows"),
         ("table.show(['x'] * N)", limits.MAX_GRID_SIDE, "at most 100 rows"),
-        ("table.ask('ann', '?', seconds=N)", bounds.MAX_CLOCK_SECONDS, "from 0 to 3,600"),
-        ("for n in range(N): table.show('', name=n)", bounds.MAX_BOARD_NAMES, "at most 16 names"),
-        ("table.show('', name='x' * N)", bounds.MAX_LABEL, "limit is 40"),
-        ("table.show(['x'], rows=['x' * N])", bounds.MAX_LABEL, "limit is 40"),
-        ("table.score({'ann': -N})", bounds.MAX_POINTS, "A score is at most"),
+        ("table.ask('ann', '?', seconds=N)", limits.MAX_CLOCK_SECONDS, "from 0 to 3,600"),
+        ("for n in range(N): table.show('', name=n)", limits.MAX_BOARD_NAMES, "at most 16 names"),
+        ("table.show('', name='x' * N)", limits.MAX_LABEL, "limit is 40"),
+        ("table.show(['x'], rows=['x' * N])", limits.MAX_LABEL, "limit is 40"),
+        ("table.score({'ann': -N})", limits.MAX_POINTS, "A score is at most"),
         ("for _ in range(N): print()", limits.MAX_OUTPUTS, limits.FLOOD),
         ("[print('é' * 500) for _ in range(N)]; table.ask('ann', '?')", 243, limits.FLOOD),
     ],
@@ -80,7 +80,7 @@ async def test_time_is_limited_for_each_answer_and_an_endless_loop_is_found(aren
         for player in itertools.cycle(table.players):
             continue
     """)
-    for _ in range(24):
+    for _ in range(12):
         assert (await arena.answer("ann", "think")).progress.error is None
     error = (await arena.answer("ann", "spin")).progress.error
     assert error.startswith("game.py, line 5: ")

@@ -3,7 +3,7 @@
 import pytest
 
 from games.match import Accepted, Log, Pause, Refused, Say, Step
-from games.runner import bounds
+from games.runner import limits
 from games.script import GameError
 from games.versions import log_version
 from tests.games.arena import said, shares_arena
@@ -92,7 +92,7 @@ async def test_a_leaver_gives_the_default_or_else_empty_text(arena, arguments, v
 
 async def test_a_game_that_asks_a_leaver_for_ever_is_ended(arena):
     await arena.play("while not table.ask('ann', '?'): pass")
-    errors = [(await arena.answer_for("ann")).progress.error for _ in range(bounds.MAX_BLANK_ANSWERS + 1)]
+    errors = [(await arena.answer_for("ann")).progress.error for _ in range(limits.MAX_BLANK_ANSWERS + 1)]
     assert not any(errors[:-1])
     assert "give this question a bot" in errors[-1]
 
@@ -109,7 +109,7 @@ async def test_sleep_is_a_pause_that_is_limited_and_not_in_the_digest(arena):
         "import time\nprint('a', end='')\n{0}(1); {0}(0.5); print('b'); {0}(-1); {0}(999); print('c'); {0}(1)"
     )
     paused, hurried = await arena.play(body.format("time.sleep")), await arena.play(body.format("abs"))
-    assert paused.output == (Pause(1.5), Say("ab"), Pause(bounds.MAX_PAUSE_SECONDS - 1.5), Say("c"))
+    assert paused.output == (Pause(1.5), Say("ab"), Pause(limits.MAX_PAUSE_SECONDS - 1.5), Say("c"))
     assert paused.digest == hurried.digest
     assert (await arena.play("import time\nfor _ in range(1000): print(); time.sleep(0.01)")).error is None
 

@@ -200,3 +200,22 @@ async def test_what_was_said_before_a_crash_is_kept(arena):
     progress = await arena.play("print('so far'); return 7")
     assert said(progress) == ["so far"]
     assert "play must return a player" in progress.error
+
+
+@pytest.mark.parametrize(
+    ("call", "advice"),
+    [
+        ("say('Score:', 5)", "Give one text, and then who sees it"),
+        ("say('ann', 'hello')", "Give one text, and then who sees it"),
+        ("score('ann', 1)", "The call is table.score(points)."),
+        ("ask('ann', '?', timeout=5)", "The call is table.ask(player, prompt, choices, cells=..., check="),
+    ],
+)
+async def test_a_wrong_call_is_answered_with_the_right_one(arena, call, advice):
+    assert advice in (await arena.play(f"table.{call}")).error
+
+
+async def test_int_as_a_check_refuses_in_a_players_words(arena):
+    await arena.play("print(table.ask('ann', '?', check=int) + 1)")
+    assert (await arena.answer("ann", "five")).message == "Type a whole number."
+    assert said((await arena.answer("ann", "5")).progress) == ["6"]
