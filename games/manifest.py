@@ -30,7 +30,7 @@ def read_file(path: Path) -> Script:
 
 def read_source(name: str, source: str) -> Script:
     script = Script(name, title=name, description="", min_players=2, max_players=2, source=source)
-    _check_size(script.file, source.encode())
+    _check_size(script.file, source.encode(errors="replace"))
     module = parse(script)
     constants = assignments(module)
     if "play" not in constants and not any(

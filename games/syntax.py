@@ -31,5 +31,5 @@ def assignments(module: ast.Module) -> dict[str, ast.expr]:
 def literal(node: ast.expr) -> object:
     try:
         return ast.literal_eval(node)
-    except (ValueError, TypeError, RecursionError):
+    except (ValueError, TypeError, OverflowError, RecursionError):
         return None

@@ -39,7 +39,7 @@ class _Source:
         self._called = {node.func for node in self._nodes if isinstance(node, ast.Call)}
         # Scopes are ignored: a name may stand for anything that is bound to it anywhere.
         self._bound: dict[str, list[ast.AST]] = defaultdict(list)
-        self._plain: dict[ast.AST, bool] = {}
+        self._plain_names: dict[tuple[str, bool], bool] = {}
         for node in self._nodes:
             match node:
                 case ast.FunctionDef(name=name):
@@ -83,13 +83,6 @@ class _Source:
 
     def _is_plain(self, node: ast.AST) -> bool:
         """Whether it is text or a list, and so neither a function as a prompt nor a dict as a board."""
-        if node not in self._plain:
-            self._plain[node] = False  # This ends a chain of names that leads back to itself.
-            self._plain[node] = self._infer_plain(node)
-        return self._plain[node]
-
-    def _infer_plain(self, node: ast.AST) -> bool:
-        sources: list[ast.AST] = []
         match node:
             case ast.Constant() | ast.JoinedStr() | ast.List() | ast.Tuple() | ast.ListComp():
                 return True
@@ -98,10 +91,20 @@ class _Source:
             case ast.BinOp(left, _, right):
                 return self._is_plain(left) or self._is_plain(right)
             case ast.IfExp(_, either, other):
-                sources = [either, other]
+                return self._is_plain(either) and self._is_plain(other)
             case ast.Name(name):
-                sources = self._bound[name]
+                return self._is_plain_name(name, called=False)
             case ast.Call(ast.Name(name) | ast.Attribute(attr=name)):
-                inside = (inner for function in self._bound[name] for inner in ast.walk(function))
+                return self._is_plain_name(name, called=True)
+        return False
+
+    def _is_plain_name(self, name: str, *, called: bool) -> bool:
+        key = name, called
+        if key not in self._plain_names:
+            self._plain_names[key] = False  # This ends a chain of names that leads back to itself.
+            sources = self._bound[name]
+            if called:
+                inside = (inner for function in sources for inner in ast.walk(function))
                 sources = [inner.value for inner in inside if isinstance(inner, ast.Return) and inner.value]
-        return bool(sources) and all(map(self._is_plain, sources))
+            self._plain_names[key] = bool(sources) and all(map(self._is_plain, sources))
+        return self._plain_names[key]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from contextlib import suppress
 
 import click
 
@@ -67,4 +68,7 @@ def _inert(text: str) -> str:
 
 
 def _local_time(match: PastMatch) -> str:
-    return f"{match.when.astimezone():%Y-%m-%d %H:%M:%S}"
+    when = match.when
+    with suppress(OverflowError, OSError, ValueError):  # A system knows its time zone for some years only.
+        when = when.astimezone()
+    return f"{when:%Y-%m-%d %H:%M:%S}"

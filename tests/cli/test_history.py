@@ -9,7 +9,10 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from peer.cli.history import _describe, _spreadsheet
 from peer.home import Home
 from peer.protocol import events
 from peer.session import history
@@ -76,3 +79,18 @@ def test_version_1_opens_takes_more_after_a_crash_and_is_safe_in_a_spreadsheet(t
     first, _ = json.loads(run_peer(home, "history", "--json").stdout)["matches"]
     assert (first["when"], first["players"][1]["name"]) == ("2026-12-01T19:30:00Z", "=1+1")
     assert Home(home, home).recent_files() == ("/home/zoe/games/dice.py",)
+
+
+@given(
+    st.sampled_from(["0001-01-01T00:00:00+23:00", "9999-12-31T23:59:59-23:00", "1900-01-01T00:00:00", "now"]),
+    st.sampled_from(["1", "1e308", "9" * 400, "null", "[]"]),
+    st.binary(max_size=5),
+)
+def test_any_line_is_listed_or_named_as_damaged(tmp_path_factory, when, score, junk):
+    line = json.loads((SAMPLE / "history.jsonl").read_bytes().splitlines()[0])
+    line |= {"when": when, "players": [{"name": "ann", "score": json.loads(score), "result": "won"}]}
+    path = tmp_path_factory.getbasetemp() / "history.jsonl"
+    path.write_bytes(json.dumps(line).encode() + b"\n" + junk)
+    matches, troubles = HistoryFile(path).read()
+    assert len(matches) == 1 or "line 1," in troubles[0]
+    assert all("ann" in _describe(match) and b"ann" in _spreadsheet([match]) for match in matches)

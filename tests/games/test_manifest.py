@@ -91,3 +91,8 @@ def test_size_is_limited(tmp_path):
     path.write_bytes(PLAY.encode().ljust(MAX_SCRIPT_BYTES + 1, b"#"))
     with pytest.raises(GameError, match="at most 256 KiB"):
         read_file(path)
+
+
+def test_a_sum_that_overflows_is_no_plain_number():
+    with pytest.raises(GameError, match="PLAYERS must be"):
+        read_source("game", f"PLAYERS = {10**400}+1j\n{PLAY}")
