@@ -16,7 +16,7 @@ def start_debug_log() -> None:
     if not (path := os.environ.get("PEER_LOG")):
         log.addHandler(logging.NullHandler())
         return
-    from logging.handlers import RotatingFileHandler  # It takes 10 ms to import, and is seldom wanted.
+    from logging.handlers import RotatingFileHandler  # It takes 4 ms to import, and is seldom wanted.
 
     try:
         handler = RotatingFileHandler(Path(path), maxBytes=MAX_BYTES, backupCount=1, encoding="utf-8")

@@ -2,9 +2,12 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+
+from platformdirs import user_cache_dir, user_data_dir
 
 from peer import storage
 
@@ -32,7 +35,7 @@ class Home:
 
     @classmethod
     def from_environment(cls) -> Self:
-        return cls(_folder("PEER_HOME", "user_data_dir"), _folder("PEER_CACHE", "user_cache_dir"))
+        return cls(_folder("PEER_HOME", user_data_dir), _folder("PEER_CACHE", user_cache_dir))
 
     @property
     def library(self) -> Path:
@@ -76,9 +79,7 @@ class Home:
         return self.folder / "logins" / f"{hashlib.sha256(directory.encode()).hexdigest()[:32]}.json"
 
 
-def _folder(variable: str, default: str) -> Path:
+def _folder(variable: str, default: Callable[..., str]) -> Path:
     if chosen := os.environ.get(variable):
         return Path(os.path.expanduser(chosen)).absolute()  # noqa: PTH111 (pathlib raises on `~nobody`)
-    import platformdirs
-
-    return Path(getattr(platformdirs, default)("peerlobby", appauthor=False))
+    return Path(default("peerlobby", appauthor=False))

@@ -41,6 +41,7 @@ class LazyGroup(click.Group):
         gc.disable()  # Importing makes many objects and no garbage.
         command: click.Command = getattr(import_module(f"peer.cli.{COMMANDS[cmd_name]}"), cmd_name)
         gc.freeze()
+        gc.set_threshold(10_000)  # More is imported later, and 700 would collect 15 times during a join.
         gc.enable()
         return command
 
@@ -67,6 +68,7 @@ def main() -> None:
     except click.ClickException as error:
         error.show()
         if "--json" in arguments:
+            # These would double the time that `peer --help` takes to load.
             from peer.protocol.events import Error
             from peer.ui.jsonl import write
 

@@ -12,6 +12,7 @@ from peer.errors import Failure
 from peer.protocol import commands
 from peer.session.entrances import parse_address
 from peer.session.player import Player
+from peer.threads import in_thread
 from peer.ui import jsonl, stdin, streams
 
 
@@ -136,8 +137,6 @@ def _attended(options: SharedOptions, opening: commands.EntryCommand | None) -> 
 async def _ask_for_code(options: SharedOptions) -> str:
     if options.json:
         raise click.UsageError("Give the code, or run `peer lobby --json` and send `join`.")
-    from peer.threads import in_thread
-
     click.echo("Code or link: ", nl=False, err=True)
     return await in_thread(stdin.read_line)
 
@@ -157,6 +156,7 @@ async def _attend(
     )
     async with player:
         with suppress(asyncio.CancelledError, BrokenPipeError):  # Ctrl-C is an ordinary way to leave.
+            # Each front end is slow to import, and a player uses one.
             if options.json:
                 await jsonl.run(player)
             elif options.web:

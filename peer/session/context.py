@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from games.library import Library
 from peer.directory import Directory, normalise_url
@@ -10,10 +9,8 @@ from peer.errors import Failure
 from peer.home import Home
 from peer.protocol.events import Event
 from peer.room.effects import Deliver
+from peer.session.game_store import GameStore
 from peer.settings import Settings
-
-if TYPE_CHECKING:
-    from peer.session.game_store import GameStore
 
 
 @dataclass(frozen=True)
@@ -38,9 +35,7 @@ class Context:
         return Library(self.home.library)
 
     @property
-    def game_store(self) -> "GameStore":
-        from peer.session.game_store import GameStore  # A guest needs none, and so starts sooner.
-
+    def game_store(self) -> GameStore:
         return GameStore(self.library, self.home.cache, self.directory, self.token, self.emit)
 
 

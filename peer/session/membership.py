@@ -15,6 +15,7 @@ from peer.room.member import Member, Output
 from peer.room.reconnecting import RETRY_SECONDS, Reconnection, Stage
 from peer.session.channel import Channel, RemoteChannel, take_seat
 from peer.session.context import Context
+from peer.session.paths.direct import DirectPaths
 from peer.session.paths.moves import MoveSchedule, move_credential
 from peer.session.room_session import RoomSession
 from peer.session.saved import SavedSeat
@@ -106,8 +107,6 @@ class Membership(RoomSession):
         self._tell_readiness()
 
     async def _leave_relay(self, channel: RemoteChannel) -> None:
-        from peer.session.paths.direct import DirectPaths  # A host needs none, and so starts sooner.
-
         connection, member = channel.connection, self._member
         for delay in self._moves.delays(connection.fingerprint):
             await asyncio.sleep(delay)

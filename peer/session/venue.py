@@ -7,6 +7,7 @@ from peer.directory import Directory
 from peer.net.connection import Connection
 from peer.net.handshake import Credential
 from peer.protocol import events, messages
+from peer.session.paths.search import search
 from peer.settings import Settings
 
 
@@ -32,8 +33,6 @@ class Venue:
         on_status: Callable[[events.Status], None] | None = None,
     ) -> AsyncGenerator[Connection, None]:
         """With `on_status` a person is waiting, and a directory gets time to wake."""
-        from peer.session.paths.search import search  # Few hosts ever need it, and their code shows sooner.
-
         return search(
             self.settings,
             self.directory,
