@@ -18,7 +18,7 @@ from peer.session.context import Context
 from peer.tasks import Tasks
 from peer.threads import in_thread
 
-# The sandbox is imported where it is used, since that takes 6 ms of the 250 that joining does.
+# The sandbox is imported where it is used, since that takes 4 ms, which joining need not wait for.
 if TYPE_CHECKING:
     from games.sandbox import Sandbox
 

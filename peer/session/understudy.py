@@ -14,7 +14,7 @@ from peer.session.context import Context
 from peer.session.paths.standby import Standby
 from peer.tasks import Tasks
 
-# Looking for the sandbox takes 6 ms of imports, which must not hold up the code or the seat being shown.
+# Looking for the sandbox takes 4 ms of imports, which must not hold up the code or the seat being shown.
 FIRST_EVENTS_SECONDS = 0.05
 
 
