@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 WINDOW = 512 * 1024
 """The most that may be sent on a stream, and not yet passed on at the other end."""
+SEND_BUFFER_BYTES = 128 * 1024
+"""Linux would let it grow to 4 MB for each connection whose game has stopped reading."""
 LAST_BYTES_SECONDS = 2
 """How long what came before a reset is still offered to the game. It may say why the other side hung up."""
 
@@ -33,6 +35,7 @@ class Stream:
         """Copy until both directions have ended, or either end has failed. The socket must be connected."""
         with suppress(OSError):
             self._sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
         copying = Tasks()
         copying.start(self._upload())
         download = copying.start(self._download())
