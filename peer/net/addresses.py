@@ -29,6 +29,8 @@ class Endpoint(NamedTuple):
 def parse(text: str) -> IPv4Address | IPv6Address:
     """Read an address, undoing the disguise in which a dual-stack socket reports an IPv4 one."""
     address = ip_address(text)
+    if "%" in text:  # `ipaddress` takes any zone, but `socket` raises a `ValueError` at one that fails this.
+        text.encode("idna")
     return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address
 
 

@@ -1,11 +1,15 @@
 import errno
+import socket
+from contextlib import suppress
 from ipaddress import ip_interface
 from unittest.mock import Mock
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from peer.net import addresses
-from peer.net.addresses import MAX_ADDRESSES, Endpoint, own_addresses, path_to, subscriber
+from peer.net.addresses import MAX_ADDRESSES, Endpoint, nearby, own_addresses, path_to, subscriber
 
 
 @pytest.fixture
@@ -67,6 +71,15 @@ def test_a_path_is_named_for_how_near_the_address_is(machine, address, path):
 def test_a_caller_cannot_pass_for_many_by_changing_its_ipv6_address():
     assert subscriber("2a00::1") == subscriber("2a00::ffff:2") != subscriber("2a00:0:0:1::1")
     assert subscriber("::ffff:11.0.0.1") == subscriber("11.0.0.1") != subscriber("11.0.0.2")
+
+
+@given(st.builds("{}%{}".format, st.ip_addresses(), st.text("a.é0\0%", max_size=80)) | st.text("0:.f"))
+@example("::1%a..b")
+def test_any_address_that_a_neighbour_names_is_dropped_or_fit_for_a_socket(host):
+    for endpoint in nearby([host], 9):
+        with suppress(OSError):
+            socket.getaddrinfo(*endpoint, flags=socket.AI_NUMERICHOST)
+        assert path_to(endpoint.host) == "lan"
 
 
 def test_an_endpoint_is_written_as_it_is_typed():
