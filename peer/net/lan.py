@@ -80,7 +80,11 @@ def read_record(kind: Kind, text: bytes) -> tuple[int, Record]:
 @asynccontextmanager
 async def _zeroconf(interface: str | None, unicast: bool = False) -> AsyncIterator[Zeroconf]:
     async with AsyncZeroconf([interface] if interface else InterfaceChoice.All, unicast=unicast) as mdns:
-        await asyncio.shield(mdns.zeroconf.async_wait_for_start())  # Cut short, it leaks its sockets.
+        starting = asyncio.create_task(mdns.zeroconf.async_wait_for_start())
+        try:
+            await asyncio.shield(starting)
+        finally:  # Cut short, or closed before it has started, it leaks its sockets.
+            await asyncio.gather(starting, return_exceptions=True)
         yield mdns.zeroconf
 
 

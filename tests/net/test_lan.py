@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import random
 import secrets
 from contextlib import suppress
@@ -143,7 +144,7 @@ async def test_malformed_records_on_the_wire_leave_a_browser_working(browser):
     assert errors == []
 
 
-async def test_closing_at_any_moment_is_prompt_and_leaves_no_socket_open():
+async def test_closing_at_any_moment_is_prompt_and_leaves_no_socket_open(caplog):
     def open_files():
         return set(Path("/proc/self/fd").iterdir())
 
@@ -160,3 +161,5 @@ async def test_closing_at_any_moment_is_prompt_and_leaves_no_socket_open():
     async with asyncio.timeout(10):
         await asyncio.gather(*map(close_after, range(30)))
     await eventually(lambda: len(open_files()) <= len(before), timeout=2)
+    gc.collect()
+    assert not [record for record in caplog.records if record.name == "asyncio"]
