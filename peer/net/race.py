@@ -44,7 +44,6 @@ class Race:
         self._tried: set[tuple[object, str]] = set()
         self._expected_until: dict[str, float] = {}
         self._winners: list[Connection] = []
-        self._preparing: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
 
     def wants(self, fingerprint: str | None) -> bool:
@@ -74,7 +73,6 @@ class Race:
     def enter(self, path: Opener, fingerprint: str | None) -> None:
         """Try a path. With a fingerprint, no other certificate is accepted on it."""
         self.pursue(partial(self._run, path, fingerprint), fingerprint)
-        self._preparing = self._preparing or self.stay_open(handshake.prepare)
 
     def dial(self, endpoints: Iterable[Endpoint], fingerprint: str | None) -> None:
         """Try each endpoint that was not tried yet."""
@@ -113,6 +111,11 @@ class Race:
             await self._runners.close()
             for connection in self._winners:
                 connection.close()
+
+    async def first(self) -> Connection | None:
+        """The first winner, if there is one. All else is then called off."""
+        async with aclosing(self.winners()) as winners:
+            return await anext(winners, None)
 
     def _others(self, fingerprint: str | None) -> list[asyncio.Task[None]]:
         runners = self._heading_for[fingerprint]
@@ -166,7 +169,6 @@ async def dial(
     """Reach one listener whose endpoints are known."""
     race = Race(credential, interface)
     race.dial(endpoints, fingerprint)
-    async with aclosing(race.winners()) as winners:
-        async for connection in winners:
-            return connection
+    if connection := await race.first():
+        return connection
     raise next(iter(race.refusals), Failure("host_unreachable", "Nobody answered at that address."))

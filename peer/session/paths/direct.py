@@ -1,7 +1,7 @@
 """A seated guest's further connections to its host, by paths that avoid the relay."""
 
 import logging
-from contextlib import aclosing, suppress
+from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
@@ -99,8 +99,7 @@ class DirectPaths:
 
 
 async def _first(race: Race) -> Connection:
-    async with aclosing(race.winners()) as winners:
-        async for connection in winners:
-            return connection
+    if connection := await race.first():
+        return connection
     log.debug("No direct path: %s", [each.code for each in (*race.refusals, *race.obstacles)])
     raise Failure("no_direct_path", "There is no direct path to the host.")

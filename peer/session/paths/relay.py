@@ -53,7 +53,16 @@ def ask_for_meeting(guest: GuestSide, slot: contract.Slot) -> None:
 
     async def after_the_others() -> None:
         await race.give_way(slot.fingerprint, _head_start(guest, slot))
-        race.enter(partial(meet_host, directory, ask), slot.fingerprint)
+        race.enter(meet, slot.fingerprint)
+
+    async def meet() -> Connection:
+        connection = await meet_host(directory, ask)
+        try:  # Each step by relay takes twice as long, so a call that has become likely is still sooner.
+            await race.give_way(slot.fingerprint, 0)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
 
     if slot.relay and guest.settings.relay and race.is_new(PATH, slot.fingerprint):
         race.pursue(after_the_others, slot.fingerprint)

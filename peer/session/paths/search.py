@@ -12,6 +12,7 @@ from matchmaker import contract
 from peer.directory import Directory
 from peer.directory.patience import PATIENCE_SECONDS
 from peer.errors import Failure
+from peer.net import handshake
 from peer.net.addresses import Endpoint, nearby
 from peer.net.connection import Connection
 from peer.net.handshake import Credential
@@ -33,6 +34,8 @@ SLOW_DIRECTORY_SECONDS = 1.0
 EAGER_POLL_SECONDS = 0.4
 """While a listed host stays silent, or a listing has none, its heir may appear at any moment."""
 POLL_SECONDS = 1.2
+SETTING_OUT_SECONDS = 0.02
+"""About how long the first request to the directory takes to leave."""
 MAX_HEIRS = 3
 
 OnStatus = Callable[[events.Status], None]
@@ -70,6 +73,7 @@ async def search(
         for path in PATHS:
             if path.seek:
                 sources.start(path.seek(guest))
+        sources.start(_prepare_handshake(guest))
         race.stay_open(partial(_any_of, race.refused, seconds=LISTEN_SECONDS))
         async with aclosing(race.winners()) as winners:
             async for connection in winners:
@@ -145,6 +149,12 @@ class DirectoryLookout:
             for path in PATHS:
                 if path.try_slot:
                     path.try_slot(guest, slot)
+
+
+async def _prepare_handshake(guest: GuestSide) -> None:
+    if guest.directory:
+        await _any_of(guest.directory_answered, seconds=SETTING_OUT_SECONDS)
+    await handshake.prepare()
 
 
 async def _any_of(*signals: asyncio.Event, seconds: float) -> None:
