@@ -1,5 +1,6 @@
 import asyncio
 import json
+import socket
 import subprocess
 import sys
 import threading
@@ -76,6 +77,46 @@ async def test_every_bad_answer_is_a_failure_with_a_stable_code(scripted, status
     directory, asked = scripted((status, body))
     assert await code_of(directory.look_up("K7MQ")) == code
     assert len(asked) == 1
+
+
+REPLY_PARTS = [
+    *(b"HTTP/1.1 %d X\r\n" % status for status in (100, 200, 204, 404)),
+    *(b"Content-Length: %s\r\n" % size for size in (b"-1", b"12", b"9" * 30)),
+    *(b"Transfer-Encoding: chunked\r\n", b"\r\n", b"c\r\n", b"-1\r\n", b"0\r\n", b'{"rooms":[]}'),
+]
+
+
+@given(st.lists(st.sampled_from(REPLY_PARTS) | st.binary(max_size=8), max_size=8), st.booleans())
+def test_any_bytes_for_a_reply_are_read_or_refused(parts, begins_well):
+    def answer(server):
+        with server.accept()[0] as caller:
+            caller.recv(4096)
+            caller.sendall(b"".join([REPLY_PARTS[1]] * begins_well + parts))
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=answer, args=[server]).start()
+        try:
+            assert asyncio.run(Directory(f"http://127.0.0.1:{server.getsockname()[1]}").open_rooms()) == []
+        except Failure as failure:
+            assert failure.code in {"directory_unreachable", "directory_waking", "bad_directory"}
+
+
+async def test_requests_share_a_connection_until_it_ends_and_half_a_reply_is_no_answer():
+    callers, replies = [], [b'{"rooms":[]}'] * 3 + [b'{"roo']
+
+    async def serve(reader, writer):
+        callers.append(writer)
+        while replies and await reader.read(4096):
+            writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: 12\r\n\r\n" + replies.pop(0))
+        writer.close()
+
+    async with await asyncio.start_server(serve, "127.0.0.1") as server:
+        directory = Directory(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}")
+        assert [await directory.open_rooms() for _ in range(2)] == [[], []] and len(callers) == 1
+        callers[0].close()
+        await callers[0].wait_closed()
+        assert await directory.open_rooms() == [] and len(callers) == 2
+        assert await code_of(directory.open_rooms()) == "directory_unreachable"
 
 
 async def test_a_server_that_never_answers_is_given_up_on(monkeypatch):

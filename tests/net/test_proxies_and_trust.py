@@ -5,15 +5,17 @@ import os
 import socket
 import ssl
 import subprocess
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from websockets.asyncio.server import serve
 
 from matchmaker.contract import RelayPass
 from peer.directory import Directory
 from peer.errors import Failure
-from peer.net import relay, relay_way
+from peer.net import proxies, relay, relay_way
 from peer.net.proxies import proxy_for
 from peer.net.trust import BUNDLE_VARIABLES, trusting_context
 from tests.support import free_port, require_program, wait_until
@@ -117,9 +119,9 @@ async def test_an_http_proxy_tunnels_both(school, monkeypatch):
     asked = []
 
     async def copy(reader, writer):
-        while data := await reader.read(4096):
-            writer.write(data)
-        writer.close()
+        with closing(writer):
+            while data := await reader.read(4096):
+                writer.write(data)
 
     async def tunnel(reader, writer):
         method, target, _ = (await reader.readuntil(b"\r\n\r\n")).decode().split(" ", 2)
@@ -155,6 +157,16 @@ def test_a_proxy_is_read_as_people_and_systems_write_it(monkeypatch, environment
         monkeypatch.setenv(name, value)
     for url in ("https://lobby.example.org", "wss://lobby.example.org/relay"):
         assert getattr(proxy_for(url), "url", None) == chosen
+
+
+@given(st.lists(st.sampled_from(["http", "socks", "5", "://", *":/@[]%.a1é \n"])).map("".join))
+def test_any_proxy_is_refused_or_read_as_it_is_written_back(text):
+    try:
+        proxy = proxies._parse(text, "all")
+    except Failure as failure:
+        assert failure.code == "bad_proxy"
+    else:
+        assert proxies._parse(proxy.url, "all") == proxy
 
 
 @pytest.mark.parametrize("value", ["ftp://proxy", "socks5://", "http://proxy:port", "http://["])
