@@ -18,20 +18,28 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
-from bench.rig import COUNTING, Rig, cpu_seconds, rig
+from bench.rig import COUNTING, Rig, cpu_seconds, print_row, rig
 from tests.client import Client, insecure_context
 
 TEXT = "~" + "x" * 199
-PACED, BURSTS, BURST, ROUNDS = 1000, 100, 50, 3
+MEMBERS = 2, 8, 32
+ROUNDS, TURNS, PACED, BURSTS, BURST = 3, 30, 50, 4, 50
 COLYSEUS = Path(__file__).with_name("colyseus")
 UNLIMITED = (
     "import peer.room.pace as r, peer.cli; r.COMMANDS_PER_SECOND = 10**9; r.BURST = 10**9; peer.cli.main()"
 )
+
+
+class Turn(NamedTuple):
+    latency_ms: float
+    paced_cpu_us: float
+    burst_cpu_us: float
 
 
 class Audience:
@@ -58,6 +66,22 @@ class Audience:
             for key, _ in self._selector.select():
                 owed -= key.data().count(b"~x")
         return time.perf_counter() - began
+
+    def warm_up(self) -> None:
+        """Long enough for Node to compile its hot code."""
+        for count in [BURST] * 100 + [1] * 2000:
+            self.shoot(count)
+
+    def take_turn(self) -> Turn:
+        start, latencies = cpu_seconds(self.pid), []
+        for _ in range(PACED):
+            latencies.append(self.shoot(1))
+            time.sleep(0.001)
+        paced = cpu_seconds(self.pid)
+        for _ in range(BURSTS):
+            self.shoot(BURST)
+        bursts = cpu_seconds(self.pid) - paced
+        return Turn(median(latencies) * 1e3, (paced - start) / PACED * 1e6, bursts / BURSTS / BURST * 1e6)
 
     def _read(self, sock: ssl.SSLSocket) -> bytes:
         try:
@@ -121,20 +145,24 @@ def colyseus(bench: Rig, members: int) -> Iterator[Audience]:
         yield audience
 
 
-def measure(audience: Audience) -> tuple[float, float, float]:
-    """The median latency in ms; and the server's CPU for a message in us, one at a time and in bursts."""
-    time.sleep(0.5)
-    for count in [BURST] * 40 + [1] * 500:
-        audience.shoot(count)
-    start, latencies = cpu_seconds(audience.pid), []
-    for _ in range(PACED):
-        latencies.append(audience.shoot(1))
-        time.sleep(0.001)
-    paced = cpu_seconds(audience.pid)
-    for _ in range(BURSTS):
-        audience.shoot(BURST)
-    bursts = cpu_seconds(audience.pid)
-    return median(latencies) * 1e3, (paced - start) / PACED * 1e6, (bursts - paced) / BURSTS / BURST * 1e6
+Server = Callable[[], AbstractContextManager[Audience]]
+
+
+def compare(members: int, ours: Server, theirs: Server) -> None:
+    """Print a table's rows. A shared machine's speed drifts, so both servers stay up and take short turns."""
+    our_turns, their_turns = [], []
+    for _ in range(ROUNDS):
+        with ours() as one, theirs() as other:
+            one.warm_up()
+            other.warm_up()
+            for _ in range(TURNS):
+                our_turns.append(one.take_turn())
+                their_turns.append(other.take_turn())
+    rows = "Chat to the last of {}, ms", "CPU for a message to {}, µs", "the same, in bursts, µs"
+    for column, row in enumerate(rows):
+        print_row(
+            row.format(members), *([turn[column] for turn in each] for each in (our_turns, their_turns))
+        )
 
 
 def main() -> None:
@@ -145,18 +173,9 @@ def main() -> None:
         certify = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=bench"
         certify += " -keyout key.pem -out cert.pem"
         subprocess.run(certify.split(), cwd=bench.folder, check=True, capture_output=True)
-        print("members | p50 ms | CPU us, paced | CPU us, bursts   (Peerlobby / Colyseus)")
-        for members in (2, 8, 32):
-            samples: dict[object, list[tuple[float, float, float]]] = {peerlobby: [], colyseus: []}
-            for server in [peerlobby, colyseus] * ROUNDS:
-                with server(bench, members) as audience:
-                    samples[server].append(measure(audience))
-            ours, theirs = (map(median, zip(*each, strict=True)) for each in samples.values())
-            print(
-                members,
-                *(f"{a:.3g} / {b:.3g} = {a / b:.2f}x" for a, b in zip(ours, theirs, strict=True)),
-                sep=" | ",
-            )
+        print("| What | Peerlobby | Colyseus | Ratio |\n|---|---|---|---|")
+        for members in MEMBERS:
+            compare(members, partial(peerlobby, bench, members), partial(colyseus, bench, members))
 
 
 if __name__ == "__main__":

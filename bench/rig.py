@@ -7,9 +7,10 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -83,6 +84,11 @@ def rig() -> Iterator[Rig]:
     asyncio.run(sandbox.build(CACHE))  # Or the first peers would build it while they are measured.
     with TemporaryDirectory() as folder, ExitStack() as stack:
         yield Rig(Path(folder), stack)
+
+
+def print_row(what: str, ours: Iterable[float], theirs: Iterable[float]) -> None:
+    one, other = median(ours), median(theirs)
+    print(f"| {what} | {one:.3g} | {other:.3g} | {one / other:.2f} |", flush=True)
 
 
 def family(pid: int) -> list[int]:
