@@ -144,7 +144,7 @@ def is_header(row: list[str]) -> bool:
     if len(cells) < 3 or any(QUESTION_MARK.search(cell) or len(cell) > 30 for cell in cells):
         return False
     is_series = " " not in cells[0] and series(cells[2:]) == len(cells) - 2 > 1 and series(cells[1:]) < 2
-    return is_series or any(map(QUESTION_HEADING.fullmatch, cells))
+    return is_series or cells[0].lower() == "q" or any(map(QUESTION_HEADING.fullmatch, cells))
 
 
 def series(cells: list[str]) -> int:

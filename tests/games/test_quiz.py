@@ -40,6 +40,7 @@ SEMICOLONS = "Capital of Peru?;Lima;Quito;Cusco\nHalf, as a number?;0,5;0,2;\n"
         ";Capital of Peru?;Lima;Quito;Cusco\n;Half, as a number?;0,5;;0,2\n",
         "No.;Wrong 1;Wrong 2;Question;Correct answer;Notes\n"
         "1;Quito;Cusco;Capital of Peru?;Lima;easy\n2;0,2;;Half, as a number?;0,5\n",
+        "Q,right,wrong\n" + COMMAS,
         "Fråga;Rätt;Fel 1;Fel 2\n" + SEMICOLONS,
         "题目;正确答案;错误答案;错误答案\n" + SEMICOLONS,
         "1.;Capital of Peru?;Lima;Quito;Cusco\n2.;Half, as a number?;0,5;0,2\n",
