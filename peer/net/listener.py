@@ -6,9 +6,9 @@ import socket
 from collections.abc import Coroutine
 from typing import Any
 
+from peer.callers import Callers
 from peer.errors import Failure
 from peer.net import handshake, sockets, tls
-from peer.net.callers import Callers
 from peer.net.certificate import Certificate
 from peer.net.connection import Connection
 from peer.tasks import Tasks

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from peer.net.callers import Callers
+from peer.callers import Callers
 
 if TYPE_CHECKING:
     from peer.page.websocket import PageSocket
