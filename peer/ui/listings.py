@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from peer.ui import share, slash, transcript, wording
+from peer.ui import slash, transcript, wording
 from peer.ui.paint import Paint
-from peer.ui.text import one_line
 from peer.ui.transcript import table
 from peer.ui.view import LobbyView, RoomView, View
 
@@ -35,7 +34,7 @@ def listing(name: str, view: View, paint: Paint | None = None) -> str:
             options = [(name, wording.option(value)) for name, value in room.options.items()] if room else []
             return table(options) or "* There are no options for you to set."
         case "link" if room and not room.local:
-            friend = one_line(f"* Send a friend: {share.way_in(room)}")
+            friend = transcript.for_friends(room)
             return "\n".join([friend, *transcript.for_phones(room, paint), *transcript.shared_ports(room)])
         case "link":
             return "* You are not in a room that others can join."

@@ -66,7 +66,7 @@ class Slash:
 
     def read(self, text: str) -> dict[str, object]:
         """The fields given in `text`, which is what follows the command's name."""
-        given, *options = re.split(r"(?:^|\s+)--(?=\w)", text) if self._options else [text]
+        given, *options = map(str.strip, re.split(r"(?<!\S)--(?=\w)", text)) if self._options else [text]
         if self.secrets and len(given.split()) > len(self._arguments):
             raise self._misuse("The password is asked for on the next line, where it is not shown.")
         values = [] if not given else _name_and_value(given) if len(self._arguments) > 1 else [given]

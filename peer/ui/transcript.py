@@ -1,6 +1,7 @@
 """Each event as the line-by-line front end prints it. Without a `paint`, the text has no colours."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Self
 
 from rich.cells import cell_len, set_cell_size
 
@@ -21,24 +22,49 @@ def follow(event: events.Event, view: View, paint: Paint | None = None) -> list[
     """Fold the event into the view, and give the lines that tell of it."""
     lines = [_marked(line, event, paint) for line in wording.narrate(event, view)]
     lines += _changes(event, view, paint)
-    summary, link = _room_summary(view.room), view.room and share.browser_link(view.room)
-    expiring, shares = _expiring_question(view.room), view.room and view.room.shares
+    expiring = _expiring_question(view.room)
+    before = _Standing.of(view.room)
     view.fold(event)
     if not (room := view.room):
         return lines
     if expiring and expiring.id != (room.ask and room.ask.id):
         lines.insert(0, "* Time is up.")
-    if (new_summary := _room_summary(room)) and new_summary != summary:
-        lines.append(new_summary)
-    if room.shares != shares:
+    now = _Standing.of(room)
+    if now.link_to_scan not in (None, before.link_to_scan):
+        lines += for_phones(room, paint)
+    if now.way_in not in (None, before.way_in):
+        lines.append(for_friends(room))
+    if now.shares != before.shares:
         lines += shared_ports(room)
+    if now.summary and now.summary != before.summary:
+        lines.append(now.summary)
+    if isinstance(event, events.Reach):
+        lines += _reach(event, room)
     if isinstance(event, events.Ask):
         lines.append(question(event, room, paint))
-    if isinstance(event, events.Hosting | events.Reach):
-        # The QR code comes first, since it would push the room's code off a small terminal.
-        lines += for_phones(room, paint) if share.browser_link(room) != link else ()
-        lines += _ways_in(event, room)
     return lines
+
+
+class _Standing(NamedTuple):
+    """What is printed whenever it changes. None of it is known before the room's first state."""
+
+    link_to_scan: str | None = None
+    way_in: str | None = None
+    shares: tuple[events.Share, ...] = ()
+    summary: str | None = None
+
+    @classmethod
+    def of(cls, room: RoomView | None) -> Self:
+        if not (room and room.state):
+            return cls()
+        # A phone cannot use a shared port, and the directory's answer may yet change its link.
+        scannable = room.state.game and (room.reach or not room.link)
+        return cls(
+            share.browser_link(room) if scannable else None,
+            share.way_in(room) if room.hosting and not room.local else None,
+            tuple(room.shares),
+            _room_summary(room, room.state),
+        )
 
 
 def _marked(line: wording.Line, event: events.Event, paint: Paint | None) -> str:
@@ -70,8 +96,11 @@ def _changes(event: events.Event, view: View, paint: Paint | None) -> Iterator[s
             if event.rooms and {each.code for each in event.rooms} != view.lobby.rooms.keys():
                 rooms = [f"{each.code} ({each.game})" for each in event.rooms]
                 yield f"* Open rooms: {wording.listed(rooms)}. /rooms says more."
-        case events.Joined() if event.code and not view.is_in(event.code):
-            yield one_line(f"* Joined {event.code} as {event.you}, {wording.path(event.path)}.")
+        case events.Hosting():
+            yield one_line(f"* Your room's code is {event.code}.")
+        case events.Joined() if event.code and not (room and room.you and view.is_in(event.code)):
+            way = "" if view.is_in(event.code) else f", {wording.path(event.path)}"
+            yield one_line(f"* Joined {event.code} as {event.you}{way}. /help lists the commands.")
         case events.Invitation():
             yield one_line(f"  /accept {event.sender} or /decline {event.sender}")
         case events.Show():
@@ -100,10 +129,8 @@ def _expiring_question(room: RoomView | None) -> events.Ask | None:
     return room.ask if room and left is not None and left < 0.5 else None  # The two clocks differ a little.
 
 
-def _room_summary(room: RoomView | None) -> str | None:
-    """What the room is waiting for. It is printed whenever it changes."""
-    if not room or not (state := room.state):
-        return None
+def _room_summary(room: RoomView, state: events.Room) -> str | None:
+    """What the room is waiting for."""
     if state.phase == "playing":
         others = state.waiting_for and room.you not in state.waiting_for and not room.local
         return f"* Waiting for {wording.listed(state.waiting_for)}." if others else None
@@ -118,13 +145,9 @@ def _room_summary(room: RoomView | None) -> str | None:
     return f"* {wording.title(state)}{company}. {step}"
 
 
-def _ways_in(event: events.Hosting | events.Reach, room: RoomView) -> Iterator[str]:
-    if isinstance(event, events.Hosting):
-        yield one_line(f"* Your room's code is {room.code}. /help lists the commands.")
-        yield one_line(f"* Send a friend: {share.way_in(room)}")
-        return
+def _reach(event: events.Reach, room: RoomView) -> Iterator[str]:
     yield f"* {one_line(event.message)}"
-    if not event.directory and (by_address := share.by_address(room)):
+    if not event.directory and (by_address := share.by_address(room)) not in (None, share.way_in(room)):
         yield one_line(f"* If the code alone does not find you: {by_address}")
 
 
@@ -136,6 +159,10 @@ def shared_ports(room: RoomView) -> Iterator[str]:
         yield f"* In your game, connect to {address} for the host's {port}."
 
 
+def for_friends(room: RoomView) -> str:
+    return one_line(f"* Send a friend: {share.way_in(room)}")
+
+
 def for_phones(room: RoomView, paint: Paint | None) -> Iterator[str]:
     """A QR code needs black on white, so there is none without colours."""
     if not (link := share.browser_link(room)):
@@ -143,7 +170,8 @@ def for_phones(room: RoomView, paint: Paint | None) -> Iterator[str]:
     if paint:
         yield from ("  " + paint([Piece(row, "#000000", "#ffffff")]) for row in qr.half_blocks(link))
     if paint or link != share.way_in(room):
-        yield one_line(f"* A phone's browser joins at {link}")
+        # The code is said again, since the QR code may have pushed it off a small terminal.
+        yield one_line(f"* A phone's browser joins room {room.code} at {link}")
 
 
 def board(show: events.Show, paint: Paint | None = None) -> str:

@@ -17,6 +17,7 @@ class RoomView:
     code: str = ""
     """Empty in a match on this machine alone."""
     you: str = ""
+    path: events.Path = "lan"
     link: str | None = None
     lan_link: str | None = None
     reach: events.Reach | None = None
@@ -26,6 +27,8 @@ class RoomView:
     share_users: dict[str, events.Path] = field(default_factory=dict)
     options: dict[str, Option] = field(default_factory=dict)
     """Only the host knows them."""
+    match_number: int = 0
+    """Goes up whenever the table is cleared, for another match or another game."""
     boards: dict[str | None, events.Show] = field(default_factory=dict)
     """By name, in the order in which they first appeared."""
     score: Points = field(default_factory=dict)
@@ -80,7 +83,7 @@ class RoomView:
             case events.Hosting():
                 self.code, self.link, self.lan_link = event.code, event.link, event.lan_link
             case events.Joined():
-                self.code, self.you = event.code, event.you
+                self.code, self.you, self.path = event.code, event.you, event.path
             case events.Reach():
                 self.reach = event
             case events.Connections():
@@ -121,6 +124,7 @@ class RoomView:
 
     def _clear_match(self) -> None:
         self.boards, self.score, self.result = {}, {}, None
+        self.match_number += 1
 
 
 def _deadline(seconds: float | None) -> float | None:

@@ -72,8 +72,10 @@ def _news(event: events.Event, view: View) -> Iterator[str]:
         case events.Joined() if (
             view.is_in(event.code) and view.room and view.room.state and not view.room.hosting
         ):
-            moved = "reconnecting" not in view.waits
-            yield f"Now connected {path(event.path)}." if moved else f"Connected again, {path(event.path)}."
+            if "reconnecting" in view.waits:
+                yield f"Connected again, {path(event.path)}."
+            elif event.path != view.room.path:
+                yield f"Now connected {path(event.path)}."
         case events.Options() if view.room and view.room.options.keys() == event.options.keys():
             for name, value in event.options.items():
                 if value != view.room.options[name]:

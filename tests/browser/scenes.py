@@ -95,6 +95,7 @@ ENTRANCE = event("entrance", code=CODE)
 ABOUT = "Get three in a row before your opponent does."
 POINTS = dict(zip(CLASS[1:], (2400, 3150, 900, 2980, 1700, 2750, 2600, 0, 2450, 1200, 800), strict=True))
 QUESTION = "Which planet has the shortest day?"
+BAD_ROW = "Row 3 of the questions has no right answer. A row has a question, and then its answers."
 HAND = "Your hand: 3 clubs, 8 clubs, 10 diamonds, K diamonds, 4 hearts, Q hearts, A spades"
 NOUGHTS = [joined(), room(waiting_for=["Ann"]), show(grid("X.. .O. ..."), "Ann is X, Bob is O")]
 SCENES = {
@@ -178,6 +179,13 @@ SCENES = {
         *hosting(),
         room("Connect four", CLASS[1:3], ["Bob"], watchers=["Ann"]),
         show(grid("....... ....... ....... ...X... ..OO... .XXOX.."), "Chidi is X, Bob is O"),
+    ],
+    "watching-fault": [
+        *hosting(),
+        quiz(waiting_for=[]),
+        event("status", kind="traceback", message=f"Traceback:\n  quiz.py, line 47\n{BAD_ROW}", done=True),
+        over(reason="error", message=BAD_ROW),
+        quiz(),
     ],
     "watching-result": [
         *hosting(),

@@ -180,6 +180,31 @@ def test_typing_is_never_lost(phone, link):
     assert phone.sent() == answer("1123", question) + answer("", question)
 
 
+def test_a_question_takes_a_phones_keyboard_from_an_empty_chat(phone, link):
+    phone.open(link, joined(), room(waiting_for=["Ann"])).type("Chat", "good luck")
+    phone.tell(room(waiting_for=["Bob"]), ask("Which?", choices=["a", "b"]))
+    expect(phone.page.get_by_role("heading", name="Which?")).to_be_focused()
+
+
+def test_a_guest_mutes_for_good_and_a_host_hands_the_room_over(phone, link):
+    talk = [*NOUGHTS, chat("Ann", "boo"), chat("Bob", "shh")]
+    phone.open(link, *talk).button("Menu").click()
+    phone.button("People").click()
+    phone.button("Ann to play").click()
+    phone.button("Mute their chat").click()
+    phone.open(link, *talk, room())
+    expect(phone.page.get_by_role("log")).to_have_text("Bob shh")
+    phone.button("Ann host · muted").click()
+    phone.button("Unmute").click()
+    phone.sees("boo")
+
+    phone.restart(*hosting(), room()).button("Bob").click()
+    expect(phone.button("Remove from the room")).to_be_visible()
+    expect(phone.button("Make them the host")).to_have_count(0)
+    phone.tell(room(heir="Bob")).button("Make them the host").click()
+    assert phone.sent() == [{"action": "give_host", "user": "Bob"}]
+
+
 def test_clocks_count_down_and_leaving_a_match_can_be_taken_back(browser, link):
     with Scripted(browser) as phone:
         phone.open(link)
@@ -228,10 +253,11 @@ def test_a_file_is_read_as_it_was_saved_or_refused_by_name(phone, link):
         expect(phone.page.get_by_role("dialog")).to_have_count(0)
         assert phone.sent() == [{"action": "set_option", "name": "questions", "value": text}]
     phone.button("Change questions").click()
-    choose(text.encode("cp1252"))
-    phone.sees("mine.csv cannot be read as UTF-8 text. In Excel, save it as “CSV UTF-8”.")
-    choose(b"x" * 1_000_001)
-    phone.sees("mine.csv is too large")
+    for content in (text.encode("cp1252"), "Unmarked".encode("utf-16-le")):
+        choose(content)
+        phone.sees("mine.csv cannot be read as UTF-8 text. In Excel, save it as “CSV UTF-8”.")
+        choose(b"x" * 1_000_001)
+        phone.sees("mine.csv is too large")
     assert phone.sent() == []
 
 

@@ -92,7 +92,8 @@ def test_a_match_reads_as_a_story():
     turn = your_turn(cells=((0, 1),))
     over = events.Over(["Ada"], "quit", "Bob left.")
     assert told(joined(), room(), turn[0], grid("X "), turn[1], BOBS_TURN, over, room(players=["Ada"])) == [
-        "* Joined K7MQ-4XPD as Ada, on the LAN.",
+        "* Joined K7MQ-4XPD as Ada, on the LAN. /help lists the commands.",
+        "* Send a friend: peer join K7MQ-4XPD",
         "* Tic-tac-toe, with Ada and Bob. Ready to start. Type /start.",
         "* Tic-tac-toe begins.",
         "",
@@ -135,6 +136,23 @@ def tagged(pieces):
     return "".join(f"<{piece.color}>{piece.text}</>" if piece.color else piece.text for piece in pieces)
 
 
+def test_a_qr_code_is_printed_once_a_phone_has_a_game_to_play_and_a_link_that_will_last():
+    def scanned(*script):
+        return [line.rpartition(" ")[2] for line in told(*script, view=view, paint=tagged) if "phone" in line]
+
+    view, link, lan_link = View(), "https://d.example/j/K7MQ#4XPD", "http://10.0.0.2:8/j/K7MQ#4XPD"
+    assert scanned(events.Hosting("K7MQ-4XPD", None, lan_link), joined(), room(game="")) == []
+    assert scanned(room(), room(locked=True)) == [lan_link]
+    view = View()
+    assert scanned(events.Hosting("K7MQ-4XPD", link, lan_link), joined(), room()) == []
+    assert scanned(events.Reach(False, True, True, ["10.0.0.2:5"], "")) == [link]
+
+
+def test_a_guest_hears_of_its_path_only_when_it_changes():
+    by_relay = events.Joined("K7MQ-4XPD", "Bob", "relay")
+    assert told(joined("Bob"), room(), joined("Bob"), by_relay)[2:] == ["* Now connected through the relay."]
+
+
 def test_an_evening_reads_as_a_story():
     red = (Span(0, 3, "red"),)
     playing = room(phase="playing", waiting_for=["Ada"])
@@ -158,7 +176,7 @@ def test_an_evening_reads_as_a_story():
         events.Over(["Bob"], "finished", "", scores={"Ada": 1, "Bob": 3}),
         room(wins={"Bob": 1}, players=["Bob"], watchers=["Ada"]),
     ]
-    assert told(joined(), room(), *script, paint=tagged)[2:] == [
+    assert told(joined(), room(), *script, paint=tagged)[3:] == [
         "* Options: rounds = 3, questions = 2 lines of text. /set_option changes one.",
         "* Tic-tac-toe begins.",
         "  (private) <red>Red</> is yours.",

@@ -21,7 +21,7 @@ const wide = matchMedia("(min-width: 60rem)");
 const view = new View();
 /** @type {Ui} */
 const ui = {
-  name: "", named: false, sound: true, television: null, talkOpen: false, leaving: false, dismissed: null,
+  name: "", named: false, sound: true, muted: [], television: null, talkOpen: false, leaving: false, dismissed: null,
   typed: null, toast: "", dialog: null, member: "", option: "",
 };
 const timers = { frame: 0, tick: 0, toast: 0, leave: 0 };
@@ -87,11 +87,19 @@ function send(command) {
   redraw();
 }
 
+/** @type {Page["finish"]} */
+function finish(command) {
+  send(command);
+  change({ dialog: null });
+}
+
 /** @param {Partial<Ui>} changes */
 function change(changes) {
   Object.assign(ui, changes);
-  const preferences = JSON.stringify({ version: 1, name: ui.name, sound: ui.sound });
-  if ("name" in changes || "sound" in changes) withStorage(() => localStorage.setItem("preferences", preferences));
+  const kept = { name: ui.name, sound: ui.sound, muted: ui.muted };
+  if (Object.keys(kept).some((key) => key in changes)) {
+    withStorage(() => localStorage.setItem("preferences", JSON.stringify({ version: 1, ...kept })));
+  }
   redraw();
 }
 
@@ -129,7 +137,7 @@ function redraw() {
 function draw() {
   timers.frame = 0;
   const now = Date.now();
-  const page = { view, ui, now, wide: wide.matches, send, change, tell, join, leave, stay };
+  const page = { view, ui, now, wide: wide.matches, send, finish, change, tell, join, leave, stay };
   const { room } = view;
   const television = Boolean(room && page.wide && !room.seated && !room.local && (ui.television ?? room.hosting));
   const result = room?.result && room.result !== ui.dismissed ? room.result : null;
@@ -146,7 +154,7 @@ function draw() {
 
 withStorage(() => {
   const saved = JSON.parse(localStorage.getItem("preferences") ?? "{}");
-  Object.assign(ui, { name: String(saved.name ?? ""), sound: saved.sound !== false });
+  Object.assign(ui, { name: String(saved.name ?? ""), sound: saved.sound !== false, muted: [...(saved.muted ?? [])] });
 });
 wide.addEventListener("change", redraw);
 const player = connect(receive);

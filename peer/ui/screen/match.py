@@ -177,7 +177,7 @@ class KeyboardCover(Vertical):
         super().__init__()
         self._view = view
         self._request = Label()
-        self.ready = Action("Ready", self._uncover, classes="main")
+        self.ready = Action("Ready", self._lift, classes="main")
 
     def compose(self) -> ComposeResult:
         yield self._request
@@ -186,7 +186,7 @@ class KeyboardCover(Vertical):
     def draw(self, room: RoomView) -> None:
         self._request.put(plain(room.pass_keyboard or ""))
 
-    def _uncover(self) -> None:
+    def _lift(self) -> None:
         if room := self._view.room:
             room.pass_keyboard = None
             self.post_message(Redraw())

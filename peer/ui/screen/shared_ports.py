@@ -21,7 +21,11 @@ class SharedPorts(VerticalGroup):
             yield _label(plain(self.note))
         for address, port in self.rows:
             yield HorizontalGroup(
-                _label(Content.assemble(plain(address, "bold $accent"), "\n", plain(port, "$muted"))),
+                _label(
+                    Content.assemble(
+                        plain(address, "bold $accent"), "\n", plain(f"for the host's {port}", "$muted")
+                    )
+                ),
                 CopyButton(address),
             )
 

@@ -10,11 +10,19 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import copy_context
+from typing import Any
+
+from textual.app import App
+
+from peer.ui import streams
 
 if sys.platform == "win32":
     from textual.drivers.windows_driver import WindowsDriver as PlatformDriver
 else:
     from textual.drivers.linux_driver import LinuxDriver as PlatformDriver
+
+TERMINAL = streams.STDOUT if sys.platform == "win32" else streams.STDERR
+"""Where the platform's own driver draws."""
 
 MAX_BACKLOG_BYTES = 1 << 20
 """Several whole screens. Frames beyond it are dropped, and the screen is drawn anew afterwards."""
@@ -70,14 +78,17 @@ class TerminalWriter:
 
 
 class NonBlockingDriver(PlatformDriver):
-    _writer: TerminalWriter | None = None
-    _drawing = False
+    def __init__(
+        self, app: App[Any], *, debug: bool = False, mouse: bool = True, size: tuple[int, int] | None = None
+    ) -> None:
+        super().__init__(app, debug=debug, mouse=mouse, size=size)
+        self._redraw = self._on_loop(lambda: app.refresh(layout=True))
+        self._exit = self._on_loop(app.exit)
+        self._writer: TerminalWriter | None = None
+        self._drawing = False
 
     def start_application_mode(self) -> None:
-        assert self._file
-        self._writer = self._writer or TerminalWriter(
-            self._file.fileno(), self._on_loop(self._redraw), self._on_loop(self._app.exit)
-        )
+        self._writer = self._writer or TerminalWriter(TERMINAL, self._redraw, self._exit)
         super().start_application_mode()  # type: ignore[no-untyped-call]
         self._drawing = True
 
@@ -94,9 +105,6 @@ class NonBlockingDriver(PlatformDriver):
             self._writer = None
             writer.close()
         super().close()
-
-    def _redraw(self) -> None:
-        self._app.refresh(layout=True)
 
     def _on_loop(self, callback: Callable[[], object]) -> Callable[[], None]:
         """Wrap a callback for the writer's thread, which may outlive the app and its loop."""

@@ -42,5 +42,7 @@ async def _pass_events(player: PlayerHandle, tabs: Tabs) -> None:
     async for event in player.events():
         tabs.tell(event)
         lines = transcript.follow(event, view)
+        if view.room and isinstance(event, events.Reach):
+            lines = [*dict.fromkeys([transcript.for_friends(view.room), *lines])]
         if lines and (isinstance(event, events.Hosting | events.Reach) or not view.room):
             print(*lines, sep="\n", flush=True)

@@ -1,15 +1,16 @@
 """What a tab is told: each event as it comes, and on opening, the few that rebuild the present."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-import segno
 from msgspec.structs import replace
 
 from peer.protocol import commands, events
 from peer.protocol.state import HISTORY_LINES
-from peer.ui import share
+from peer.ui import qr, share
 from peer.ui.view import View
+
+Line = events.Chat | events.Say
 
 
 class Qr(events.Event, frozen=True, tag="qr"):
@@ -21,32 +22,34 @@ class Qr(events.Event, frozen=True, tag="qr"):
 class Recap:
     def __init__(self) -> None:
         self._view = View()
-        self._arrival: dict[type[events.Event], events.Event] = {}
-        self._lines: deque[events.Chat | events.Say] = deque(maxlen=HISTORY_LINES)
+        self._lines: deque[Line] = deque(maxlen=HISTORY_LINES)
         self._qr: Qr | None = None
 
     def fold(self, event: events.Event) -> list[events.Event]:
         """Returns what to tell the tabs that are open."""
+        match_before = self._view.room and self._view.room.match_number
         self._view.fold(event)
+        room = self._view.room
+        if room and room.match_number != match_before:
+            self._keep_lines(lambda line: isinstance(line, events.Chat))
         match event:
-            case events.Hosting() | events.Joined():
-                self._arrival[type(event)] = event
             case events.Chat() | events.Say():
                 self._lines.append(event)
             case events.Status(kind="pass_keyboard"):
-                self._lines = deque((line for line in self._lines if not line.private), HISTORY_LINES)
-        link = self._view.room and share.browser_link(self._view.room)
-        if not link or (self._qr and self._qr.link == link):
+                self._keep_lines(lambda line: not line.private)
+        link = share.browser_link(room) if room else None
+        if link == (self._qr and self._qr.link):
             return [event]
-        self._qr = Qr(link, ["".join(map(str, row)) for row in segno.make_qr(link).matrix])
-        return [event, self._qr]
+        self._qr = Qr(link, ["".join(map(str, row)) for row in qr.modules(link)]) if link else None
+        return [event, self._qr] if self._qr else [event]
 
     def sent(self, command: commands.Command) -> None:
         self._view.sent(command)
 
     def events(self) -> Iterator[events.Event]:
         if room := self._view.room:
-            yield from self._arrival.values()
+            yield from [events.Hosting(room.code, room.link, room.lan_link)] if not room.local else []
+            yield events.Joined(room.code, room.you, room.path)
             yield from filter(None, [room.reach, self._qr, room.state, events.Connections(room.connections)])
             yield from [events.Shares(room.shares, room.share_users)] if room.shares else []
             yield events.Options(room.options)
@@ -56,3 +59,6 @@ class Recap:
             yield events.Clock(room.seconds_left)
             yield from filter(None, [room.result, room.ask and replace(room.ask, seconds=room.seconds_left)])
         yield from (events.Status(kind, message) for kind, message in self._view.waits.items())
+
+    def _keep_lines(self, wanted: Callable[[Line], bool]) -> None:
+        self._lines = deque(filter(wanted, self._lines), HISTORY_LINES)

@@ -37,9 +37,9 @@ function option({ television, send, change }, name, value) {
   const label = h("span.grow", {}, name.replaceAll("_", " "));
   if (typeof value === "string") {
     const lines = value.trim().split("\n").length;
-    const summary = !value.trim() ? "not set" : television || lines > 1 || value.length > 24 ? counted(lines, "line") : value;
+    const summary = !value.trim() ? "not set" : lines > 1 ? counted(lines, "line") : television ? "not shown" : value;
     const edit = button("", "Change", () => change({ dialog: "option", option: name }), { "aria-label": `Change ${name}` });
-    return h("div.row", {}, label, h("span.faint.clip", {}, summary), edit);
+    return h("div.row", {}, label, h("span.faint.clip.value", {}, summary), edit);
   }
   /** @param {{ target: HTMLInputElement }} event */
   const onchange = ({ target }) => send({ action: "set_option", name, value: target.type === "checkbox" ? target.checked : target.value });
@@ -52,12 +52,9 @@ function option({ television, send, change }, name, value) {
 }
 
 /** @param {InRoom} page */
-export function optionEditor({ room, ui, television, send, change, tell }) {
+export function optionEditor({ room, ui, television, finish, tell }) {
   /** @param {string} value */
-  function set(value) {
-    send({ action: "set_option", name: ui.option, value });
-    change({ dialog: null });
-  }
+  const set = (value) => finish({ action: "set_option", name: ui.option, value });
   /** @param {{ target: HTMLInputElement }} event */
   async function onchange({ target }) {
     const [file] = target.files ?? [];
@@ -87,39 +84,34 @@ export function optionEditor({ room, ui, television, send, change, tell }) {
 /** UTF-16 is told by its byte order mark, as Excel's "Unicode Text" has. @param {Uint8Array} bytes */
 function decode(bytes) {
   const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  if (text.includes("\0")) throw new TypeError("It is binary, or UTF-16 without its mark.");
+  return text;
 }
 
 /** @param {InRoom} page */
-export function gamePicker({ view, state, send, change }) {
+export function gamePicker({ view, state, finish }) {
   return view.games.map((game) => {
     const label = [h("b", {}, game.title || game.name), h("small.faint", {}, seatRange(game.min_players, game.max_players)), h("span", {}, game.description.split("\n\n")[0])];
-    const pick = () => {
-      send({ action: "set_game", game: game.name });
-      change({ dialog: null });
-    };
+    const pick = () => finish({ action: "set_game", game: game.name });
     return button(".game", label, pick, { "aria-current": game.name === state.game && "true" });
   });
 }
 
 /** @param {InRoom} page */
-export function inviter({ send, change }) {
-  /** @param {string} user */
-  function invite(user) {
-    send({ action: "invite", user });
-    change({ dialog: null });
-  }
+export function inviter({ finish }) {
   return [
     h("p.faint", {}, "This reaches someone who has ", h("code", {}, "peer"), " open. Anyone else needs the link."),
-    form(".row", (filled) => invite(field(filled).value), h("input", { "aria-label": "Their name", placeholder: "Their name", required: true }), h("button", {}, "Invite")),
+    form(".row", (filled) => finish({ action: "invite", user: field(filled).value }), h("input", { "aria-label": "Their name", placeholder: "Their name", required: true }), h("button", {}, "Invite")),
   ];
 }
 
 /** @param {InRoom} page */
-export function memberTools({ ui, send, change }) {
-  const remove = () => {
-    send({ action: "kick", user: ui.member });
-    change({ dialog: null });
-  };
-  return button(".danger", "Remove from the room", remove);
+export function memberTools({ state, ui: { member }, finish }) {
+  // A room with no heir has nobody who could take it. Among its players, only the room knows who else can.
+  const mayHost = member === state.heir || (Boolean(state.heir) && state.players.includes(member) && !state.bots.includes(member));
+  return [
+    mayHost && button("", "Make them the host", () => finish({ action: "give_host", user: member })),
+    button(".danger", "Remove from the room", () => finish({ action: "kick", user: member })),
+  ];
 }

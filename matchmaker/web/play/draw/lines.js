@@ -40,7 +40,7 @@ export function story({ room }, all = false) {
 
 /** @param {InRoom} page */
 export function talk({ room, state, ui, change, send }) {
-  const lines = room.talk.map(({ key, from, text, private: secret }) =>
+  const lines = room.talk.filter(({ from }) => !from || !ui.muted.includes(from)).map(({ key, from, text, private: secret }) =>
     from === undefined
       ? h("p.news", { key }, text)
       : h("p", { key }, avatar(from, state.bots.includes(from)), h("b", {}, h("bdi", {}, from)), " ", secret && padlock("To your group only"), h("bdi", {}, text)),

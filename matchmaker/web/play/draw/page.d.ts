@@ -9,6 +9,8 @@ export interface Ui {
   /** Whether that name has been sent. */
   named: boolean;
   sound: boolean;
+  /** Those whose chat this browser hides. */
+  muted: string[];
   /** Null leaves it to the screen's width. */
   television: boolean | null;
   talkOpen: boolean;
@@ -18,7 +20,7 @@ export interface Ui {
   toast: string;
   /** Kept so that a refused answer can be mended. */
   typed: { ask: number; text: string } | null;
-  dialog: "menu" | "games" | "invite" | "member" | "option" | "story" | null;
+  dialog: "menu" | "games" | "invite" | "member" | "option" | "people" | "story" | null;
   /** Whom, or which option, the dialog is about. */
   member: string;
   option: string;
@@ -30,6 +32,8 @@ export interface Page {
   now: number;
   wide: boolean;
   send(command: Command): void;
+  /** Sends a dialog's command, and closes the dialog. */
+  finish(command: Command): void;
   change(changes: Partial<Ui>): void;
   /** Shows a sentence for a few seconds. */
   tell(message: string): void;

@@ -10,6 +10,7 @@ import { button, h } from "./dom.js";
  */
 
 const MAX_EMPTY_SEATS = 3;
+const MAX_MUTED = 1000;
 const FIGURES = new Intl.NumberFormat(undefined, { maximumFractionDigits: 2 });
 export const PODIUM_STEPS = 3;
 
@@ -25,9 +26,9 @@ function portrait({ room, state }, name) {
   return avatar(name, state.bots.includes(name), eyes);
 }
 
-/** @param {InRoom} page @param {string} name */
-function person(page, name) {
-  const { room, state } = page;
+/** @param {InRoom} page @param {string} name @param {boolean} tappable Whether a tap opens what can be done about them. */
+function person(page, name, tappable = true) {
+  const { room, state, ui } = page;
   const inMatch = room.playing || Boolean(page.result);
   const points = inMatch ? pointsOf(room.points, name) : null;
   const wins = pointsOf(state.wins, name);
@@ -38,6 +39,7 @@ function person(page, name) {
     computer: state.bots.includes(name) && !inMatch,
     away: state.away.includes(name),
     watching: state.watchers.includes(name),
+    muted: ui.muted.includes(name),
   }).flatMap(([role, holds]) => (holds ? role : []));
   const parts = [
     portrait(page, name),
@@ -47,24 +49,33 @@ function person(page, name) {
   ];
   const props = { class: [waited && "waited", (roles.includes("away") || roles.includes("watching")) && "idle"] };
   const manage = () => page.change({ dialog: "member", member: name });
-  const manageable = room.hosting && !room.local && name !== room.you;
+  const manageable = tappable && !room.local && name !== room.you && (room.hosting || !state.bots.includes(name));
   return h("li", { key: name }, manageable ? button(".person", parts, manage, { ...props, "aria-haspopup": "dialog" }) : h("div.person", props, parts));
 }
 
-/** A strip during a match, with this player first if the room is large. @param {InRoom} page */
+/** @param {InRoom} page */
+export function memberTools(page) {
+  const { state, ui, host, change } = page;
+  const others = ui.muted.filter((name) => name !== ui.member);
+  const isMuted = others.length < ui.muted.length;
+  const toggle = () => change({ muted: isMuted ? others : [...others, ui.member].slice(-MAX_MUTED), dialog: null });
+  return [!state.bots.includes(ui.member) && button("", isMuted ? "Unmute" : "Mute their chat", toggle), ...(host?.memberTools(page) ?? [])];
+}
+
+/** A strip during a match, with this player first if the room is large. A guest's is too low for a thumb. @param {InRoom} page */
 export function strip(page) {
   const { room, state } = page;
   /** @param {string} name */
   const weight = (name) => (name === room.you ? Infinity : (pointsOf(room.points, name) ?? 0));
   const players = state.players.length > 4 ? [...state.players].sort((a, b) => weight(b) - weight(a)) : state.players;
   const names = [...players, ...state.watchers];
-  return h("ul.people.strip", { "aria-label": "People", tabindex: 0 }, names.map((name) => person(page, name)));
+  return h("ul.people.strip", { "aria-label": "People", tabindex: 0 }, names.map((name) => person(page, name, room.hosting)));
 }
 
-/** Everyone, between matches, with the seats that are still to fill. @param {InRoom} page */
+/** Everyone, and between matches the seats that are still to fill. @param {InRoom} page */
 export function gathering(page) {
   const { state, television, room } = page;
-  const free = Math.min(state.seats - state.players.length, Math.max(1, state.min_players - state.players.length), MAX_EMPTY_SEATS);
+  const free = Math.min(state.seats - state.players.length, Math.max(1, state.min_players - state.players.length), room.playing ? 0 : MAX_EMPTY_SEATS);
   const watchers = state.watchers.filter((name) => !television || name !== room.you);
   return h(
     "ul.people.gathering",

@@ -60,12 +60,18 @@ function waiting(page) {
   );
 }
 
-/** A new question takes the keyboard, but not from the chat, where the next key would answer it. @param {HTMLElement} panel @param {boolean} isNew */
+/**
+ * A new question takes the keyboard, but not from the chat, where the next key would answer it.
+ * An empty chat on a phone does give way, since its keyboard would cover the question.
+ * @param {HTMLElement} panel @param {boolean} isNew
+ */
 function takeFocus(panel, isNew) {
   if (!isNew) return;
   panel.scrollIntoView({ block: "nearest" });
-  if (document.activeElement?.matches(".cell, .talk input, dialog *")) return;
-  const cell = matchMedia("(hover: hover)").matches && document.querySelector(".cell.open");
+  const hasMouse = matchMedia("(hover: hover)").matches;
+  const chatting = hasMouse ? ".talk input" : ".talk input:not(:placeholder-shown)";
+  if (document.activeElement?.matches(`.cell, dialog *, ${chatting}`)) return;
+  const cell = hasMouse && document.querySelector(".cell.open");
   /** @type {HTMLElement} */ (panel.querySelector("input") ?? (cell || panel.querySelector("h2"))).focus({ preventScroll: true });
 }
 

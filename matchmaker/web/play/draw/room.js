@@ -6,7 +6,7 @@ import { boards } from "./board.js";
 import { button, focusAtFirst, h } from "./dom.js";
 import { story, talk } from "./lines.js";
 import { invitation, lobby, nextMatch } from "./lobby.js";
-import { PODIUM_STEPS, podium, standings, strip } from "./people.js";
+import { PODIUM_STEPS, gathering, memberTools, podium, standings, strip } from "./people.js";
 import { question } from "./question.js";
 
 /**
@@ -54,7 +54,7 @@ function stage(page, gridded, answer) {
     steps && scores,
     boards(room, answer, story(page)),
     !steps && scores,
-    room.traceback && h("pre.card.scroller", { tabindex: 0 }, room.traceback),
+    room.traceback && h("details", { open: !television }, h("summary.faint", {}, "For the game’s author"), h("pre.card.scroller", { tabindex: 0 }, room.traceback)),
   );
 }
 
@@ -89,7 +89,8 @@ function dialog(page) {
     menu: ["Menu", menu],
     games: ["Choose a game", host?.gamePicker],
     invite: ["Invite a player", host?.inviter],
-    member: [ui.member, host?.memberTools],
+    member: [ui.member, memberTools],
+    people: ["People", gathering],
     option: [ui.option.replaceAll("_", " "), host?.optionEditor],
     story: ["The match so far", () => story(page, true)],
   };
@@ -108,13 +109,9 @@ function dialog(page) {
 
 /** @param {InRoom} page */
 function menu(page) {
-  const { room, state, ui, television, send, change } = page;
+  const { room, state, ui, television, finish, change } = page;
   /** @param {string} label @param {Command} command */
-  const drastic = (label, command) =>
-    button(".danger", label, () => {
-      send(command);
-      change({ dialog: null });
-    });
+  const drastic = (label, command) => button(".danger", label, () => finish(command));
   /** @param {string} label @param {boolean} checked @param {() => void} onchange */
   const setting = (label, checked, onchange) => h("label.row", {}, h("span.grow", {}, label), h("input", { type: "checkbox", checked, onchange }));
   return [
@@ -124,6 +121,7 @@ function menu(page) {
     h(
       "div.buttons",
       {},
+      !room.local && (room.playing || page.result) && button("", "People", () => change({ dialog: "people" })),
       room.story.length > 0 && button("", "The match so far", () => change({ dialog: "story" })),
       television && button("", "Full screen", () => document.documentElement.requestFullscreen?.()),
       page.host && room.playing && [...page.host.hostTools(page), drastic("Skip the question", { action: "skip" }), drastic("End the match", { action: "end_match" })],
