@@ -7,8 +7,6 @@ from ipaddress import IPv4Address, IPv4Interface, IPv6Address, IPv6Interface, ip
 from itertools import islice
 from typing import Literal, NamedTuple
 
-import ifaddr
-
 MAX_ADDRESSES = 6
 FAR_AWAY = "203.0.113.1"
 """Set aside for documentation, so that only a default route leads there."""
@@ -49,6 +47,8 @@ def is_global(host: str) -> bool:
 def interfaces() -> list[IPv4Interface | IPv6Interface]:
     """As they last were, if the system cannot say now: it needs a file descriptor to."""
     with suppress(OSError):
+        import ifaddr  # It takes 5 ms, and a guest who dials may be seated without it.
+
         _last_interfaces[:] = [
             ip_interface((ip.ip if isinstance(ip.ip, str) else ip.ip[0], ip.network_prefix))
             for adapter in ifaddr.get_adapters()
@@ -86,7 +86,7 @@ def own_addresses(interface: str | None) -> list[str]:
 
 
 def is_on_link(address: str) -> bool:
-    return any(parse(address) in own.network for own in interfaces())
+    return parse(address).is_loopback or any(parse(address) in own.network for own in interfaces())
 
 
 def subscriber(address: str) -> str:

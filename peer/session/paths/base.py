@@ -8,7 +8,7 @@ from msgspec import Struct, field
 
 from matchmaker import contract
 from peer.directory import Directory
-from peer.net.addresses import Endpoint
+from peer.net.addresses import Endpoint, is_address, is_global, is_on_link
 from peer.net.connection import Connection
 from peer.net.handshake import Door
 from peer.net.race import Race
@@ -103,6 +103,13 @@ class GuestSide(Struct, frozen=True):
     """False while a room is waiting for this search."""
     heir_endpoints: set[Endpoint]
     directory_answered: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def expects_answer(self, slot: contract.Slot) -> bool:
+        """Whether a dial is likely to be answered. It is not at an address in another private network."""
+        hosts = (each.host for each in slot.endpoints)
+        return bool(self.findings.at) or any(
+            not is_address(host) or is_global(host) or is_on_link(host) for host in hosts
+        )
 
 
 class NetworkPath(Struct, frozen=True):

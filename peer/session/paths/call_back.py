@@ -16,6 +16,8 @@ from peer.net.sockets import DIAL_SECONDS, accept, bind, connect, port_of
 from peer.session.paths.base import Entrance, GuestSide, HostSide, NetworkPath
 
 MAX_DIALS_A_MINUTE = 64
+DIAL_FIRST_SECONDS = 0.05
+"""A host that answers a call at once is reached with no port opened at our router."""
 CALL_BACK_SECONDS = 1.0
 """How long the relay waits for the host to call, once the port is open."""
 
@@ -54,11 +56,13 @@ def ask_for_call(guest: GuestSide, slot: contract.Slot) -> None:
         and not settings.relay_only
         and guest.race.is_new(PATH, slot.fingerprint)
     ):
-        guest.race.enter(partial(_be_dialled, guest, slot.fingerprint), slot.fingerprint)
+        guest.race.enter(partial(_be_dialled, guest, slot), slot.fingerprint)
 
 
-async def _be_dialled(guest: GuestSide, fingerprint: str) -> Connection:
-    from peer.net.routers.mapping import Mapping  # A join on the LAN is over before it is needed.
+async def _be_dialled(guest: GuestSide, slot: contract.Slot) -> Connection:
+    if guest.expects_answer(slot):
+        await asyncio.sleep(DIAL_FIRST_SECONDS)
+    from peer.net.routers.mapping import Mapping  # It takes 5 ms, and most joins are over without it.
 
     assert guest.directory
     interface = guest.settings.interface
@@ -66,9 +70,9 @@ async def _be_dialled(guest: GuestSide, fingerprint: str) -> Connection:
         mapping = Mapping(interface, port_of(listening))
         try:
             outside = await mapping.opened()
-            guest.race.expect(fingerprint, CALL_BACK_SECONDS)
+            guest.race.expect(slot.fingerprint, CALL_BACK_SECONDS)
             async with asyncio.timeout(DIAL_SECONDS):
-                await guest.directory.ask_to_dial(guest.locator, fingerprint, outside.port)
+                await guest.directory.ask_to_dial(guest.locator, slot.fingerprint, outside.port)
                 plain, _ = await accept(listening)
         except BaseException:
             await asyncio.wait([mapping.release()])

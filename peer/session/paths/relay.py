@@ -12,7 +12,6 @@ from matchmaker import contract
 from peer.directory import Directory
 from peer.errors import Failure
 from peer.net import tls
-from peer.net.addresses import is_address, is_global, is_on_link
 from peer.net.connection import Connection
 from peer.net.sockets import DIAL_SECONDS, PlainSocket
 from peer.session.paths.base import Entrance, GuestSide, NetworkPath
@@ -71,11 +70,7 @@ def ask_for_meeting(guest: GuestSide, slot: contract.Slot) -> None:
 def _head_start(guest: GuestSide, slot: contract.Slot) -> float:
     if not slot.moves:
         return FINAL_HEAD_START_SECONDS if guest.patient else HURRIED_FINAL_HEAD_START_SECONDS
-    hosts = [each.host for each in slot.endpoints]
-    likely = guest.findings.at or any(
-        not is_address(each) or is_global(each) or is_on_link(each) for each in hosts
-    )
-    return HEAD_START_SECONDS if likely else ROUTERS_HEAD_START_SECONDS
+    return HEAD_START_SECONDS if guest.expects_answer(slot) else ROUTERS_HEAD_START_SECONDS
 
 
 async def meet_host(directory: Directory, ask: AskForPass) -> Connection:
