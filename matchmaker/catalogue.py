@@ -11,7 +11,7 @@ from matchmaker.contract import MAX_GAME_NAME, MAX_SCRIPT_BYTES, Download, Publi
 from matchmaker.errors import Refusal
 from matchmaker.names import Account
 from matchmaker.schema import accounts, games, releases
-from matchmaker.search import EXACT, Index, Query
+from matchmaker.search import Index, Query
 
 MAX_NAMES_PER_ACCOUNT = 100
 MAX_RELEASES_PER_ACCOUNT = 500
@@ -34,9 +34,11 @@ _RELEASES = (
 
 def search(connection: Connection, query: Query, offset: int, limit: int) -> list[tuple[int, Release]]:
     """The latest version of each game that has every word, with its score: the best, and then the newest."""
-    worth = [(query.whole, EXACT), *((word, 1) for word in query.words)]
-    points = (case((games.c.heading.contains(text, autoescape=True), each), else_=0) for text, each in worth)
-    score = sum(points, literal(0)).label("score")
+    earned = (
+        case((games.c.heading.contains(text, autoescape=True), points), else_=0)
+        for text, points in query.points
+    )
+    score = sum(earned, literal(0)).label("score")
     found = (
         _RELEASES.add_columns(score)
         .where(releases.c.version == games.c.last_version)

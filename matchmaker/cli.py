@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from matchmaker.stores import Stores
 
 
-@click.group()
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="peerlobby")
 def main() -> None:
     """Run a Peerlobby directory, where players find each other.
 
@@ -35,7 +36,7 @@ def main() -> None:
 )
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, envvar="PORT", show_default=True)
 def serve(host: str, port: int) -> None:
-    """Run the directory, creating or migrating its database first."""
+    """Run the directory. Its database is created or migrated first."""
     from gevent import monkey
 
     monkey.patch_all()
@@ -59,7 +60,7 @@ def serve(host: str, port: int) -> None:
 @main.command("backup")
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def back_up(file: Path) -> None:
-    """Copy accounts and games to a new FILE, even while the directory runs."""
+    """Copy accounts and games to a new FILE. The directory can keep running."""
     from matchmaker import backup
 
     with _stores() as stores:
@@ -81,7 +82,7 @@ def restore(file: Path) -> None:
 @main.command()
 @click.argument("name")
 def reset_password(name: str) -> None:
-    """Give an account a new random password, and log it out everywhere."""
+    """Give an account a random password. It is logged out everywhere."""
     from matchmaker import accounts, passwords
 
     password = secrets.token_urlsafe(12)
@@ -95,7 +96,7 @@ def reset_password(name: str) -> None:
 @click.argument("name")
 @click.option("--lift", is_flag=True, help="Let the account log in again.")
 def ban(name: str, lift: bool) -> None:
-    """Log an account out, erase its lobby chat, and keep it from logging in."""
+    """Keep an account from logging in. It is logged out, and its lobby chat is erased."""
     from matchmaker import accounts
 
     with _changing(name) as (connection, account):
@@ -110,8 +111,8 @@ def remove_game(game: str) -> None:
     from matchmaker import catalogue
 
     publisher, slash, name = game.partition("/")
-    if not slash:
-        raise click.UsageError("Name the game as PUBLISHER/NAME.")
+    if not slash or "@" in name:
+        raise click.UsageError("Name the game as PUBLISHER/NAME, with no version.")
     with _stores() as stores, stores.lasting.write() as connection:
         catalogue.withdraw(connection, publisher, name)
     click.echo(f"Removed {game}.")

@@ -14,6 +14,7 @@ DEFAULT_RELAY_MEGABYTES = 120
 SHARES_PART = 1 / 3
 """Unless it is set, shared ports get this much of the relay's budget again, on top."""
 DEFAULT_STUN = "stun.cloudflare.com:3478"
+INSTANCE_URL = re.compile(r"(?a)(http|ws)s?://([\w.-]+|\[[0-9a-fA-F:.]+\])(:\d{1,5})?(/[^?#]*)?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,6 +106,6 @@ def _relays(setting: str | None, standalone: bool) -> tuple[str, ...]:
     if setting.lower() == "off":
         return ()
     urls = setting.replace(",", " ").split()
-    if not urls or not all(re.fullmatch(r"(http|ws)s?://[^/?#@]+[^?#]*", url) for url in urls):
+    if not urls or not all(map(INSTANCE_URL.fullmatch, urls)):
         raise SetupError(f"MATCHMAKER_RELAY must be `off` or a list of instances' URLs, not {setting!r}.")
     return tuple(re.sub("^http", "ws", url).rstrip("/") + RELAY_PATH for url in urls)

@@ -42,6 +42,7 @@ Id = Annotated[str, Meta(min_length=1, max_length=64)]
 Name = Annotated[str, Meta(min_length=1, max_length=MAX_NAME)]
 Password = Annotated[str, Meta(max_length=MAX_PASSWORD)]
 GameLabel = Annotated[str, Meta(min_length=1, max_length=MAX_GAME_LABEL)]
+Ticket = Annotated[str, Meta(min_length=1, max_length=256)]
 ChatText = Annotated[str, Meta(min_length=1, max_length=MAX_CHAT)]
 Seats = Annotated[int, Meta(ge=1, le=MAX_SEATS)]
 Port = Annotated[int, Meta(ge=1, le=65535)]
@@ -256,7 +257,7 @@ class InvitationRequest(Struct, frozen=True):
 
     id: Id
     to: Name
-    ticket: Annotated[str, Meta(min_length=1, max_length=256)]
+    ticket: Ticket
     locator: Locator
     game: GameLabel
     lifetime: Lifetime
@@ -315,9 +316,9 @@ class Chat(Event, frozen=True, tag="chat"):
 
 
 class Invitation(Event, frozen=True, tag="invitation"):
-    id: str
+    id: Id
     sender: str = field(name="from")
-    ticket: str
+    ticket: Ticket
     locator: Locator
     game: str
     lifetime: Lifetime

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any, Self
 
 import filelock
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, inspect, make_url, select
+from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url, select
 
+from matchmaker import revisions
 from matchmaker.errors import SetupError
-from matchmaker.schema import REVISION, directory
+from matchmaker.schema import directory
 
 OLDEST_SQLITE = (3, 35)
 """The first with RETURNING."""
@@ -123,8 +124,10 @@ class Database:
     def migrate(self) -> None:
         try:
             with self._transaction(self._dialect.begin_migrating) as connection:
-                if _revision(connection) != REVISION:
-                    self._upgrade(connection)
+                revisions.bring_up_to_date(connection)
+        except revisions.UnknownRevisionError as error:
+            message = f"The database at {self} is from a newer Peerlobby. Upgrade this one."
+            raise SetupError(message) from error
         except exc.DBAPIError as error:
             raise SetupError(f"Cannot use the database at {self}: {cause(error)}") from error
         except ImportError as error:
@@ -161,19 +164,6 @@ class Database:
             yield connection
             connection.exec_driver_sql("COMMIT")
 
-    def _upgrade(self, connection: Connection) -> None:
-        # Imported only when there is work for it, since it takes as much memory as 400 players.
-        from alembic import command, config, util
-
-        settings = config.Config(attributes={"connection": connection})
-        settings.set_main_option("script_location", "matchmaker:migrations")
-        try:
-            command.upgrade(settings, REVISION)
-        except util.CommandError as error:
-            raise SetupError(
-                f"The database at {self} is from a newer Peerlobby. Upgrade this one."
-            ) from error
-
     def _use_write_ahead_log(self) -> None:
         # SQLite fails one of two processes that switch at once, instead of making it wait.
         with filelock.FileLock(f"{self.url.database}.lock"), self.connect() as connection:
@@ -184,12 +174,6 @@ class Database:
 def cause(error: Exception) -> str:
     """The driver's own first line, without the statement."""
     return str(getattr(error, "orig", error)).partition("\n")[0]
-
-
-def _revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
 def _parse(text: str) -> URL:

@@ -36,14 +36,17 @@ class Query(NamedTuple):
         return cls((_words(_VERSION.sub(" ", typed)) or _plain(typed).split())[:MAX_WORDS])
 
     @property
-    def whole(self) -> str:
-        return f" {''.join(self.words)} "
+    def points(self) -> list[tuple[str, int]]:
+        """What a game earns for each text that its heading holds."""
+        if not self.words:
+            return []
+        return [(f" {''.join(self.words)} ", EXACT), *((word, 1) for word in self.words)]
 
     def score(self, index: Index) -> int | None:
         """None for a game that lacks one of the words. The catalogue reckons the same in SQL."""
         if not all(word in index.words for word in self.words):
             return None
-        return EXACT * (self.whole in index.heading) + sum(word in index.heading for word in self.words)
+        return sum(points for text, points in self.points if text in index.heading)
 
 
 def _plain(text: str) -> str:

@@ -76,7 +76,7 @@ def run_under_gevent(app: Flask, listener: socket.socket) -> None:
 
 
 def run_under_gunicorn(app: Flask, listener: socket.socket) -> None:
-    import resource
+    import resource  # Neither this nor gunicorn is there on Windows.
 
     from gunicorn.app.base import BaseApplication  # type: ignore[import-untyped]
     from gunicorn.arbiter import Arbiter  # type: ignore[import-untyped]

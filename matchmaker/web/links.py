@@ -1,7 +1,8 @@
 """The page that a room's link opens, and its files."""
 
 import re
-from urllib.parse import unquote, urlsplit
+from collections.abc import Iterable
+from urllib.parse import unquote
 
 from flask import Blueprint, Response, abort, redirect, request, url_for
 from werkzeug import Response as BaseResponse
@@ -43,7 +44,10 @@ def send(bundle: static.Bundle, path: str) -> Response:
     if not headers["Content-Type"].startswith("text/html"):
         return Response(body, headers=headers)
     # Safari before 15.4 does not count a WebSocket to the page's own host as 'self'.
-    relays = (urlsplit(relay) for relay in instance.config.relays)
     own = f"{'wss' if request.is_secure else 'ws'}://{request.host}"
-    sockets = (f"{relay.scheme}://{relay.netloc}" if relay.netloc else own for relay in relays)
-    return Response(body, headers=headers | static.guards(*sockets))
+    return Response(body, headers=headers | static.guards(*sockets(instance.config.relays, own)))
+
+
+def sockets(relays: Iterable[str], own: str) -> list[str]:
+    """The relays' origins. One that is a bare path is at this directory's `own`."""
+    return [own if relay.startswith("/") else "/".join(relay.split("/")[:3]) for relay in relays]

@@ -19,6 +19,13 @@ def _account(options: SharedOptions) -> Account:
     return Account(options.home, options.directory, None, remarks)
 
 
+def _own_account(options: SharedOptions) -> Account:
+    """Refuses before any password is asked for."""
+    account = _account(options)
+    account.require_token()
+    return account
+
+
 def _secrets(account: Account, from_stdin: bool) -> Callable[..., str]:
     """A way to ask for a password, after any warning about where it would go."""
     if warning := account.profile.warning:
@@ -77,7 +84,7 @@ async def logout(options: SharedOptions) -> None:
 @command_with(*DIRECTORY)
 async def passwd(options: SharedOptions, password_stdin: bool) -> None:
     """Change your password, which logs out your other machines."""
-    account = _account(options)
+    account = _own_account(options)
     ask = _secrets(account, password_stdin)
     command = commands.ChangePassword(ask("Password"), ask("New password", twice=True))
     await _perform(options, account, command, "Your other machines are logged out.")
@@ -88,6 +95,6 @@ async def passwd(options: SharedOptions, password_stdin: bool) -> None:
 @command_with(*DIRECTORY)
 async def unregister(options: SharedOptions, password_stdin: bool) -> None:
     """Delete your account for good."""
-    account = _account(options)
+    account = _own_account(options)
     command = commands.DeleteAccount(_secrets(account, password_stdin)("Password, to delete the account"))
     await _perform(options, account, command, "Your account is deleted.")

@@ -1,11 +1,13 @@
 """The commands that list who is online and which rooms are open."""
 
 import click
+from rich.cells import cell_len, set_cell_size
 
 from peer.cli.common import DIRECTORY, SharedOptions, command_with, remarks
 from peer.directory import Directory
 from peer.protocol import events
 from peer.session.lobby.accounts import UNREACHABLE_SECONDS, Account
+from peer.session.lobby.public_rooms import public_rooms
 from peer.ui import jsonl
 from peer.ui.text import one_line
 
@@ -14,8 +16,6 @@ from peer.ui.text import one_line
 @command_with("lan", *DIRECTORY)
 async def rooms(options: SharedOptions) -> None:
     """List the public rooms, on this network and online."""
-    from peer.session.lobby.quick import public_rooms
-
     found, trouble = await public_rooms(options.settings, options.directory, remarks)
     if trouble and not found:
         raise trouble
@@ -59,6 +59,6 @@ async def who(options: SharedOptions) -> None:
 
 def _print_table(*rows: tuple[str, ...]) -> None:
     cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        click.echo("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        click.echo("  ".join(map(set_cell_size, row, widths)).rstrip())

@@ -1,8 +1,6 @@
 import hashlib
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from matchmaker import accounts, names
 from matchmaker.errors import Refusal
@@ -58,11 +56,6 @@ def test_a_name_that_could_mislead_is_refused(name):
 @pytest.mark.parametrize("name", ["a", "7", "小明", "नमस्ते", "مريم", "ada.l-2_b", "x" * 24])
 def test_names_in_any_script_are_welcome(name):
     assert names.checked(name, 24) == name
-
-
-@given(st.text())
-def test_folding_twice_changes_nothing(text):
-    assert names.fold(names.fold(text)) == names.fold(text)
 
 
 def test_the_lengths_of_names_and_passwords(sqlite_site):

@@ -89,6 +89,14 @@ def test_search_forgives_how_people_type_and_puts_the_best_first_in_pages(site, 
     assert [done(site("GET /games", q="stones", offset=offset))["more"] for offset in (0, 1)] == [True, False]
 
 
+def test_a_title_of_punctuation_does_not_stay_on_top(sqlite_site, skip_ahead):
+    ada = sqlite_site.register("Ada")
+    done(ada.publish("older", title="?!"))
+    skip_ahead(2)
+    done(ada.publish("newer"))
+    assert [game["name"] for game in done(sqlite_site("GET /games"))["games"]] == ["newer", "older"]
+
+
 def test_a_bad_upload_is_refused_with_its_cause(sqlite_site):
     ada = sqlite_site.register("Ada")
     assert refusal(ada.publish("../x")) == "bad_name"

@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from matchmaker import accounts, addresses, schema
 from matchmaker.api.call import MAX_BODY_BYTES
 from matchmaker.contract import API
-from matchmaker.rates import Rate
+from matchmaker.rates import FixedWindows, Rate
 from tests.matchmaker.visitors import PASSWORD, SUMMARY, done, refusal
 
 KNOCK = {"fingerprint": "0" * 64, "port": 5000}
@@ -34,7 +34,7 @@ ROUTES = {
 def test_each_rate_allows_its_last_request_and_says_when_to_come_back(sqlite_site, skip_ahead, rate):
     ada = sqlite_site.register("Ada")
     ada.address = "11.0.0.2"
-    for _ in range(rate.allowance.amount - 1):
+    for _ in range(rate.allowance - 1):
         for who in ("11.0.0.2", "ada"):
             sqlite_site.services.rates.note(rate, who)
     assert ROUTES[rate](ada).status_code != 429
@@ -44,10 +44,18 @@ def test_each_rate_allows_its_last_request_and_says_when_to_come_back(sqlite_sit
     assert ROUTES[rate](ada).status_code != 429
 
 
+def test_counts_are_forgotten_as_their_windows_end(skip_ahead):
+    windows = FixedWindows(60)
+    for key in ("early", "late", "early"):
+        windows.add(key, 1)
+        skip_ahead(25)
+    assert (windows.add("early", 0).hits, windows.add("late", 0).hits, len(windows)) == (0, 1, 1)
+
+
 def test_only_new_misses_count_as_guesses_and_then_hits_are_hidden_too(sqlite_site):
     done(sqlite_site.host().announce())
     guesser = sqlite_site.at("11.0.0.66")
-    for number in range(Rate.GUESS.allowance.amount):
+    for number in range(Rate.GUESS.allowance):
         done(guesser("GET /rooms/K7MQ"))
         assert refusal(guesser("GET /rooms/0000")) == "room_not_found"
         assert refusal(guesser(f"GET /rooms/{number:04}")) == "room_not_found"
@@ -61,7 +69,7 @@ def test_only_new_misses_count_as_guesses_and_then_hits_are_hidden_too(sqlite_si
 
 
 def test_probing_for_free_codes_counts_as_guessing(sqlite_site):
-    for _ in range(Rate.GUESS.allowance.amount - 2):
+    for _ in range(Rate.GUESS.allowance - 2):
         sqlite_site.services.rates.note(Rate.GUESS, sqlite_site.address)
     done(sqlite_site.host()("DELETE /rooms/1111"))
     done(sqlite_site.host("2222").announce())
@@ -71,7 +79,7 @@ def test_probing_for_free_codes_counts_as_guessing(sqlite_site):
 def test_a_classmates_guessing_does_not_take_a_room_from_its_host(sqlite_site):
     host = sqlite_site.host()
     done(host.announce())
-    for _ in range(Rate.GUESS.allowance.amount):
+    for _ in range(Rate.GUESS.allowance):
         sqlite_site.services.rates.note(Rate.GUESS, host.address)
     done(host.announce(summary=SUMMARY))
     done(host("DELETE /rooms/K7MQ"))

@@ -9,9 +9,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from click.testing import CliRunner
 
-from matchmaker import schema
+from matchmaker import revisions, schema
 from matchmaker.cli import main
 from matchmaker.config import Config
+from matchmaker.database import Database
 from matchmaker.errors import SetupError
 from tests.matchmaker.visitors import Player, done, refusal
 
@@ -50,7 +51,8 @@ def test_removing_a_game(site, database_url):
     run("remove-game", "ada/duel", DATABASE_URL=database_url)
     assert refusal(site("GET /games/ada/duel")) == "game_not_found"
     assert "no game ada/duel" in run("remove-game", "ada/duel", status=1, DATABASE_URL=database_url)
-    run("remove-game", "duel", status=2)
+    for vague in ("duel", "ada/duel@1"):
+        run("remove-game", vague, status=2)
 
 
 def test_a_backup_moves_a_directory_to_postgresql_and_back(start, postgres_url, tmp_path):
@@ -72,11 +74,19 @@ def test_a_backup_moves_a_directory_to_postgresql_and_back(start, postgres_url, 
     assert done(ada.publish(source="2"))["release"]["version"] == 2
 
 
+def test_a_running_directorys_own_file_restores_with_its_latest_changes(start, tmp_path):
+    running = start()
+    running.register("Ada")
+    run("restore", running.services.config.sqlite_file, MATCHMAKER_INSTANCE=str(tmp_path / "new"))
+    done(start(instance=tmp_path / "new").log_in("Ada"))
+
+
 def test_the_wrong_file_or_folder_is_explained(tmp_path):
     home, notes = str(tmp_path / "instance"), tmp_path / "notes.txt"
     assert "no database" in run("backup", tmp_path / "backup.db", status=1, MATCHMAKER_INSTANCE=home)
     notes.write_text("not a database")
     assert "not a directory's backup" in run("restore", notes, status=1, MATCHMAKER_INSTANCE=home)
+    assert "no folder" in run("backup", tmp_path / "none/backup.db", status=1, MATCHMAKER_INSTANCE=home)
     Path(home, "matchmaker.db").write_text("not a database")
     assert "file is not a database" in run("ban", "x", status=1, MATCHMAKER_INSTANCE=home)
 
@@ -124,9 +134,13 @@ def test_relays_are_listed_by_their_instances_urls(monkeypatch):
     assert Config.from_environment(standalone=True).relays == ()
 
 
-def test_the_migrations_build_the_schema_that_the_code_uses(site):
-    with site.services.live.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+@pytest.mark.parametrize("build", [revisions.create, revisions.upgrade])
+def test_a_new_database_and_a_migrated_one_have_the_schema_that_the_code_uses(database_url, build):
+    with closing(Database.at(database_url)) as database, database.connect() as connection:
+        build(connection)
+        alembic = MigrationContext.configure(connection)
+        assert compare_metadata(alembic, schema.metadata) == []
+        assert alembic.get_current_revision() == schema.REVISION
 
 
 def load(dump, path):

@@ -58,7 +58,7 @@ def test_two_instances_start_at_once_and_kill_9_loses_nothing_acknowledged(tmp_p
 
 
 async def test_writes_of_every_kind_at_once_never_lock_one_another_out(running):
-    """Claiming a code lets other requests run in mid-transaction, and SQLite's own waiting does not."""
+    """A request may give way in mid-transaction, and one that waited for SQLite's own lock would not."""
     directory = Directory(running.url)
     token = (await directory.register("Busy", PASSWORD)).token
 

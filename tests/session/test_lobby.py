@@ -12,8 +12,15 @@ from tests.session.test_rooms import play_tictactoe
 PASSWORD = "correct horse"
 
 
+@pytest.fixture(scope="module")
+def directory(tmp_path_factory):
+    with DirectoryProcess(tmp_path_factory.mktemp("directory")) as started:
+        yield started
+
+
 @pytest.fixture
-def directory(tmp_path):
+def own_directory(tmp_path):
+    """For a test that kills it."""
     with DirectoryProcess(tmp_path / "directory") as started:
         yield started
 
@@ -38,7 +45,8 @@ def notices(player, kind):
     return [notice["user"] for notice in player.all("notice") if notice["kind"] == kind]
 
 
-def test_three_new_users_meet_and_play_through_a_restart_of_the_directory(peer, directory):
+def test_three_new_users_meet_and_play_through_a_restart_of_the_directory(peer, own_directory):
+    directory = own_directory
     a, b, c = named("ann", "bob", "cat")
     ann, bob, cat = registered(peer, directory, a, b, c)
     ann.expect("notice", kind="online", user=c)
@@ -115,10 +123,12 @@ def test_muting_silences_chat_and_invitations_and_is_remembered(peer, directory)
     ann.expect("status", kind="invited")
     bob.send("lobby_chat", text="peace")
     bob.expect("lobby_chat", text="peace")
-    assert (len(bob.all("lobby_chat")), bob.all("invitation")) == (1, [])
+    assert "spam" not in [line["text"] for line in bob.all("lobby_chat")]
+    assert bob.all("invitation") == []
 
 
-def test_a_directory_that_lost_its_disk_gets_its_rooms_back_and_says_to_log_in(peer, directory):
+def test_a_directory_that_lost_its_disk_gets_its_rooms_back_and_says_to_log_in(peer, own_directory):
+    directory = own_directory
     [ann] = registered(peer, directory, *named("ann"))
     ann.send("host")
     link = ann.expect("hosting")["link"]
@@ -199,6 +209,6 @@ def test_a_second_peer_on_one_login_comes_and_goes_unnoticed(peer, directory):
     assert second.finish() == 0
     ann.send("lobby_chat", text="still here")
     bob.expect("lobby_chat", text="still here")
-    assert notices(bob, "offline") == []
+    assert a not in notices(bob, "offline")
     ann.finish()
     bob.expect("notice", kind="offline", user=a)

@@ -6,7 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from peer.protocol import events
 from peer.ui.gateway import classic
+from peer.ui.gateway.interpreter import Interpreter
+from tests.ui.scripted import ScriptedPlayer, joined, profile, room
+from tests.ui.test_hostile_host import nonsense
 
 awkward = st.text(st.sampled_from('{}"\\ é\n漢x'))
 objects = st.dictionaries(
@@ -61,3 +65,15 @@ def test_a_long_list_of_users_keeps_as_many_as_fit():
     block = classic.encode({"action": "list_users", "users": users})
     assert len(block) == classic.REPLY_BYTES
     assert json.loads(block)["users"] == users[:82]
+
+
+async def test_whatever_a_host_sends_in_a_match_the_client_gets_whole_blocks_and_boards():
+    pushed = []
+    for seed in range(200):
+        match = (profile(logged_in=True), joined(), room(phase="playing"), *nonsense(seed, 10))
+        player = ScriptedPlayer(*match, events.Left("lost"), None)
+        await Interpreter(player, pushed.append).follow()
+    assert {len(classic.encode(reply)) for reply in pushed} == {classic.REPLY_BYTES}
+    boards = [reply["game_state"] for reply in pushed if "game_state" in reply]
+    assert {len(board) for board in boards} == {9}
+    assert {mark for board in boards for mark in board} <= set("XO ")

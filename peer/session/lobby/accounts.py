@@ -19,7 +19,6 @@ from peer.session.lobby.mutes import Mutes
 T = TypeVar("T")
 
 UNREACHABLE_SECONDS = 5
-NOT_LOGGED_IN = "not_logged_in", "That needs an account: `peer login NAME`, or `peer register NAME`."
 
 
 class Account:
@@ -59,11 +58,17 @@ class Account:
     def token(self) -> str | None:
         return self.login.token if self.login else None
 
+    def require_token(self) -> str:
+        if not self.login:
+            raise Failure(
+                "not_logged_in", "That needs an account: `peer login NAME`, or `peer register NAME`."
+            )
+        return self.login.token
+
     async def ask(self, what: str, call: Callable[[Directory, str], Awaitable[T]], seconds: float) -> T:
         """Call the directory as this account, waiting so many `seconds` for one that does not answer."""
         directory = require(self._directory, what)
-        if not (token := self.token()):
-            raise Failure(*NOT_LOGGED_IN)
+        token = self.require_token()
         return await self._patiently(lambda: call(directory, token), seconds)
 
     async def perform(self, command: commands.AccountCommand) -> None:

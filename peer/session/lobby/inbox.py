@@ -37,7 +37,7 @@ class Inbox:
         self.declining = Tasks()
 
     def receive(self, invitation: contract.Invitation, *, verified: bool) -> None:
-        if invitation.id in self._held or invitation.sender in self._mutes or len(invitation.id) > 64:
+        if invitation.id in self._held or invitation.sender in self._mutes:
             return
         if len(self._held) >= MAX_HELD:
             self._end(next(iter(self._held)), "expired")

@@ -47,7 +47,8 @@ class LobbySession:
         self._nearby: NearbyRooms | None = None
 
     def watch_lan(self) -> None:
-        from peer.session.lobby.nearby import NearbyRooms  # Both are slow to import.
+        # These take 90 ms to import, which a player who only joins or hosts does not spend.
+        from peer.session.lobby.nearby import NearbyRooms
         from peer.session.lobby.neighbours import Neighbours
 
         interface = self._context.settings.interface
@@ -219,7 +220,7 @@ class LobbySession:
         self.inbox.receive(invitation, verified=False)
 
     async def _invite_on_lan(self, job: Deliver) -> bool:
-        from peer.session.lobby import neighbours
+        from peer.session.lobby import neighbours  # As in `watch_lan`.
 
         settings, invitation = self._context.settings, job.invitation
         letter = contract.Invitation(

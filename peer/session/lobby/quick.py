@@ -1,11 +1,10 @@
-"""Public rooms: listing them, and getting into one with no code."""
+"""Getting into a public room with no code, or else opening one."""
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 
-from peer.directory import Directory, patiently
 from peer.errors import Failure
 from peer.net.handshake import Credential
 from peer.protocol import commands, events
@@ -13,41 +12,17 @@ from peer.room.member import Member
 from peer.session import entrances
 from peer.session.channel import RemoteChannel
 from peer.session.context import Context
-from peer.session.lobby.nearby import NearbyRooms
+from peer.session.lobby.public_rooms import LAN_SECONDS, watch_nearby
 from peer.session.lobby.roster import listed, merged
 from peer.session.membership import Membership
 from peer.session.timing import at_most
-from peer.settings import Settings
 
-LAN_SECONDS = 0.5
 DIRECTORY_SECONDS = 2
 LOOK_SECONDS = 1
 MAX_TRIES = 3
 # Of two lone hosts, the one with the higher locator moves. If it has not in this time, it never will.
 DEFER_SECONDS = 6
 RETRY_SECONDS = 30
-
-
-async def public_rooms(
-    settings: Settings, directory: Directory | None, emit: Callable[[events.Event], None]
-) -> tuple[list[events.OpenRoom], Failure | None]:
-    """Those on the LAN and online, and why the latter are missing, if they are."""
-
-    def waiting(failure: Failure) -> None:
-        emit(events.Status("directory", failure.message))
-
-    online, trouble = [], None
-    async with _nearby(settings) as nearby:
-        heard_by = time.monotonic() + LAN_SECONDS
-        try:
-            if directory:
-                online = [
-                    listed(it) for it in await patiently(directory.open_rooms, waiting, unreachable_seconds=0)
-                ]
-        except Failure as failure:
-            trouble = failure
-        await asyncio.sleep(heard_by - time.monotonic())
-        return list(merged(online, nearby()).values()), trouble
 
 
 class QuickMatch:
@@ -62,7 +37,7 @@ class QuickMatch:
         script = await context.game_store.find(game)
         self._game = script.name if self._ref else None
         context.emit(events.Status("finding", "Looking for a room that is waiting for players."))
-        async with _nearby(context.settings) as nearby:
+        async with watch_nearby(context.settings) as nearby:
             online, _ = await asyncio.gather(self._online(), asyncio.sleep(LAN_SECONDS))
             rooms = self._waiting(online, nearby())
         for room in rooms[:MAX_TRIES]:
@@ -73,7 +48,7 @@ class QuickMatch:
     async def keep_looking(self, ours: Membership, move: Callable[[Membership], None]) -> None:
         """Someone else may have opened a room at the same moment. While alone in ours, go to theirs."""
         due: dict[str, float] = {}
-        async with _nearby(self._context.settings) as nearby:
+        async with watch_nearby(self._context.settings) as nearby:
             while not ours.left and not (ours.view and ours.view.phase == "playing"):
                 await asyncio.sleep(LOOK_SECONDS)
                 for room in self._waiting(await self._online(), nearby()) if ours.alone else ():
@@ -110,15 +85,3 @@ class QuickMatch:
         with suppress(Failure):
             return member, await entrances.find_seat(self._context, room.code, Credential(None, ""), member)
         return None
-
-
-@asynccontextmanager
-async def _nearby(settings: Settings) -> AsyncIterator[Callable[[], list[events.OpenRoom]]]:
-    if settings.relay_only:
-        yield list
-        return
-    browser = NearbyRooms(settings.interface, lambda: None)
-    try:
-        yield lambda: browser.rooms
-    finally:
-        await browser.close()
