@@ -20,6 +20,7 @@ from peer.protocol.events import Error, Event, Game, Games, Status
 from peer.session.game_store import GameStore
 from peer.ui import jsonl
 from peer.ui.text import one_line, safe
+from peer.ui.wording import counted
 
 
 @click.group()
@@ -151,7 +152,7 @@ def _print(event: Event) -> None:
 
 def _describe_game(game: Game) -> str:
     fewest, most = game.min_players, game.max_players
-    players = f"{fewest} to {most} players" if fewest < most else _count(most, "player", "players")
+    players = f"{fewest} to {most} players" if fewest < most else counted(most, "player")
     summary = game.description.strip().partition("\n")[0]
     heading = one_line(f"{game.name}: {game.title}, for {players}")
     return f"{heading}\n    {one_line(summary)}" if summary else heading
@@ -159,15 +160,15 @@ def _describe_game(game: Game) -> str:
 
 def _describe_report(report: Report) -> str:
     verdict = "failed" if report.fault else "passed"
-    conclusion = f"{report.game} {verdict} after {_count(report.matches, 'match', 'matches')}."
+    conclusion = f"{report.game} {verdict} after {counted(report.matches, 'match', 'matches')}."
     return "\n".join(
         [*map(_describe_tally, report.tallies), *map(_describe_problem, report.problems), conclusion]
     )
 
 
 def _describe_tally(tally: Tally) -> str:
-    players, wins = _count(tally.players, "player", "players"), " ".join(map(str, tally.wins))
-    return f"{players}: wins by seat {wins}; {_count(tally.draws, 'draw', 'draws')}"
+    players, wins = counted(tally.players, "player"), " ".join(map(str, tally.wins))
+    return f"{players}: wins by seat {wins}; {counted(tally.draws, 'draw')}"
 
 
 def _describe_problem(problem: Problem) -> str:
@@ -175,10 +176,6 @@ def _describe_problem(problem: Problem) -> str:
     if problem.traceback and problem.traceback.count("\n  File ") > 1:
         lines.append(problem.traceback)
     if problem.is_fault and problem.answers:
-        lines.append(f"With {_count(problem.players, 'player', 'players')}, the last answers were:")
+        lines.append(f"With {counted(problem.players, 'player')}, the last answers were:")
         lines += (f"    {answer}" for answer in problem.answers)
     return "\n".join(lines)
-
-
-def _count(number: int, one: str, many: str) -> str:
-    return f"{number} {one if number == 1 else many}"

@@ -1,7 +1,8 @@
 """The commands that list who is online and which rooms are open."""
 
+from textwrap import dedent
+
 import click
-from rich.cells import cell_len, set_cell_size
 
 from peer.cli.common import DIRECTORY, SharedOptions, command_with, remarks
 from peer.directory import Directory
@@ -10,6 +11,7 @@ from peer.session.lobby.accounts import UNREACHABLE_SECONDS, Account
 from peer.session.lobby.public_rooms import public_rooms
 from peer.ui import jsonl
 from peer.ui.text import one_line
+from peer.ui.transcript import table
 
 
 @click.command()
@@ -58,7 +60,5 @@ async def who(options: SharedOptions) -> None:
 
 
 def _print_table(*rows: tuple[str, ...]) -> None:
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        click.echo("  ".join(map(set_cell_size, row, widths)).rstrip())
+    if rows:
+        click.echo(dedent(table(rows)))

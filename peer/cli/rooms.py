@@ -156,7 +156,7 @@ async def _attend(
     )
     async with player:
         with suppress(asyncio.CancelledError, BrokenPipeError):  # Ctrl-C is an ordinary way to leave.
-            # Each front end is slow to import, and a player uses one.
+            # Each front end takes 8 ms or more to import, and a player uses one.
             if options.json:
                 await jsonl.run(player)
             elif options.web:

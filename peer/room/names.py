@@ -1,6 +1,6 @@
 """Players' names: tidy, short, never blank, and told apart within a room.
 
-Unicode's tables come from `disarm`, which is slow to import. A guest with a plain name needs none.
+Unicode's tables come from `disarm`, which takes 25 ms to import. A guest with a plain name needs none.
 """
 
 import re

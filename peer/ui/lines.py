@@ -5,14 +5,15 @@ import re
 import sys
 from collections import deque
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from games.labels import fold
 from peer.errors import Failure
 from peer.protocol import commands, events
-from peer.ui import listings, share, slash, streams, transcript, wording
-from peer.ui.console import PlainConsole, PromptConsole
+from peer.ui import links, listings, slash, streams, transcript, wording
+from peer.ui.console import PlainConsole
 from peer.ui.grid import typed_cell
 from peer.ui.output import Output
 from peer.ui.paint import terminal_paint
@@ -20,6 +21,9 @@ from peer.ui.player import PlayerHandle, Receipt
 from peer.ui.tasks import alongside
 from peer.ui.text import one_line
 from peer.ui.view import View
+
+if TYPE_CHECKING:
+    from peer.ui.prompt import PromptConsole
 
 TICK_SECONDS = 0.25
 RECAP_LINES = 8
@@ -41,11 +45,8 @@ class _Lines:
         self._has_lobby = opening is None
         self._output, self._paint = Output(), terminal_paint()
         self._person = streams.is_terminal(streams.STDIN)
-        names = [f"/{name}" for name in [*slash.SLASHES, *slash.OWN_COMMANDS]]
-        prompts = streams.can_draw(streams.STDIN) or (self._person and sys.platform == "win32")
-        self._console = (
-            PromptConsole(self._output, self._prompt, names) if prompts else PlainConsole(self._output)
-        )
+        self._prompts = streams.can_draw(streams.STDIN) or (self._person and sys.platform == "win32")
+        self._console = self._open_console()
         self._progressed, self._way_in_changed = asyncio.Event(), asyncio.Event()
         self._arrived = False
         """This player has seen a room or the lobby."""
@@ -63,6 +64,14 @@ class _Lines:
     async def run(self) -> None:
         jobs = self._read_input(), self._keep_copied(), self._count_down(), self._output.pump()
         await alongside(self._print_events(), *jobs)
+
+    def _open_console(self) -> "PlainConsole | PromptConsole":
+        if not self._prompts:
+            return PlainConsole(self._output)
+        from peer.ui.prompt import PromptConsole  # It takes 75 ms, and a pipe needs none.
+
+        names = [f"/{name}" for name in [*slash.SLASHES, *slash.OWN_COMMANDS]]
+        return PromptConsole(self._output, self._prompt, names)
 
     # Events
 
@@ -120,13 +129,13 @@ class _Lines:
         copied = None
         while await self._way_in_changed.wait():
             self._way_in_changed.clear()
-            if self._view.room and (wanted := share.most_wanted(self._view.room)) != copied:
+            if self._view.room and (wanted := links.most_wanted(self._view.room)) != copied:
                 copied = wanted
-                if await share.copy(wanted):
+                if await links.copy(wanted):
                     await self._console.write(one_line(f"* Copied to the clipboard: {wanted}"))
 
     async def _count_down(self) -> None:
-        while isinstance(self._console, PromptConsole):
+        while self._prompts:
             await asyncio.sleep(TICK_SECONDS)
             if self._view.room and self._view.room.seconds_left is not None:
                 self._console.refresh()

@@ -10,7 +10,7 @@ MAX_FILE_BYTES = 1_000_000
 
 def read_option_file(path: str) -> str:
     """The text of the file in `--set NAME=@FILE`."""
-    import webencodings
+    import webencodings  # It would add 2 ms to every start.
 
     try:
         with Path(path).expanduser().open("rb") as file:

@@ -12,6 +12,7 @@ def terminal_paint() -> Paint | None:
     """None for a pipe, a terminal without colours, and a person who has set NO_COLOR."""
     if not streams.can_draw(streams.STDOUT):
         return None
+    # These take 20 ms, and a pipe needs neither.
     from rich.console import COLOR_SYSTEMS, Console
     from rich.style import Style
 

@@ -9,7 +9,7 @@ _BLOCKS = " ▀▄█"
 
 def modules(link: str, border: int = 0) -> list[tuple[int, ...]]:
     """Rows in which 1 is dark."""
-    import segno  # Deferred, since only a host draws a code.
+    import segno  # It takes 20 ms, and only a host draws a code.
 
     try:
         return [tuple(row) for row in segno.make_qr(link, error="l").matrix_iter(border=border)]

@@ -7,7 +7,7 @@ from rich.cells import cell_len, set_cell_size
 
 from games.match import Points
 from peer.protocol import events
-from peer.ui import qr, share, wording
+from peer.ui import links, qr, wording
 from peer.ui.grid import Grid, cell_label, open_cells
 from peer.ui.paint import Paint
 from peer.ui.text import Piece, one_line, pieces, unstyled
@@ -60,8 +60,8 @@ class _Standing(NamedTuple):
         # A phone cannot use a shared port, and the directory's answer may yet change its link.
         scannable = room.state.game and (room.reach or not room.link)
         return cls(
-            share.browser_link(room) if scannable else None,
-            share.way_in(room) if room.hosting and not room.local else None,
+            links.browser_link(room) if scannable else None,
+            links.way_in(room) if room.hosting and not room.local else None,
             tuple(room.shares),
             _room_summary(room, room.state),
         )
@@ -147,7 +147,7 @@ def _room_summary(room: RoomView, state: events.Room) -> str | None:
 
 def _reach(event: events.Reach, room: RoomView) -> Iterator[str]:
     yield f"* {one_line(event.message)}"
-    if not event.directory and (by_address := share.by_address(room)) not in (None, share.way_in(room)):
+    if not event.directory and (by_address := links.by_address(room)) not in (None, links.way_in(room)):
         yield one_line(f"* If the code alone does not find you: {by_address}")
 
 
@@ -160,16 +160,16 @@ def shared_ports(room: RoomView) -> Iterator[str]:
 
 
 def for_friends(room: RoomView) -> str:
-    return one_line(f"* Send a friend: {share.way_in(room)}")
+    return one_line(f"* Send a friend: {links.way_in(room)}")
 
 
 def for_phones(room: RoomView, paint: Paint | None) -> Iterator[str]:
     """A QR code needs black on white, so there is none without colours."""
-    if not (link := share.browser_link(room)):
+    if not (link := links.browser_link(room)):
         return
     if paint:
         yield from ("  " + paint([Piece(row, "#000000", "#ffffff")]) for row in qr.half_blocks(link))
-    if paint or link != share.way_in(room):
+    if paint or link != links.way_in(room):
         # The code is said again, since the QR code may have pushed it off a small terminal.
         yield one_line(f"* A phone's browser joins room {room.code} at {link}")
 

@@ -160,6 +160,10 @@ def number(value: float) -> str:
     return str(value) if isinstance(value, int) else f"{value:.12g}"
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count} {one if count == 1 else many or one + 's'}"
+
+
 def ranking(points: Points) -> list[tuple[str, str]]:
     """Names and their points, the highest first."""
     ranked = sorted(points.items(), key=lambda entry: entry[1], reverse=True)
@@ -169,7 +173,7 @@ def ranking(points: Points) -> list[tuple[str, str]]:
 def wins(room: RoomView, name: str) -> str:
     """Empty for someone who has none."""
     count = room.state.wins.get(name, 0) if room.state else 0
-    return f"{count} win{'s' * (count != 1)}" if count else ""
+    return counted(count, "win") if count else ""
 
 
 def countdown(seconds: float) -> str:
@@ -217,7 +221,7 @@ def next_step(state: events.Room, you: str) -> str:
     if not state.game:
         return "Chat here, and play in the game itself."
     if (missing := state.min_players - len(state.players)) > 0:
-        return f"Waiting for {missing} more player{'s' * (missing > 1)}."
+        return f"Waiting for {counted(missing, 'more player')}."
     return "Ready to start." if state.host == you else f"Waiting for {one_line(state.host)} to start."
 
 

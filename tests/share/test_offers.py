@@ -18,7 +18,7 @@ from peer.session import sharing
 from peer.session.venue import Venue
 from peer.settings import Settings
 from peer.share import loopback
-from peer.ui.share import way_in
+from peer.ui.links import way_in
 from peer.ui.view import View
 from tests.support import free_port
 

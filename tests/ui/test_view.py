@@ -5,7 +5,7 @@ import pytest
 import segno
 
 from peer.protocol import commands, events
-from peer.ui import qr, share
+from peer.ui import links, qr
 from peer.ui.view import MAX_BOARDS, MAX_WAITS, View
 from tests.ui.scripted import grid, joined, room, your_turn
 
@@ -49,7 +49,7 @@ def test_moving_to_another_room_forgets_the_first():
     view = folded(
         events.Hosting("K7MQ-4XPD", "a link"), joined(), room(), events.Joined("X9PD", "Ada", "lan")
     )
-    assert share.way_in(view.room) == "peer join X9PD"
+    assert links.way_in(view.room) == "peer join X9PD"
 
 
 def test_notices_keep_the_lobby_current():
@@ -82,7 +82,7 @@ def test_a_host_cannot_pile_up_waits():
 )
 def test_a_friend_is_given_what_works_with_no_settings(link, address, way_in):
     view = folded(events.Hosting("K7MQ-4XPD", link), events.Reach(False, bool(link), False, [address], ""))
-    assert share.way_in(view.room) == way_in
+    assert links.way_in(view.room) == way_in
 
 
 HTTPS, HTTP, LAN = (
@@ -105,7 +105,7 @@ def test_a_phone_is_given_a_link_that_its_browser_can_come_by(link, lan_link, re
     view = folded(
         events.Hosting("K7MQ-4XPD", link, lan_link), events.Reach(False, True, relay, addresses, "")
     )
-    assert share.browser_link(view.room) == chosen
+    assert links.browser_link(view.room) == chosen
 
 
 def test_half_blocks_hold_the_whole_qr_code_and_fit_a_small_terminal():
@@ -142,4 +142,4 @@ async def test_a_clipboard_program_that_fails_has_copied_nothing(tmp_path, monke
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     for name, function in zip(("copy", "paste"), pyperclip.init_xclip_clipboard(), strict=True):
         monkeypatch.setattr(pyperclip, name, function)
-    assert await share.copy(LAN) == copied
+    assert await links.copy(LAN) == copied

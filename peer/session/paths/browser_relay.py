@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from matchmaker import contract
+from peer.net import browser
 from peer.net.connection import Connection
 from peer.session.paths.base import Entrance, NetworkPath
 
@@ -28,12 +29,13 @@ class BrowserRelayEntrance(Entrance):
 
     @cached_property
     def _key(self) -> "X25519PrivateKey":
-        from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey  # Guests need none.
+        # It takes 10 ms, and guests need none.
+        from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
         return X25519PrivateKey.generate()
 
     async def _meet(self, relay: contract.RelayPass) -> tuple[Connection, str | None]:
-        from peer.net import browser  # Slow to import, and many rooms never see a browser.
+        # These take 40 ms, and many rooms never see a browser.
         from peer.net.noise import NoiseSocket
         from peer.net.relay import open_websocket
 

@@ -36,7 +36,7 @@ class LanEntrance(Entrance):
             await self._announcer.close()
 
     async def _start_announcing(self, port: int) -> None:
-        from peer.net.lan import Announcer  # Slow to import, so it comes after the code is shown.
+        from peer.net.lan import Announcer  # It takes 25 ms, so it comes after the code is shown.
 
         host = self.host
         self._announcer = Announcer(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from matchmaker import contract
+from peer.net import browser
 from peer.net.addresses import Endpoint, path_to, subscriber
 from peer.net.connection import Connection
 from peer.net.lan_link import PageListing
@@ -38,7 +39,7 @@ class LanPageEntrance(Entrance):
             self._listening.close()
 
     async def _serve(self, listening: socket.socket) -> None:
-        from peer.page.server import PageServer, Site
+        from peer.page.server import PageServer, Site  # It takes 2 ms, which guests save.
 
         site = Site(
             index="/j/.*",
@@ -61,8 +62,6 @@ class LanPageEntrance(Entrance):
         self.host.listener.adopt(self._answer(websocket), subscriber(address))
 
     async def _answer(self, websocket: "PageSocket") -> tuple[Connection, str | None]:
-        from peer.net import browser
-
         return await browser.answer(Connection(browser.BrowserStream(websocket, "lan")), self.host.door)
 
 

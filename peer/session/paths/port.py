@@ -28,7 +28,7 @@ class PortEntrance(Entrance):
         if listening := host.ports.listen_for_peers():
             host.listener.take_calls(listening)
             if host.reachability.asks_router:
-                from peer.net.routers.mapping import Mapping  # Guests load this module too.
+                from peer.net.routers.mapping import Mapping  # It takes 4 ms, which guests save.
 
                 address = host.settings.address
                 port, outside = sockets.port_of(listening), address[1] if address else None

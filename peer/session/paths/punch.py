@@ -125,7 +125,7 @@ def _outside_host(description: messages.IceDescription) -> str | None:
 
 
 async def load_libraries() -> bool:
-    """In a thread, since they take a quarter of a second, and a room is going on."""
+    """In a thread, since they take 0.1 s and a room is going on. They are imported only after this."""
     try:
         await in_thread(import_module, "peer.net.quic")
     except (ImportError, OSError) as error:

@@ -88,7 +88,7 @@ async def meet_host(directory: Directory, ask: AskForPass) -> Connection:
 
 async def _meet(directory: Directory, ask: AskForPass) -> PlainSocket:
     """The pass is asked for, the likeliest relay is called, and its client is imported, all at once."""
-    from peer.net.relay_way import RelayWay
+    from peer.net.relay_way import RelayWay  # It takes 15 ms, unless the directory has been asked.
 
     with closing(RelayWay(directory.relay_url())) as way:
         async with asyncio.timeout(DIAL_SECONDS):

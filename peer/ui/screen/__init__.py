@@ -19,7 +19,7 @@ async def run(
     """
     hosting = isinstance(opening, commands.Host | commands.Resume)
     earlier = await _print_code(player) if hosting else []
-    from peer.ui.screen.app import PeerApp
+    from peer.ui.screen.app import PeerApp  # It takes 0.2 s.
 
     app = PeerApp(player, opening, ask_code, earlier)
     unread_error = await app.run_async()

@@ -197,12 +197,11 @@ class PeerApp(App[str]):
             case events.Invitation() | events.Status(kind="relay_quota"), _:
                 self.bell()
             # A bell for a secret question would give its player away to those who sit nearby.
-            case events.Ask(secret=False), RoomView(local=False) as room if (
-                room.code,
-                event.id,
-            ) != self._rung_for:
-                self._rung_for = room.code, event.id  # A refused answer brings the same question again.
-                self.bell()
+            case events.Ask(secret=False), RoomView(local=False, code=code):
+                # A refused answer brings the same question again.
+                if self._rung_for != (code, event.id):
+                    self._rung_for = code, event.id
+                    self.bell()
 
     def _announce(self, event: events.Event, lines: list[wording.Line]) -> None:
         """Tell the open dialogs, and raise a toast for what must not be missed."""

@@ -1,6 +1,6 @@
 """A button that puts a text on the clipboard, and says whether that worked."""
 
-from peer.ui import share
+from peer.ui import links
 from peer.ui.screen.widgets import Action
 
 
@@ -14,7 +14,7 @@ class CopyButton(Action):
         self.run_worker(self._copy(by_request))
 
     async def _copy(self, by_request: bool) -> None:
-        if await share.copy(self.text):
+        if await links.copy(self.text):
             self.rename("✓ Copied")
         elif by_request:
             self.app.copy_to_clipboard(self.text)

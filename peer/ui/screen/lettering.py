@@ -71,8 +71,8 @@ class Headline(Widget):
                 if len((lines := large(self.text, doubled))[0]) <= width:
                     return lines
             halves = [large(half, doubled=False) for half in self.text.split("-") if half]
-            if (lines := ["  ".join(parts) for parts in zip(*halves, strict=True)]) and len(
-                lines[0]
-            ) <= width:
-                return lines  # A gap is narrower than a hyphen.
+            # A gap is narrower than a hyphen.
+            lines = ["  ".join(parts) for parts in zip(*halves, strict=True)]
+            if lines and len(lines[0]) <= width:
+                return lines
         return [self.text]

@@ -124,7 +124,8 @@ class LobbyPage(Vertical):
     def _room_menu(self, code: str) -> None:
         if room := self._view.lobby.rooms.get(code):
             handlers = {"Join": commands.Join(code), "Watch": commands.Join(code, watch=True)}
-            note = f"{room.host} hosts {room.game}, with {room.players} of {room.seats} seats taken."
+            taken = f"{room.players} of {room.seats} seats taken"
+            note = f"{room.host} hosts {room.title or room.game}, with {taken}."
             self.app.push_screen(Menu(f"Room {code}", handlers, note))
 
     def _user_menu(self, name: str) -> None:
@@ -135,4 +136,5 @@ class LobbyPage(Vertical):
 def _room_row(room: events.OpenRoom) -> Content:
     seats = plain(f"{room.players}/{room.seats} ", "$text-success" if room.phase == "waiting" else "$muted")
     notes = " playing" * (room.phase != "waiting") + " LAN" * room.lan
-    return Content.assemble(seats, plain(room.game), " ", person(room.host), plain(notes, "$muted"))
+    game = plain(room.title or room.game)
+    return Content.assemble(seats, game, " ", person(room.host), plain(notes, "$muted"))

@@ -91,10 +91,8 @@ class MatchPane(Vertical, can_focus=True):
         self.boards.put(room.boards, room.ask)
         self.boards.display = bool(room.boards) and not self._has_traceback
         self.story.draw()
-        gridded, crowded = (
-            bool(self.boards.grid),
-            2 * self.boards.virtual_size.height > self.app.size.height - 2,
-        )
+        gridded = bool(self.boards.grid)
+        crowded = 2 * self.boards.virtual_size.height > self.app.size.height - 2
         self.question.draw(room.ask, beside_grid=gridded, compact=gridded or crowded)
         self._standings.put(_standings(room))
         set_visible(self, after=bool(room.result), again=room.hosting, back=not room.local)
@@ -143,9 +141,8 @@ class MatchPane(Vertical, can_focus=True):
         So a grid keeps its scale, unless a question comes that is taller than all before it.
         """
         banner = 4 if self.screen.has_class("tall") else 1
-        below = (
-            max(USUAL_QUESTION_ROWS, self._tallest_question) + 2
-        )  # A row each for the caption and a message.
+        # The caption and a message get a row each.
+        below = max(USUAL_QUESTION_ROWS, self._tallest_question) + 2
         return Size(self.size.width, self.size.height - banner - below)
 
     def _fit_boards(self) -> None:
@@ -156,11 +153,8 @@ class MatchPane(Vertical, can_focus=True):
         width, height = self.boards.virtual_size
         scrollbar = width > self.size.width
         taken = self._banner.virtual_region_with_margin.height + bottom
-        free = (
-            self.size.height
-            - taken
-            - clamp(self.story.virtual_size.height, 1, 1 if self.boards.grid else MIN_STORY_ROWS)
-        )
+        story = clamp(self.story.virtual_size.height, 1, 1 if self.boards.grid else MIN_STORY_ROWS)
+        free = self.size.height - taken - story
         self.boards.styles.height = max(min(height + scrollbar, free), 1)
         if self.boards_overflow != (overflow := self.boards.display and (scrollbar or height > free)):
             self.boards_overflow = overflow

@@ -5,7 +5,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.geometry import Size
 
-from peer.ui import qr, share
+from peer.ui import links, qr
 from peer.ui.screen.widgets import Label
 from peer.ui.view import RoomView
 
@@ -25,7 +25,7 @@ class QrPanel(Vertical):
 
     def draw(self, room: RoomView, space: Size) -> int:
         """Gives the width that it takes: none if there is no link, or if a whole code does not fit."""
-        link = share.browser_link(room)
+        link = links.browser_link(room)
         rows = qr.half_blocks(link) if link else ()
         if not rows or len(rows) > space.height or len(rows[0]) > space.width:
             return 0

@@ -20,14 +20,8 @@ class SharedPorts(VerticalGroup):
         if self.note:
             yield _label(plain(self.note))
         for address, port in self.rows:
-            yield HorizontalGroup(
-                _label(
-                    Content.assemble(
-                        plain(address, "bold $accent"), "\n", plain(f"for the host's {port}", "$muted")
-                    )
-                ),
-                CopyButton(address),
-            )
+            lines = plain(address, "bold $accent"), plain(f"for the host's {port}", "$muted")
+            yield HorizontalGroup(_label(Content("\n").join(lines)), CopyButton(address))
 
     def draw(self, room: RoomView) -> None:
         self.display = bool(room.shares)

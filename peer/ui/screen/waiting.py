@@ -7,7 +7,7 @@ from textual.containers import HorizontalGroup, VerticalScroll
 from textual.content import Content
 
 from peer.protocol import commands
-from peer.ui import share, wording
+from peer.ui import links, wording
 from peer.ui.screen.copy_button import CopyButton
 from peer.ui.screen.dialogs import Dialog, InviteList
 from peer.ui.screen.games import ChangeList
@@ -58,7 +58,7 @@ class WaitingPane(VerticalScroll, can_focus=False):
 
     def draw(self, room: RoomView, *, name_members: bool, wants_seat: bool) -> None:
         """`name_members` is for when the list of them is out of sight."""
-        way_in = share.way_in(room)
+        way_in = links.way_in(room)
         self._copy.text = way_in
         self._shared_ports.draw(room)
         self._code.put(room.code)
@@ -99,7 +99,7 @@ class WaitingPane(VerticalScroll, can_focus=False):
 def _reach_lines(room: RoomView) -> list[str]:
     if room.reach is None:
         return []
-    by_address = share.by_address(room)
-    if room.reach.directory or room.lan_link or by_address in (None, share.way_in(room)):
+    by_address = links.by_address(room)
+    if room.reach.directory or room.lan_link or by_address in (None, links.way_in(room)):
         return [room.reach.message]
     return [room.reach.message, "If the code alone does not find you:", str(by_address)]

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from peer.protocol import commands, events
 from peer.protocol.state import HISTORY_LINES
-from peer.ui import qr, share
+from peer.ui import links, qr
 from peer.ui.view import View
 
 Line = events.Chat | events.Say
@@ -37,7 +37,7 @@ class Recap:
                 self._lines.append(event)
             case events.Status(kind="pass_keyboard"):
                 self._keep_lines(lambda line: not line.private)
-        link = share.browser_link(room) if room else None
+        link = links.browser_link(room) if room else None
         if link == (self._qr and self._qr.link):
             return [event]
         self._qr = Qr(link, ["".join(map(str, row)) for row in qr.modules(link)]) if link else None

@@ -2,6 +2,8 @@
 
 from ipaddress import ip_address
 
+import pyperclip
+
 from peer.threads import in_thread
 from peer.ui.view import RoomView
 
@@ -52,8 +54,6 @@ def _port_is_open(room: RoomView) -> bool:
 
 async def copy(text: str) -> bool:
     """False where there is no clipboard, or it did not take the text."""
-    import pyperclip  # It would add 1 ms to every start.
-
     try:
         await in_thread(pyperclip.copy, text)
         # pyperclip ignores its programs' exit status, so reading back is the only proof.
