@@ -2,6 +2,7 @@
 
 # Commands import what they need themselves, because `serve` must patch the standard library first.
 
+import gc
 import logging
 import secrets
 from collections.abc import Iterator
@@ -37,6 +38,7 @@ def main() -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, envvar="PORT", show_default=True)
 def serve(host: str, port: int) -> None:
     """Run the directory. Its database is created or migrated first."""
+    gc.disable()  # Starting makes many objects and no garbage.
     from gevent import monkey
 
     monkey.patch_all()
@@ -49,6 +51,8 @@ def serve(host: str, port: int) -> None:
         config = Config.from_environment(standalone=True)
         listener = server.listen(host, port)
         application = app.build(config)
+    gc.freeze()  # Keeps the collector off all that was imported, which the worker shares with its parent.
+    gc.enable()
     first, *others = server.urls(listener)
     click.echo(f"The directory is at {first}" + "".join(f" and {url}" for url in others))
     click.echo(f"Players use it after: peer config directory {first}")

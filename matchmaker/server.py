@@ -1,6 +1,5 @@
 """Runs one instance: a single gevent process, under gunicorn where there is one."""
 
-import gc
 import ipaddress
 import logging
 import re
@@ -53,7 +52,6 @@ def urls(listener: socket.socket) -> list[str]:
 
 
 def run(app: Flask, listener: socket.socket) -> None:
-    gc.freeze()  # Keeps the collector off all that was imported, which the worker shares with its parent.
     gevent.setswitchinterval(TURN_SECONDS)
     if sys.platform == "win32":
         run_under_gevent(app, listener)

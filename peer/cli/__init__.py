@@ -1,5 +1,6 @@
 """The `peer` command."""
 
+import atexit
 import gc
 import sys
 from contextlib import suppress
@@ -54,6 +55,7 @@ def peer() -> None:
 
 def main() -> None:
     streams.prepare()
+    atexit.register(gc.freeze)  # Python would otherwise search all that was imported for garbage as it exits.
     arguments = sys.argv[1:]
     if not arguments or (arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version")):
         arguments.insert(0, "lobby")
