@@ -1,6 +1,7 @@
 """Keeps every test on loopback, under a cap on memory, and out of the developer's own profile."""
 
 import asyncio
+import gc
 import os
 import sys
 from pathlib import Path
@@ -34,6 +35,18 @@ if sys.platform == "linux":
 def pytest_sessionstart():
     """Before the workers start, so that no test's patience is spent on it."""
     asyncio.run(sandbox.build(Path(os.environ["PEER_CACHE"])))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Every worker imports every test. The collector would search all of that, again and again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.set_threshold(10_000)
+        gc.enable()
 
 
 @pytest.fixture(autouse=True)

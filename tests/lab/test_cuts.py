@@ -125,8 +125,8 @@ def test_on_a_slow_and_lossy_link_a_fresh_link_works_and_a_match_keeps_its_host(
     host = lab.peer("b1", "host", GAMES / "counting.py", "--directory", DIRECTORY)
     guest = lab.peer("h2", "join", host.expect("hosting")["link"])
     assert guest.expect("joined")["path"] == "relay"
+    assert host.expect("connections")["members"]["h2"]["round_trip_ms"] >= 600
     host.send("start")
     host.expect("ask")
     assert [play_round([host, guest]) for _ in range(3)] == ["total 2", "total 4", "total 6"]
-    host.expect("connections", lambda event: (event["members"]["h2"]["round_trip_ms"] or 0) >= 500)
     assert len(guest.all("joined")) == 1 and {room["host"] for room in guest.all("room")} == {"b1"}
