@@ -31,7 +31,7 @@ class Credential(Struct, frozen=True):
     """None for the room's code, whose secret is then the password."""
     password: str
     first_lines: bytes = b""
-    """For every host that knows the password. They go with the guest's proof, which saves a round trip."""
+    """For every host that knows the password. They may go with the proof, which saves a round trip."""
 
     def __repr__(self) -> str:
         return f"Credential(seat={self.seat!r})"
@@ -80,7 +80,7 @@ Message = TypeVar("Message", bound=Struct)
 
 
 async def prepare() -> None:
-    """Import the cryptography, which takes 35 ms, while a call is on its way or before one comes."""
+    """Import the cryptography, which takes 25 ms, while a call is on its way or before one comes."""
     await in_thread(import_module, "peer.net.pake")
 
 
@@ -90,13 +90,16 @@ async def greet(connection: Connection, credential: Credential) -> None:
 
     exchange = Exchange("guest", credential.password, credential.seat, connection.fingerprint)
     send(connection, Hello(PROTOCOL, exchange.share, credential.seat))
+    lines = credential.first_lines
+    # Importing the cipher takes 13 ms, which is more than the round trip that it would save on a LAN.
+    worth_sealing = 0 < len(lines) <= MAX_SEALED_BYTES and connection.path != "lan"
+    sealing = await in_thread(import_module, "peer.net.sealing") if worth_sealing else None
     challenge = await _reply(connection, Challenge)
     with _refusing_nonsense():
         key = exchange.finish(challenge.share)
     # The host's first ping and long line may come in one packet with its proof.
     connection.trust(MAX_HOST_LINE)
-    lines = credential.first_lines
-    sealed = key.seal(lines) if challenge.unseals and 0 < len(lines) <= MAX_SEALED_BYTES else None
+    sealed = sealing.seal(key, lines) if sealing and challenge.unseals else None
     send(connection, Proof(key.proof("guest"), sealed))
     if not key.is_proof((await _reply(connection, Proof)).proof, "host"):
         raise Failure("false_host", "Someone answered for that room without knowing its code.")
@@ -111,6 +114,7 @@ async def answer(connection: Connection, door: Door, turn: asyncio.Lock) -> str 
     The arithmetic takes milliseconds, so guests take it in `turn`, and the room runs between them.
     """
     from peer.net.pake import Exchange  # See `prepare`.
+    from peer.net.sealing import unseal
 
     try:
         check_protocol(line := await connection.receive())
@@ -130,7 +134,7 @@ async def answer(connection: Connection, door: Door, turn: asyncio.Lock) -> str 
             door.wrong_password(hello.seat)
             raise wrong_password_failure(hello.seat)
         with _refusing_nonsense():
-            first_lines = key.unseal(proof.sealed) if proof.sealed else b""
+            first_lines = unseal(key, proof.sealed) if proof.sealed else b""
     except Failure as failure:
         send(connection, Rejection(failure.code, failure.message))
         raise

@@ -3,14 +3,9 @@
 import hmac
 from typing import Literal
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from spake2 import SPAKE2_A, SPAKE2_B
 
 Side = Literal["guest", "host"]
-
-NONCE = bytes(12)
-"""A key is new with each handshake, and seals one message."""
 
 
 class SharedKey:
@@ -20,22 +15,12 @@ class SharedKey:
         self._key = key
 
     def proof(self, side: Side) -> bytes:
-        return self._derive(side)
+        return self.derive(side)
 
     def is_proof(self, proof: bytes, side: Side) -> bool:
         return hmac.compare_digest(proof, self.proof(side))
 
-    def seal(self, message: bytes) -> bytes:
-        return ChaCha20Poly1305(self._derive("sealed")).encrypt(NONCE, message, None)
-
-    def unseal(self, sealed: bytes) -> bytes:
-        """Raises `ValueError`."""
-        try:
-            return ChaCha20Poly1305(self._derive("sealed")).decrypt(NONCE, sealed, None)
-        except InvalidTag:
-            raise ValueError("not sealed with this key") from None
-
-    def _derive(self, purpose: str) -> bytes:
+    def derive(self, purpose: str) -> bytes:
         return hmac.digest(self._key, purpose.encode(), "sha256")
 
 

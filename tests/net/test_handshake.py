@@ -6,6 +6,7 @@ import json
 import random
 import socket
 import ssl
+from contextlib import closing
 
 import pytest
 from spake2 import SPAKE2_A
@@ -19,6 +20,7 @@ from peer.net.lines import MAX_HANDSHAKE_LINE
 from peer.net.listener import MAX_HANDSHAKES, Listener
 from peer.net.pake import Exchange
 from peer.net.race import MAX_CERTIFICATES, MAX_DIALS, Race, dial
+from peer.net.sealing import unseal
 from peer.net.sockets import accept, bind
 from peer.net.tls import secure_as_host
 from tests.net.doors import HELLO, SECRET, SHARE, Door, End, call, call_without_handshake, failure_of
@@ -99,17 +101,26 @@ async def test_guesses_made_side_by_side_cannot_outrun_the_lock(listener, door):
     await call(listener, "token", "seat-1")
 
 
-@pytest.mark.parametrize("size", [20, MAX_SEALED_BYTES, MAX_SEALED_BYTES + 1])
-async def test_first_lines_come_with_the_proof_if_they_fit_and_otherwise_after_it(listener, door, size):
+@pytest.mark.parametrize(
+    ("path", "size", "sealed"),
+    [
+        ("relay", 20, True),
+        ("direct", MAX_SEALED_BYTES, True),
+        ("direct", MAX_SEALED_BYTES + 1, False),
+        ("lan", 20, False),
+    ],
+)
+async def test_first_lines_from_afar_come_with_the_proof_if_they_fit(listener, door, path, size, sealed):
     said = b"x" * (size - 3)
     guest = await call_without_handshake(listener.endpoint)
+    guest.stream.path = path
     written, write = [], guest.stream.write
     guest.stream.write = lambda data: (written.append(data), write(data))
     await handshake.greet(guest, Credential(None, SECRET, said + b"\ny\n"))
     guest.send(b"z\n")
     host = await door.guest()
     assert [await host.next() for _ in range(3)] == [said, b"y", b"z"]
-    assert ("sealed" in json.loads(written[1])) == (size <= MAX_SEALED_BYTES)
+    assert ("sealed" in json.loads(written[1])) == sealed
 
 
 @pytest.mark.parametrize("unseals", [True, False])
@@ -124,15 +135,18 @@ async def test_a_false_host_cannot_read_the_first_lines(unseals):
         assert await End(connection).next() is None
         return key, sealed
 
+    async def greet_from_afar(listening):
+        with closing(await call_without_handshake(Endpoint(*listening.getsockname()))) as guest:
+            guest.stream.path = "direct"
+            await handshake.greet(guest, Credential(None, SECRET, b"my name\n"))
+
     with bind("127.0.0.1", 0) as listening:
-        credential = Credential(None, SECRET, b"my name\n")
-        attempt = dial([Endpoint(*listening.getsockname())], credential, fingerprint=None, interface=None)
-        failure, (key, sealed) = await asyncio.gather(failure_of(attempt), pose(listening))
+        failure, (key, sealed) = await asyncio.gather(failure_of(greet_from_afar(listening)), pose(listening))
     assert failure.code == "false_host" and bool(sealed) == unseals
     if sealed:
         assert b"my name" not in sealed
         with pytest.raises(ValueError, match="not sealed"):
-            key.unseal(sealed)
+            unseal(key, sealed)
 
 
 @pytest.mark.parametrize(("protocol", "words"), [(2, "Ask the host to upgrade"), (0, "newer than yours")])
