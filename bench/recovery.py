@@ -58,7 +58,7 @@ def address() -> None:
                 guest.expect("status", kind="reconnecting")
             wait_for_one_room(members)
             play_round(members)
-            report(f"The address of a host in {homes[0]} changes, until all have played again", began)
+            report(f"The host's address changes, in {' '.join(homes)}, until all have played again", began)
 
 
 def outage() -> None:

@@ -18,7 +18,7 @@ from typing import Any
 from bench.rig import CACHE, RUN_SECONDS
 from games import sandbox
 from matchmaker.config import DEFAULT_RELAY_MEGABYTES
-from matchmaker.relay.quota import ADDRESS_SHARE
+from matchmaker.relay.quota import Budget
 from tests.directories import DirectoryProcess
 from tests.release import install_release
 
@@ -153,7 +153,7 @@ async def lesson() -> None:
         print(
             f"{PUPILS} guests play the quiz without a break, each answering after 1 to 15 s. At the rate of "
             f"{WATCHED_SECONDS} s, 45 minutes take {total:.1f} MB, "
-            f"of an address's {DEFAULT_RELAY_MEGABYTES // ADDRESS_SHARE}."
+            f"of an address's {Budget.for_rooms(DEFAULT_RELAY_MEGABYTES).address}."
         )
 
 
