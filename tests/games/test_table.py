@@ -207,6 +207,7 @@ async def test_what_was_said_before_a_crash_is_kept(arena):
     [
         ("say('Score:', 5)", "Give one text, and then who sees it"),
         ("say('ann', 'hello')", "Give one text, and then who sees it"),
+        ("print('hello')", "A table has ask, ask_all, ask_any, chat, "),
         ("score('ann', 1)", "The call is table.score(points)."),
         ("ask('ann', '?', timeout=5)", "The call is table.ask(player, prompt, choices, cells=..., check="),
     ],
