@@ -262,9 +262,11 @@ def test_after_any_outage_there_is_one_room_within_fifteen_seconds():
     run(outage, 0.35)
 
 
-@pytest.mark.parametrize("seed", [5408, 14213, 14543, 15869, 31213])
-def test_a_listing_is_never_left_with_hosts_who_have_all_gone(seed):
-    outage(seed)
+@pytest.mark.parametrize(
+    ("schedule", "seed"), [*((outage, seed) for seed in (5408, 14213, 14543, 15869, 31213)), (chaos, 23024)]
+)
+def test_a_listing_is_never_left_with_hosts_who_have_all_gone(schedule, seed):
+    schedule(seed)
 
 
 def test_after_any_schedule_there_is_one_host_and_one_history():

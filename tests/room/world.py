@@ -154,8 +154,6 @@ class World:
         """Whether the listing is the node's, or None if the directory cannot be asked."""
         if not self.online(node):
             return None
-        if self.record and self.record.expires_at <= self.now:
-            self.record = None
         announcement = Announcement(fingerprint="", heir=wanted.heir, provisional=wanted.provisional)
         try:
             self.record = listing.announce(self.record, key_hash(wanted.key), announcement, self.now)
@@ -229,6 +227,8 @@ class World:
                 wire.silent_since = self.now
             elif self.now - wire.silent_since >= SILENCE_SECONDS:
                 self._time_out(wire)
+        if self.record and self.record.expires_at <= self.now:
+            self.record = None
         self._part()
         for node in self.nodes:
             if node.alive and self.awake(node):
