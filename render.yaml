@@ -18,9 +18,13 @@ services:
       # Rooms, the lobby and the relay stay on this instance's disk, so that database can sleep.
       - key: MATCHMAKER_LIVE_DATA
         value: local
-      # With the default of 40, a fully used relay would leave next to nothing of the month's 5 GB.
+      # These three share out the month's 5 GB, and leave a part for polls and pages.
+      - key: MATCHMAKER_RELAY_DAILY_MB
+        value: 78
+      - key: MATCHMAKER_HOSTING_DAILY_MB
+        value: 54
       - key: MATCHMAKER_SHARE_DAILY_MB
-        value: 24
+        value: 12
       # What the pages tell newcomers to install: an archive of this repository, such as
       # https://github.com/OWNER/REPO/archive/HEAD.zip.
       - key: MATCHMAKER_INSTALL_URL

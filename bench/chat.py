@@ -17,7 +17,7 @@ import ssl
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
@@ -31,12 +31,15 @@ TEXT = "~" + "x" * 199
 MEMBERS = 2, 8, 32
 ROUNDS, TURNS, PACED, BURSTS, BURST = 3, 30, 50, 4, 50
 COLYSEUS = Path(__file__).with_name("colyseus")
-UNLIMITED = (
-    "import peer.room.pace as r, peer.cli; r.COMMANDS_PER_SECOND = 10**9; r.BURST = 10**9; peer.cli.main()"
-)
+UNLIMITED = """
+from unittest.mock import patch
+import peer.cli
+with patch.multiple("peer.room.model", COMMANDS_PER_SECOND=10**9, BURST=10**9):
+    peer.cli.main()
+"""
 
 
-class Turn(NamedTuple):
+class Timings(NamedTuple):
     latency_ms: float
     paced_cpu_us: float
     burst_cpu_us: float
@@ -56,8 +59,8 @@ class Audience:
     def add_pipe(self, descriptor: int) -> None:
         self._selector.register(descriptor, selectors.EVENT_READ, partial(os.read, descriptor, 65536))
 
-    def shoot(self, count: int) -> float:
-        """Send so many messages, and time their arrival at every member."""
+    def send_and_time(self, count: int) -> float:
+        """Send this many messages, and time their arrival at every member."""
         owed = count * len(self._selector.get_map())
         began = time.perf_counter()
         for _ in range(count):
@@ -68,20 +71,20 @@ class Audience:
         return time.perf_counter() - began
 
     def warm_up(self) -> None:
-        """Long enough for Node to compile its hot code."""
+        """Run for long enough for Node to compile its hot code."""
         for count in [BURST] * 100 + [1] * 2000:
-            self.shoot(count)
+            self.send_and_time(count)
 
-    def take_turn(self) -> Turn:
+    def take_turn(self) -> Timings:
         start, latencies = cpu_seconds(self.pid), []
         for _ in range(PACED):
-            latencies.append(self.shoot(1))
+            latencies.append(self.send_and_time(1))
             time.sleep(0.001)
         paced = cpu_seconds(self.pid)
         for _ in range(BURSTS):
-            self.shoot(BURST)
+            self.send_and_time(BURST)
         bursts = cpu_seconds(self.pid) - paced
-        return Turn(median(latencies) * 1e3, (paced - start) / PACED * 1e6, bursts / BURSTS / BURST * 1e6)
+        return Timings(median(latencies) * 1e3, (paced - start) / PACED * 1e6, bursts / BURSTS / BURST * 1e6)
 
     def _read(self, sock: ssl.SSLSocket) -> bytes:
         try:
@@ -94,11 +97,11 @@ class Audience:
 
 
 @contextmanager
-def peerlobby(bench: Rig, members: int, python: Sequence[str] = (sys.executable,)) -> Iterator[Audience]:
+def peerlobby(bench: Rig, members: int) -> Iterator[Audience]:
     def pong(data: bytes) -> bytes:
         return b"".join(b'{"pong":%s}\n' % number for number in re.findall(rb'\{"ping":(\d+)', data))
 
-    host = bench.peer("host", "host", COUNTING, program=[*python, "-c", UNLIMITED])
+    host = bench.peer("host", "host", COUNTING, program=[sys.executable, "-c", UNLIMITED])
     code = host.until("hosting")["code"]
     [address] = host.until("reach")["addresses"]
     audience = Audience(host.process.pid, json.dumps({"action": "chat", "text": TEXT}).encode() + b"\n", pong)
@@ -145,10 +148,10 @@ def colyseus(bench: Rig, members: int) -> Iterator[Audience]:
         yield audience
 
 
-Server = Callable[[], AbstractContextManager[Audience]]
+StartServer = Callable[[], AbstractContextManager[Audience]]
 
 
-def compare(members: int, ours: Server, theirs: Server) -> None:
+def compare(members: int, ours: StartServer, theirs: StartServer) -> None:
     """Print a table's rows. A shared machine's speed drifts, so both servers stay up and take short turns."""
     our_turns, their_turns = [], []
     for _ in range(ROUNDS):

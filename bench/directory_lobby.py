@@ -17,17 +17,17 @@ from typing import Any
 import msgspec
 
 from matchmaker import schema
-from matchmaker.config import Config
+from matchmaker.config import DirectoryConfig
 from matchmaker.contract import API, MAX_WAIT_SECONDS, key_hash
-from matchmaker.stores import Stores
+from matchmaker.database import Stores
 from tests.directories import DirectoryProcess
 
 MESSAGES = 3
 LOBBY_QUERY = "&state=idle&peer=0123456789ab"
 
 
-class Client:
-    """One kept-alive connection that sends a peer's headers, and costs the machine far less than a peer."""
+class PollingClient:
+    """Keeps one connection alive, sends a peer's headers, and costs the machine far less than a peer."""
 
     def __init__(self, port: int, number: int) -> None:
         self.port = port
@@ -73,7 +73,7 @@ def seed(directory: DirectoryProcess, users: int) -> None:
     names, now = [f"user{number}" for number in range(users)], time.time()
     account = {"password_hash": "-", "banned": False, "seen_at": now}
     sessions = [{"token_hash": key_hash(token(number)), "account": name} for number, name in enumerate(names)]
-    database = Stores(Config(instance=directory.instance)).live
+    database = Stores(DirectoryConfig(instance=directory.instance)).live
     with database.write() as connection:
         connection.execute(
             schema.accounts.insert(), [account | {"key": name, "name": name} for name in names]
@@ -84,16 +84,16 @@ def seed(directory: DirectoryProcess, users: int) -> None:
 
 async def measure(directory: DirectoryProcess, users: int) -> str:
     arrivals: list[float] = []
-    clients = [Client(directory.port, number) for number in range(users)]
-    hosts = [Client(directory.port, number) for number in range(users // 10)]
-    sender = Client(directory.port, 0)
+    clients = [PollingClient(directory.port, number) for number in range(users)]
+    hosts = [PollingClient(directory.port, number) for number in range(users // 10)]
+    sender = PollingClient(directory.port, 0)
 
     def hear(event: dict[str, Any]) -> None:
         if event["event"] == "chat":
             arrivals.append(time.monotonic())
 
     async def say(message_id: str) -> float:
-        """How long the message takes to reach the last user."""
+        """Return how long the message takes to reach the last user."""
         arrivals.clear()
         sent = time.monotonic()
         await sender.call("POST", "/lobby/chat", {"id": message_id, "text": "x" * 100})
@@ -113,7 +113,7 @@ async def measure(directory: DirectoryProcess, users: int) -> str:
             }
             await host.call("PUT", f"/rooms/{number:04}", {"fingerprint": "f" * 64, "summary": summary})
             following.append(group.create_task(host.follow(f"/rooms/{number:04}/feed", hear)))
-        # Spread over one wait, as real arrivals are.
+        # They are spread over one wait, as real arrivals are.
         began = time.monotonic()
         for number, client in enumerate(clients):
             await asyncio.sleep(began + MAX_WAIT_SECONDS * number / users - time.monotonic())

@@ -19,10 +19,10 @@ from pathlib import Path
 import msgspec
 from flask import Flask, Response
 
-from matchmaker import listing, schema
-from matchmaker.config import Config
+from matchmaker import listing, schema, server
+from matchmaker.config import DirectoryConfig
 from matchmaker.contract import Announcement, Endpoint
-from matchmaker.stores import Stores
+from matchmaker.database import Stores
 from tests.directories import DirectoryProcess
 
 ALPHABET = "0123456789BCDFGHJKMNPQRSTVWXYZ"
@@ -37,16 +37,14 @@ function request() return requests[math.random(#requests)] end
 """
 
 
-class Bare(DirectoryProcess):
+class BareFlask(DirectoryProcess):
     def command(self) -> list[str]:
         return [sys.executable, "-m", "bench.directory_lookup", "--serve-bare"]
 
 
 def serve_bare() -> None:
-    from matchmaker import server
-
     app = Flask("bare")
-    database = sqlite3.connect(Config.from_environment().sqlite_file, check_same_thread=False)
+    database = sqlite3.connect(DirectoryConfig.from_environment().sqlite_file, check_same_thread=False)
 
     @app.get("/api/v1/rooms/<locator>")
     def look_up(locator: str) -> Response:
@@ -67,7 +65,7 @@ def seed(directory: DirectoryProcess, count: int) -> None:
     record = listing.announce(None, "a" * 64, announcement, time.time() + 3600)
     row = {"record": msgspec.json.encode(record), "network": "", "expires_at": record.expires_at}
     row |= {"public": False, "joinable": False, "opened_at": 0}
-    database = Stores(Config(instance=directory.instance, standalone=True)).live
+    database = Stores(DirectoryConfig(instance=directory.instance, standalone=True)).live
     with database.write() as connection:
         connection.execute(schema.rooms.insert(), [row | {"locator": locator} for locator in locators])
     database.close()
@@ -76,7 +74,7 @@ def seed(directory: DirectoryProcess, count: int) -> None:
 
 
 def measure(directory: DirectoryProcess, seconds: int) -> tuple[float, float]:
-    """Requests a second, and the server's CPU time for each in microseconds."""
+    """Return the requests a second, and the server's CPU time for each in microseconds."""
     command = ["wrk", "-t1", "-c16", f"-d{seconds}", "-s", str(directory.folder / "wrk.lua"), directory.url]
     before = directory.cpu_seconds()
     report = subprocess.check_output(command, text=True)
@@ -88,7 +86,7 @@ def measure(directory: DirectoryProcess, seconds: int) -> tuple[float, float]:
 
 def main(seconds: int, rounds: int) -> None:
     cases = {
-        "bare Flask, 100,000 rooms": (Bare, 100_000),
+        "bare Flask, 100,000 rooms": (BareFlask, 100_000),
         "directory, 100,000 rooms": (DirectoryProcess, 100_000),
         "directory, 1,000 rooms": (DirectoryProcess, 1000),
     }
@@ -98,7 +96,7 @@ def main(seconds: int, rounds: int) -> None:
             servers.append(kind(Path(folder, str(number))))
             seed(servers[-1], count)
             stack.enter_context(servers[-1])
-        # In turn, so that whatever else the machine is doing falls on all alike.
+        # They take turns, so that whatever else the machine is doing falls on all alike.
         samples = [[measure(server, seconds) for server in servers] for _ in range(rounds)]
     rates = []
     for name, results in zip(cases, zip(*samples, strict=True), strict=True):

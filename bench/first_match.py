@@ -1,4 +1,4 @@
-"""The wait for a machine's first match, for its second, and for a busy game, beside version 1.0.
+"""The wait for a machine's first match, for its second, and for a busy game.
 
 python -m bench.first_match [ROUNDS]
 """
@@ -13,8 +13,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from games import sandbox
-from tests.release import install_release
+from games.sandbox.process import ProcessRuntime
 
 ROOT = Path(__file__).parents[1]
 BUSY = """
@@ -30,11 +29,11 @@ def play(table):
 """
 
 
-def play(source: Path, folder: Path) -> tuple[float, float, float]:
-    """Seconds to the first question, seconds from its answer to the next, and the largest process in MB."""
+def play(folder: Path) -> tuple[float, float, float]:
+    """Return the seconds to the first question and from its answer to the next, and the peak in MB."""
     game = folder / "busy.py"
     game.write_text(BUSY)
-    settings = {"PYTHONPATH": str(source), "PEER_HOME": str(folder), "PEER_CACHE": str(folder / "cache")}
+    settings = {"PYTHONPATH": str(ROOT), "PEER_HOME": str(folder), "PEER_CACHE": str(folder / "cache")}
     environment = os.environ | settings | {"PEER_INTERFACE": "127.0.0.1", "PYTHONDONTWRITEBYTECODE": ""}
     command = [sys.executable, "-P", "-m", "peer", "play", str(game), "--json"]
     moments = [time.perf_counter()]
@@ -53,26 +52,23 @@ def play(source: Path, folder: Path) -> tuple[float, float, float]:
     return asked - began, asked_again - asked, usage.ru_maxrss / 1e3
 
 
-def measure(source: Path) -> tuple[float, ...]:
+def measure() -> tuple[float, ...]:
     with TemporaryDirectory() as folder:
-        first, _, megabytes = play(source, Path(folder))
-        second, busy, _ = play(source, Path(folder))
+        first, _, megabytes = play(Path(folder))
+        second, busy, _ = play(Path(folder))
     return first, megabytes, second, busy
 
 
 def main(rounds: int) -> None:
-    old = Path(install_release()["PYTHONPATH"])
-    subprocess.run([sys.executable, "-m", "compileall", "-q", old], check=True)
     with TemporaryDirectory() as cache:
         # An edited checkout then has its component, as a wheel does.
-        asyncio.run(sandbox.build(Path(cache)))
-    pairs = [(measure(old), measure(ROOT)) for _ in range(rounds)]
+        asyncio.run(ProcessRuntime(Path(cache)).build())
+    samples = [measure() for _ in range(rounds)]
 
-    print(f"{f'median of {rounds}':32}{'1.0':>8}{'now':>8}{'ratio':>8}")
+    print(f"The median of {rounds}:")
     rows = "first match, s", "its largest process, MB", "second match, s", "a busy answer, s"
-    for column, row in enumerate(rows):
-        before, now = (median(pair[side][column] for pair in pairs) for side in (0, 1))
-        print(f"{row:32}{before:8.2f}{now:8.2f}{now / before:8.2f}")
+    for row, figures in zip(rows, zip(*samples, strict=True), strict=True):
+        print(f"{row:32}{median(figures):8.2f}")
 
 
 if __name__ == "__main__":

@@ -8,12 +8,11 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
-from bench.rig import COUNTING, PEER, Rig, rig
+from bench.rig import COUNTING, Rig, rig
 from tests.directories import DirectoryProcess
 from tests.support import free_port, wait_until
 
@@ -22,7 +21,7 @@ BIN = Path(sys.executable).parent
 
 
 def wormhole(port: int, number: int) -> float:
-    """Until the text is printed, which is sooner than the process ends."""
+    """Time a receiver until it prints the text, which is sooner than the process ends."""
     command = [str(BIN / "wormhole"), "--relay-url", f"ws://127.0.0.1:{port}/v1"]
     code = f"{number + 1}-bench-mark"
     with subprocess.Popen(
@@ -39,14 +38,12 @@ def wormhole(port: int, number: int) -> float:
             return time.perf_counter() - began
 
 
-def host_and_join(
-    bench: Rig, *options: str, program: Sequence[str] = PEER
-) -> tuple[float, float, float, float]:
-    host = bench.peer("ann", "host", COUNTING, *options, program=program)
+def host_and_join(bench: Rig, *options: str) -> tuple[float, float, float, float]:
+    host = bench.peer("ann", "host", COUNTING, *options)
     code = host.until("hosting")["code"]
     shown = time.perf_counter() - host.began
     time.sleep(1)
-    guest = bench.peer("bob", "join", code, *options, program=program)
+    guest = bench.peer("bob", "join", code, *options)
     guest.until("joined")
     seated = time.perf_counter() - guest.began
     time.sleep(0.3)

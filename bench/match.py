@@ -7,12 +7,12 @@ import time
 from itertools import cycle, islice, pairwise
 from statistics import median
 
-from bench.rig import Peer, cpu_seconds, footprint, rig
+from bench.rig import TimedPeer, cpu_seconds, footprint, rig
 
 ANSWERS, WINDOW, MATCHES, IDLE_SECONDS = 2100, 150, 1000, 20
 
 
-def timed(sender: Peer, receiver: Peer, action: str, event: str, **keys: object) -> float:
+def timed(sender: TimedPeer, receiver: TimedPeer, action: str, event: str, **keys: object) -> float:
     time.sleep(0.003)  # Let the last message finish reaching the others.
     began = time.perf_counter()
     sender.send(action, **keys)
@@ -20,7 +20,7 @@ def timed(sender: Peer, receiver: Peer, action: str, event: str, **keys: object)
     return (time.perf_counter() - began) * 1e3
 
 
-def answers(members: list[Peer]) -> None:
+def answers(members: list[TimedPeer]) -> None:
     """Each turn, the player chats to the next one and then answers, so both cross the same pipes."""
     host = members[0]
     host.send("start")
@@ -46,7 +46,7 @@ def answers(members: list[Peer]) -> None:
     print(f"the host with its sandbox: {footprint(host.process.pid)}, {idle:.2%} of a core when idle")
 
 
-def matches(members: list[Peer]) -> None:
+def matches(members: list[TimedPeer]) -> None:
     host, guest = members
     for number in range(1, MATCHES + 1):
         host.send("start")

@@ -5,6 +5,8 @@ python -m bench.page [size] [seat] [class] [--pages N] [--rounds N]. Needs root,
 
 import argparse
 import asyncio
+import base64
+import io
 import os
 import time
 from collections.abc import Iterator
@@ -14,9 +16,10 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser
+from python_calamine import CalamineWorkbook
 
 from bench.rig import CACHE, cpu_seconds
-from games import sandbox
+from games.sandbox.process import ProcessRuntime
 from tests.browser.phone import Phone
 from tests.lab.lab import Lab
 from tests.peers import Peer
@@ -24,6 +27,7 @@ from tests.web.https import HttpsFront, browser_in
 
 ROUND_TRIP_MS = 100
 QUESTIONS = 10
+QUIZ = "\n".join(f"Which is good?,good {number}.,bad {number}." for number in range(1, QUESTIONS + 1))
 SEATED = """new MutationObserver(() => {
   const name = document.querySelector(".door label input");
   if (name && !window.loaded) {
@@ -34,20 +38,22 @@ SEATED = """new MutationObserver(() => {
   }
   if (document.querySelector(".lobby")) window.seated ??= performance.now();
 }).observe(document, { childList: true, subtree: true });"""
-# A pupil taps the first choice the moment that it is drawn.
+# A pupil taps the moment that a question is drawn: the right answer to the first KNOWN, and then a wrong one.
 PUPIL = """window.drawn = [];
 new MutationObserver(() => {
-  const choice = document.querySelector(".asking button.choice");
-  if (choice && choice !== window.tapped) {
+  const wanted = `${drawn.length < KNOWN ? "good" : "bad"} ${drawn.length + 1}.`;
+  const choices = [...document.querySelectorAll("[aria-label=Question] button.choice:enabled")];
+  const choice = choices.find((each) => each.textContent.includes(wanted));
+  if (choice) {
     drawn.push(Date.now());
-    (window.tapped = choice).click();
+    choice.click();
   }
-}).observe(document, { childList: true, subtree: true });"""
+}).observe(document, { childList: true, subtree: true, characterData: true, attributes: true });"""
 
 
 @contextmanager
 def room(*arguments: str, round_trip_ms: int = 0) -> Iterator[tuple[Peer, str, Browser]]:
-    """A host behind NAT, its link at an HTTPS directory, and a browser in a home that has only the web."""
+    """Yield a host behind NAT, its link at an HTTPS directory, and a browser that has only the web."""
     with TemporaryDirectory() as folder, Lab(Path(folder), "b1", "h1") as lab:
         lab.directory()
         https = HttpsFront(lab)
@@ -92,14 +98,14 @@ def seat(rounds: int) -> None:
 
 
 def quiz(pages: int) -> None:
-    questions = "\n".join(f"What is {number} doubled?,{2 * number},0,1" for number in range(1, QUESTIONS + 1))
-    options = "--set", f"questions={questions}", "--set", "pause=0", "--set", "seconds=60"
-    with room("quiz", "--watch", "--no-heir", *options) as (host, link, browser), ExitStack() as stack:
+    known = {f"pupil {number}": number % (QUESTIONS + 1) for number in range(pages)}
+    options = "--set", f"questions={QUIZ}", "--set", "pause=0", "--set", "seconds=60"
+    with room("quiz", "--watch", *options) as (host, link, browser), ExitStack() as stack:
         pupils = []
-        for number in range(pages):
+        for name, count in known.items():
             pupils.append(pupil := stack.enter_context(Phone(browser)))
-            pupil.page.add_init_script(PUPIL)
-            pupil.join(link, f"pupil {number}")
+            pupil.page.add_init_script(PUPIL.replace("KNOWN", str(count)))
+            pupil.join(link, name)
             print(f"{len(pupils)} of {pages} are seated", end="\r", flush=True)
         began, cpu = time.perf_counter(), cpu_seconds(host.process.pid)
         host.send("start")
@@ -108,13 +114,29 @@ def quiz(pages: int) -> None:
         for pupil in pupils:
             pupil.button("Back to the room").wait_for()
         by_question = list(zip(*(pupil.page.evaluate("drawn") for pupil in pupils), strict=True))
+        host.send("get_marks")
+        check_marks(base64.b64decode(host.expect("marks")["data"]), known)
     if (over["reason"], len(over["scores"]), len(by_question)) != ("finished", pages, QUESTIONS):
         raise SystemExit(f"Not every page answered every question: {over}")
     spread = median(max(times) - min(times) for times in by_question)
     print(
         f"{pages} pages by the relay answered {QUESTIONS} questions in {took:.1f} s, for {cpu:.1f} s of the "
-        f"host's CPU. A question reached the last page {spread:.0f} ms after the first (median)."
+        f"host's CPU. A question reached the last page {spread:.0f} ms after the first (median). "
+        "Every mark is what that pupil earned."
     )
+
+
+def check_marks(workbook: bytes, known: dict[str, int]) -> None:
+    book = CalamineWorkbook.from_filelike(io.BytesIO(workbook))
+    marks, answers = (
+        book.get_sheet_by_name(name, load_merged_cells=False).to_python()[1:] for name in ("Marks", "Answers")
+    )
+    for name, count in known.items():
+        totals = [row[-2:] for row in marks if row[3] == name]
+        given = [row[3] for row in answers if row[1] == name]
+        tapped = [f"{'good' if index < count else 'bad'} {index + 1}." for index in range(QUESTIONS)]
+        if (totals, given) != ([[count, QUESTIONS]], tapped):
+            raise SystemExit(f"The marks of {name} are wrong: {totals}, {given}")
 
 
 def main() -> None:
@@ -124,7 +146,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=9)
     arguments = parser.parse_args()
     parts = {"size": size, "seat": lambda: seat(arguments.rounds), "class": lambda: quiz(arguments.pages)}
-    asyncio.run(sandbox.build(Path(os.environ.setdefault("PEER_CACHE", str(CACHE)))))
+    asyncio.run(ProcessRuntime(Path(os.environ.setdefault("PEER_CACHE", str(CACHE)))).build())
     for part in arguments.parts:
         parts[part]()
 

@@ -1,6 +1,6 @@
 """Times `peer join` for each pair of homes in the lab, and then some mishaps. Needs root.
 
-Run from the repository's root: python -m bench.pairs [pairs] [beside_release] [mishaps]
+Run from the repository's root: python -m bench.pairs [pairs] [mishaps]
 """
 
 import os
@@ -9,20 +9,17 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from statistics import median
 from tempfile import TemporaryDirectory
 
 from tests.lab.lab import DIRECTORY, KINDS, Lab
 from tests.peers import GAMES, Peer
-from tests.release import install_release
 
-ROUNDS = 7
 MOVE_SECONDS = 4
-"""How long a relayed guest is given to move."""
+"""A relayed guest is given this long to move to a direct path."""
 
 
 def join(lab: Lab, host: Peer, home: str) -> str:
-    """The path that it ends on, and the seconds until it is seated and, if it moves, until it has moved."""
+    """Return a guest's last path, with the seconds until it is seated and until any move is done."""
     began = time.monotonic()
     guest = lab.peer(home, "join", host.link)
     path = guest.expect("joined")["path"]
@@ -46,28 +43,6 @@ def pairs() -> None:
             print(f"| {name} |", " | ".join(join(lab, host, f"{guest}2") for guest in KINDS), "|", flush=True)
             host.finish()
         print("\nHousemates:", join(lab, lab.host("f1"), "f1-2"), "\n")
-
-
-def beside_release() -> None:
-    """Both peers are today's, and then both are the release's, in turns."""
-    versions = {"Now": None, "1.0": install_release()}
-    print("| Seconds until seated | Now | 1.0 |\n|---|---|---|")
-    with new_lab("a1", "a2", "b1", "b2") as lab:
-        for way, home, away in [("relay", "b1", "b2"), ("dial", "a1", "b2"), ("call back", "b1", "a2")]:
-            hosts = {name: lab.host(home, name=f"{way} {name}", env=env) for name, env in versions.items()}
-            samples: dict[str, list[float]] = {name: [] for name in versions}
-            for name, env in [*versions.items()] * ROUNDS:
-                began = time.monotonic()
-                guest = lab.peer(away, "join", hosts[name].link, name=f"guest {name}", env=env)
-                guest.expect("joined")
-                samples[name].append(time.monotonic() - began)
-                guest.finish()
-            print(
-                f"| {way} |", " | ".join(f"{median(each):.2f}" for each in samples.values()), "|", flush=True
-            )
-            for host in hosts.values():
-                host.finish()
-    print()
 
 
 def mishaps() -> None:
@@ -104,13 +79,13 @@ def report(what: str, began: float) -> None:
 @contextmanager
 def new_lab(*homes: str, **directory_env: str) -> Iterator[Lab]:
     with TemporaryDirectory() as folder, Lab(folder, *homes) as lab:
-        lab.command(homes[0], "games", "check", "tictactoe")  # So that no host builds its sandbox as we time.
+        lab.command(homes[0], "games", "check", "tictactoe")  # This builds the sandbox before any timing.
         lab.directory(stun=True, **directory_env)
         yield lab
 
 
 if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    parts = {part.__name__: part for part in (pairs, beside_release, mishaps)}
+    parts = {part.__name__: part for part in (pairs, mishaps)}
     for name in sys.argv[1:] or parts:
         parts[name]()

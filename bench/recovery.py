@@ -12,7 +12,7 @@ from tests.lab.lab import Lab, play_round, wait_for_one_room
 from tests.peers import Peer
 
 NEW_PATHS = {"direct": ("b1", "a2", "c3"), "relay": ("a1", "b2", "c3"), "punched": ("b1", "b2", "b3")}
-"""A host, its heir and one more, by the path between the last two."""
+"""These are the homes of a host, its heir and one more, by the path between the last two."""
 LONG_MATCH_STEPS = 3000
 OUTAGE_SECONDS = 3, 15, 40
 LOSSY_SECONDS = 300
@@ -34,7 +34,7 @@ def lose_host(lab: Lab, members: list[Peer], what: str, *, killed: bool) -> None
 
 def crash() -> None:
     for path, homes in NEW_PATHS.items():
-        for steps in (3, LONG_MATCH_STEPS):
+        for steps in (100, LONG_MATCH_STEPS):
             with new_lab(*homes) as lab:
                 members = lab.match(*homes)
                 for _ in range(steps // len(members) - 1):

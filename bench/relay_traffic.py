@@ -1,6 +1,6 @@
 """What a large room costs at the relay, in the bytes that its quota counts.
 
-python -m bench.relay_traffic [burst | old-burst | lesson | idle]...
+python -m bench.relay_traffic [burst | lesson | idle]...
 """
 
 import asyncio
@@ -16,11 +16,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from bench.rig import CACHE, RUN_SECONDS
-from games import sandbox
+from games.sandbox.process import ProcessRuntime
 from matchmaker.config import DEFAULT_RELAY_MEGABYTES
 from matchmaker.relay.quota import Budget
 from tests.directories import DirectoryProcess
-from tests.release import install_release
 
 PUPILS, QUESTIONS, IDLE_GUESTS = 30, 100, 63
 LESSON_SECONDS, WATCHED_SECONDS = 45 * 60, 90
@@ -34,7 +33,7 @@ def play(table):
         table.say(f"{{list(answers.values()).count('red')}} of you were right.")
 """
 
-Event = dict[str, Any]
+JsonEvent = dict[str, Any]
 
 
 class Meter:
@@ -51,14 +50,16 @@ class Meter:
     async def _copy(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         relayed = False
         while chunk := await reader.read(65536):
-            self.count += len(chunk) * relayed
+            if relayed:
+                self.count += len(chunk)
             relayed = relayed or chunk.startswith(b"GET /api/v1/relay")
             await asyncio.sleep(random.random() * self.jitter)
             writer.write(chunk)
+            await writer.drain()
         writer.close()
 
 
-class Peer:
+class AsyncPeer:
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         assert process.stdin and process.stdout
         self._input, self._output = process.stdin, process.stdout
@@ -66,9 +67,9 @@ class Peer:
     def send(self, action: str, **keys: object) -> None:
         self._input.write(json.dumps({"action": action, **keys}).encode() + b"\n")
 
-    async def until(self, kind: str, on_ask: Callable[[Event], object] = lambda ask: None) -> Event:
+    async def until(self, kind: str, on_ask: Callable[[JsonEvent], object] = lambda ask: None) -> JsonEvent:
         async for line in self._output:
-            event: Event = json.loads(line)
+            event: JsonEvent = json.loads(line)
             if event["event"] == kind:
                 return event
             if event["event"] == "ask":
@@ -78,7 +79,7 @@ class Peer:
         raise SystemExit(f"A peer ended before `{kind}`.")
 
     async def answer_all(self, seconds: Callable[[], float]) -> None:
-        def answer(ask: Event) -> None:
+        def answer(ask: JsonEvent) -> None:
             choice = random.choice(ask["choices"])
             asyncio.get_running_loop().call_later(seconds(), lambda: self.send("answer", value=choice))
 
@@ -87,9 +88,9 @@ class Peer:
 
 @asynccontextmanager
 async def classroom(
-    size: int, game: str, *options: str, old: bool = False
-) -> AsyncIterator[tuple[Meter, Peer, list[Peer]]]:
-    """A host who watches, and guests who all come by the relay from one address."""
+    size: int, game: str, *options: str
+) -> AsyncIterator[tuple[Meter, AsyncPeer, list[AsyncPeer]]]:
+    """Yield a host who watches, and guests who all come by the relay from one address."""
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory()))
         (folder / "burst.py").write_text(BURST_GAME)
@@ -99,41 +100,40 @@ async def classroom(
         stack.callback(server.close)
         url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
 
-        async def start(name: str, *arguments: str, extra: dict[str, str]) -> Peer:
+        async def start(name: str, *arguments: str) -> AsyncPeer:
             own = {"PEER_INTERFACE": "127.0.0.1", "PEER_HOME": str(folder / name), "PEER_CACHE": str(CACHE)}
             process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-m", "peer", *arguments, "--name", name),
                 *("--directory", url, "--relay-only", "--json"),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
-                env=os.environ | own | {"PYTHONDONTWRITEBYTECODE": ""} | extra,
+                env=os.environ | own | {"PYTHONDONTWRITEBYTECODE": ""},
                 cwd=folder,
             )
             stack.push_async_callback(process.wait)
             stack.callback(process.kill)
-            return Peer(process)
+            return AsyncPeer(process)
 
-        host = await start("teacher", "host", game, "--watch", *options, extra={})
+        host = await start("teacher", "host", game, "--watch", *options)
         code = (await host.until("hosting"))["code"]
         await host.until("reach")
-        guests, release = [], install_release() if old else {}
+        guests = []
         for number in range(size):
-            watch = ["--watch"] * (number >= 32)
-            guests.append(await start(f"pupil {number}", "join", code, *watch, extra=release))
+            watch = ["--watch"] if number >= 32 else []
+            guests.append(await start(f"pupil {number}", "join", code, *watch))
             await guests[-1].until("joined")
         yield meter, host, guests
 
 
-async def burst(old: bool = False) -> None:
-    async with classroom(PUPILS, "burst.py", old=old) as (meter, host, guests):
+async def burst() -> None:
+    async with classroom(PUPILS, "burst.py") as (meter, host, guests):
         host.send("start")
         await asyncio.gather(host.until("over"), *(guest.answer_all(lambda: 0) for guest in guests))
-        kind = "version 1.0 guests" if old else "guests"
-        print(f"{PUPILS} {kind} join, and answer {QUESTIONS} questions at once: {meter.count / 1e6:.1f} MB")
+        print(f"{PUPILS} guests join, and answer {QUESTIONS} questions at once: {meter.count / 1e6:.1f} MB")
 
 
 async def bytes_a_second(meter: Meter, members: list[Any]) -> float:
-    """While the members' coroutines keep reading."""
+    """Measure the traffic while the members' coroutines keep reading."""
     reading = asyncio.gather(*members)
     await asyncio.sleep(5)
     before, began = meter.count, time.monotonic()
@@ -165,8 +165,8 @@ async def idle() -> None:
 
 
 async def main(names: list[str]) -> None:
-    await sandbox.build(CACHE)
-    parts = {"burst": burst, "old-burst": lambda: burst(old=True), "lesson": lesson, "idle": idle}
+    await ProcessRuntime(CACHE).build()
+    parts = {"burst": burst, "lesson": lesson, "idle": idle}
     for name in names or parts:
         async with asyncio.timeout(RUN_SECONDS):
             await parts[name]()

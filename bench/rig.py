@@ -14,7 +14,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from games import sandbox
+from games.sandbox.process import ProcessRuntime
 
 ROOT = Path(__file__).parents[1]
 PEER = (str(Path(sys.executable).with_name("peer")),)
@@ -23,7 +23,7 @@ CACHE = ROOT / ".pytest_cache" / "sandbox"
 RUN_SECONDS = 600
 
 
-class Peer:
+class TimedPeer:
     def __init__(self, command: Sequence[str], home: Path) -> None:
         environment = {name: value for name, value in os.environ.items() if not name.startswith("PEER_")}
         environment.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -63,12 +63,12 @@ class Rig:
     def __init__(self, folder: Path, stack: ExitStack) -> None:
         self.folder, self._stack = folder, stack
 
-    def peer(self, name: str, *arguments: str, program: Sequence[str] = PEER) -> Peer:
-        started = Peer([*program, *arguments, "--name", name, "--json"], self.folder / name)
+    def peer(self, name: str, *arguments: str, program: Sequence[str] = PEER) -> TimedPeer:
+        started = TimedPeer([*program, *arguments, "--name", name, "--json"], self.folder / name)
         self._stack.callback(started.kill)
         return started
 
-    def room(self, *names: str) -> list[Peer]:
+    def room(self, *names: str) -> list[TimedPeer]:
         members = [self.peer(names[0], "host", COUNTING)]
         code = members[0].until("hosting")["code"]
         for name in names[1:]:
@@ -81,7 +81,8 @@ class Rig:
 def rig() -> Iterator[Rig]:
     signal.signal(signal.SIGALRM, lambda *_: sys.exit("The benchmark is stuck."))
     signal.alarm(RUN_SECONDS)
-    asyncio.run(sandbox.build(CACHE))  # Or the first peers would build it while they are measured.
+    # Otherwise the first peers would build it while they are measured.
+    asyncio.run(ProcessRuntime(CACHE).build())
     with TemporaryDirectory() as folder, ExitStack() as stack:
         yield Rig(Path(folder), stack)
 
@@ -97,7 +98,7 @@ def family(pid: int) -> list[int]:
 
 
 def cpu_seconds(pid: int) -> float:
-    """Of every thread of the process and its children."""
+    """Add up the time of every thread of the process and its children."""
     stats = (path for each in family(pid) for path in Path(f"/proc/{each}/task").glob("*/schedstat"))
     return sum(int(path.read_text().split()[0]) for path in stats) / 1e9
 

@@ -21,7 +21,7 @@ ROUND_TRIPS_MS = 100, 300
 WORMHOLE_PYTHON = os.environ.get("WORMHOLE_PYTHON", sys.executable)
 MAILBOX, TRANSIT = 4000, 4001
 SETTLE_SECONDS = 2
-"""After each join, for a guest's leaving and the host's next poll of the directory."""
+"""This pause after each join lets the guest leave, and the host poll the directory again."""
 
 
 class Wormholes:
@@ -48,7 +48,7 @@ class Wormholes:
         return self._receive("file", b"Received file", "--accept-file", "--output-file", "received")
 
     def _receive(self, kind: str, sign: bytes, *options: str) -> float:
-        """Until it says so, which is sooner than the process ends."""
+        """Time a receiver until it prints `sign`, which is sooner than the process ends."""
         (self._lab.folder / "received").unlink(missing_ok=True)
         began = time.monotonic()
         receiver = self._wormhole("b2", "receive", *options, self._codes[kind].pop(), stdout=subprocess.PIPE)

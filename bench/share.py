@@ -89,7 +89,7 @@ def through_fowl(bench: Rig, stack: ExitStack, port: int) -> Forwarder:
 
 
 def bulk(port: int) -> float:
-    """MB/s, downloading."""
+    """Return the rate of a download, in MB/s."""
     with socket.create_connection(("127.0.0.1", port), 30) as sock:
         began, left = time.perf_counter(), BULK_MEBIBYTES << 20
         sock.sendall(probe.DOWNLOAD % BULK_MEBIBYTES)
@@ -100,7 +100,7 @@ def bulk(port: int) -> float:
 
 
 def stall(forwarder: Forwarder) -> list[int]:
-    """The two ends' memory: before a download that nobody reads, halfway, and at the end."""
+    """Return the two ends' memory before a download that nobody reads, halfway, and at the end."""
     sizes = [forwarder.megabytes]
     with socket.create_connection(("127.0.0.1", forwarder.port), 30) as sock:
         sock.sendall(probe.DOWNLOAD % STALL_MEBIBYTES)

@@ -17,12 +17,12 @@ from contextlib import suppress
 HERTZ = 60
 PING = struct.Struct("!cd91x")
 DOWNLOAD = b"D%03d"
-"""Asks for so many mebibytes."""
+"""This asks for a number of mebibytes."""
 LAST_ECHO_SECONDS = 0.5
 
 
 def serve(address: str, port: int) -> None:
-    """Echoes, but for a TCP caller who asks for a download."""
+    """Echo what arrives, unless a TCP caller asks for a download."""
     noise = random.Random(0).randbytes(1 << 20)
 
     def answer(sock: socket.socket) -> None:
@@ -59,7 +59,7 @@ def round_trips(protocol: str, address: str, port: int, seconds: float) -> list[
         began, beats = time.perf_counter(), int(seconds * HERTZ)
         for beat in range(1, beats + 1):
             sock.send(PING.pack(b"P", time.perf_counter()))
-            until = began + beat / HERTZ + LAST_ECHO_SECONDS * (beat == beats)
+            until = began + beat / HERTZ + (LAST_ECHO_SECONDS if beat == beats else 0)
             while select.select([sock], [], [], max(until - time.perf_counter(), 0))[0]:
                 _, sent_at = PING.unpack(sock.recv(PING.size, socket.MSG_WAITALL))
                 times.append((time.perf_counter() - sent_at) * 1000)

@@ -1,9 +1,9 @@
-"""Hide your fleet, then take turns to fire. Sink all five of the other's ships to win."""
+"""A board game. Hide your fleet, then take turns to fire. Sink all five of the other's ships to win."""
 
 import random
 from itertools import cycle
 
-from games import Table
+from games import Heading, Table, Text
 
 TITLE = "Battleship"
 PLAYERS = 2
@@ -14,15 +14,17 @@ Fleet = dict[Cell, str]
 SIZE = 8
 CELLS = [(row, column) for row in range(SIZE) for column in range(SIZE)]
 SHIPS = {"carrier": 5, "battleship": 4, "cruiser": 3, "submarine": 3, "destroyer": 2}
-HIT, MISS, SHIP = Table.style("X", "red", bold=True), Table.style("o", "cyan"), Table.style("#", "green")
+HIT = Table.style("X", "red", bold=True, piece="cross")
+MISS = Table.style("o", "cyan", piece="ring")
+SHIP = Table.style("#", "green", piece="block")
 
 
 def play(table: Table) -> str:
     first, second = table.players
     foe = {first: second, second: first}
     fleets = place_fleets(table)
+    # Each shot is listed under the player at whom it was fired.
     shots: dict[str, list[Cell]] = {first: [], second: []}
-    """Those that were fired at each player."""
     turns = cycle(table.players)
     while True:
         player = next(turns)
@@ -34,6 +36,7 @@ def play(table: Table) -> str:
 
 
 def place_fleets(table: Table) -> dict[str, Fleet]:
+    table.show([Heading("Battleship"), Text("The fleets are taking up their places.")])
     fleets, undecided = {}, table.players
     while undecided:
         for player in undecided:
@@ -79,7 +82,7 @@ def afloat(fleet: Fleet, shots: list[Cell]) -> set[str]:
 
 
 def aim(untried: list[Cell], wounds: list[Cell]) -> Cell:
-    """Beside a ship that was hit and is not yet sunk, if there is one."""
+    """Fire beside a ship that was hit and is not yet sunk, if there is one."""
     beside = [
         (r, c) for r, c in untried if any(abs(r - row) + abs(c - column) == 1 for row, column in wounds)
     ]

@@ -1,4 +1,7 @@
-"""Jump over your opponent's pieces until none can move. Jumps must be taken, and the far row makes a king."""
+"""The board game of draughts: jump over your opponent's pieces until none can move.
+
+Jumps must be taken, and the far row makes a king.
+"""
 
 import random
 
@@ -10,14 +13,15 @@ PLAYERS = 2
 Cell = tuple[int, int]
 # A piece is "r" or "w", and a capital when it is a king. Red starts at the bottom.
 Board = dict[Cell, str]
+Moves = dict[Cell, list[Cell]]
 
 FORWARD = {"r": [-1], "w": [1], "R": [-1, 1], "W": [-1, 1]}
 LAST_ROW = {"r": 0, "w": 7}
 COLORS = {"r": "red", "w": "white"}
-DARK, CHOSEN = "#3a3a3a", "#2e7d32"
+LIGHT, DARK = "#e8d9bd", "#a07c55"
 UNDO = "Undo"
 QUIET_TURNS = 60
-"""After so many without a jump, it is a draw."""
+"""After so many turns without a jump, it is a draw."""
 
 
 def play(table: Table) -> str | None:
@@ -33,65 +37,64 @@ def play(table: Table) -> str | None:
             return other
         if len(history) > QUIET_TURNS and len(history[-QUIET_TURNS]) == len(board):
             return None
-        buttons = [UNDO] if len(history) > 2 else []
-        start = pick(table, player, sides[player], "Which piece?", list(moves(board, sides[player])), buttons)
-        if start is None:
-            if (
-                table.ask(other, f"May {player} take back a move?", ["Yes", "No"], bot=lambda _: "Yes")
-                == "Yes"
-            ):
-                del history[-2:]
-        elif after := move(table, dict(board), sides, player, start):
+        if after := take_turn(table, dict(board), sides, player, may_undo=len(history) > 2):
             history.append(after)
+        elif table.ask(other, f"May {player} take back a move?", ["Yes", "No"], bot=lambda _: "Yes") == "Yes":
+            del history[-2:]
 
 
-def move(table: Table, board: Board, sides: dict[str, str], player: str, start: Cell) -> Board | None:
-    """The board after the piece has gone as far as it must, or None if the player puts it back."""
+def take_turn(table: Table, board: Board, sides: dict[str, str], player: str, may_undo: bool) -> Board | None:
+    """The board after a piece has gone as far as it must, or None if the player asks to undo."""
     side = sides[player]
-    ends = moves(board, side)[start]
-    while ends:
-        table.show(grid(board, side, start), to=player, caption=caption(sides), **labels(side))
-        end = pick(table, player, side, "Where to?", ends, [UNDO])
-        if end is None:
-            return None
+    move = pick(table, player, side, "Your move?", moves(board, side), [UNDO] if may_undo else [])
+    if move is None:
+        return None
+    while move:
+        start, end = move
         piece, is_jump = board.pop(start), abs(end[0] - start[0]) == 2
         board[end] = piece.upper() if end[0] == LAST_ROW[side] else piece
         if is_jump:
             del board[between(start, end)]
-        start, ends = end, jumps(board, end) if is_jump and board[end] == piece else []
+        if not is_jump or board[end] != piece or not jumps(board, end):
+            break
+        show(table, board, sides)
+        move = pick(table, player, side, "Jump again.", {end: jumps(board, end)}, [])
     return board
 
 
 def pick(
-    table: Table, player: str, side: str, prompt: str, cells: list[Cell], buttons: list[str]
-) -> Cell | None:
-    """One of `cells`, or None for a button."""
-    offered = [as_seen(cell, side) for cell in cells]
-    answer = table.ask(player, prompt, buttons, cells=offered, bot=lambda _: random.choice(offered))
-    return None if answer in buttons else as_seen(answer, side)
+    table: Table, player: str, side: str, prompt: str, allowed: Moves, buttons: list[str]
+) -> tuple[Cell, Cell] | None:
+    """One of the allowed moves, or None for a button."""
+    seen = {as_seen(start, side): [as_seen(end, side) for end in ends] for start, ends in allowed.items()}
+    pairs = [(start, end) for start, ends in seen.items() for end in ends]
+    answer = table.ask(player, prompt, buttons, moves=seen, bot=lambda _: random.choice(pairs))
+    return None if answer in buttons else (as_seen(answer[0], side), as_seen(answer[1], side))
 
 
 def pieces(board: Board, side: str) -> list[Cell]:
     return [cell for cell, piece in board.items() if piece.lower() == side]
 
 
-def moves(board: Board, side: str) -> dict[Cell, list[Cell]]:
+def moves(board: Board, side: str) -> Moves:
     """Where each piece that may move can go."""
     jumping = {cell: ends for cell in pieces(board, side) if (ends := jumps(board, cell))}
-    return jumping or {cell: ends for cell in pieces(board, side) if (ends := free(board, cell, 1))}
+    return jumping or {cell: ends for cell in pieces(board, side) if (ends := empty_squares(board, cell, 1))}
 
 
 def jumps(board: Board, start: Cell) -> list[Cell]:
     mine = board[start].lower()
-    return [end for end in free(board, start, 2) if board.get(between(start, end), mine).lower() != mine]
+    return [
+        end for end in empty_squares(board, start, 2) if board.get(between(start, end), mine).lower() != mine
+    ]
 
 
-def free(board: Board, start: Cell, distance: int) -> list[Cell]:
+def empty_squares(board: Board, start: Cell, distance: int) -> list[Cell]:
     row, column = start
     ends = [
-        (row + down * distance, column + side * distance)
+        (row + down * distance, column + across * distance)
         for down in FORWARD[board[start]]
-        for side in (-1, 1)
+        for across in (-1, 1)
     ]
     return [end for end in ends if end not in board and min(end) >= 0 and max(end) < 8]
 
@@ -106,7 +109,7 @@ def as_seen(cell: Cell, side: str) -> Cell:
 
 
 def labels(side: str) -> dict[str, str]:
-    """They turn with the board, so that a square has one name for both players."""
+    """The labels turn with the board, so that a square has one name for both players."""
     step = 1 if side == "r" else -1
     return {"rows": "87654321"[::step], "columns": "abcdefgh"[::step]}
 
@@ -116,11 +119,11 @@ def show(table: Table, board: Board, sides: dict[str, str]) -> None:
     table.show(grid(board, "w"), to=table.players[1], caption=caption(sides), **labels("w"))
 
 
-def grid(board: Board, side: str, chosen: Cell | None = None) -> list[list[str]]:
+def grid(board: Board, side: str) -> list[list[str]]:
     def square(cell: Cell) -> str:
-        piece = board.get(cell, " ")
-        background = CHOSEN if cell == chosen else DARK if sum(cell) % 2 else None
-        return Table.style(piece, COLORS.get(piece.lower()), background, bold=True)
+        piece, shade = board.get(cell, " "), DARK if sum(cell) % 2 else LIGHT
+        shape = "disc" if cell in board else None
+        return Table.style(piece, COLORS.get(piece.lower()), shade, bold=True, piece=shape)
 
     return [[square(as_seen((row, column), side)) for column in range(8)] for row in range(8)]
 

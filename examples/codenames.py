@@ -1,16 +1,17 @@
-"""Two teams race to find their words. Each has a spymaster, who knows them and gives one-word clues.
+"""A party game in which two teams race to find their words.
 
-Whoever picks the assassin loses at once.
+Each has a spymaster, who knows them and gives one-word clues. Whoever picks the assassin loses at once.
 """
 
 import random
 from itertools import cycle
 
-from games import Table
+from games import Heading, Table, Text
 
 TITLE = "Codenames"
 PLAYERS = 4, 12
 OPTIONS = {"seconds": 120}
+OPTION_RANGES = {"seconds": (0, 3600)}
 
 WORDS = """
     anchor apple arrow bank battery bell bridge button candle castle circus cloud comet crane crown desert
@@ -25,7 +26,7 @@ LOOKS = {
     "bystander": ("black", "yellow"),
     "assassin": ("black", "white"),
 }
-# So that the key can be read without its colours.
+# These let the key be read without its colours.
 MARKS = {"red": "R", "blue": "B", "bystander": "-", "assassin": "X"}
 CELLS = [(row, column) for row in range(5) for column in range(5)]
 
@@ -43,7 +44,7 @@ class Match:
     def turn(self, team: str) -> str | None:
         """Returns the team that has won, if one has."""
         table, (spymaster, *agents) = self.table, self.teams[team]
-        self.show(f"{self.named(team)} waits for a clue.")
+        self.show(f"{self.named(team)} waits for a clue")
         clue = table.ask(
             spymaster,
             "Your clue, as a word and a number?",
@@ -57,7 +58,7 @@ class Match:
         word, count = clue
         table.say(f"{spymaster}'s clue for {self.named(team)} is {table.style(word, bold=True)}, {count}.")
         for guess in range(count + 1):
-            self.show(f"{self.named(team)}'s clue: {word}, {count}.")
+            self.show(f"{self.named(team)}'s clue: {word}, {count}")
             stop = ["Stop"] if guess else []
             agent, cell = table.ask_any(
                 "Which word?", stop, cells=self.hidden, players=agents, seconds=self.seconds, default="Stop"
@@ -84,9 +85,10 @@ class Match:
         return word, int(count)
 
     def show(self, news: str) -> None:
-        caption = f"{news} Left: red {self.left('red')}, blue {self.left('blue')}."
-        self.table.show(self.grid(knows_all=False), caption=caption)
-        self.table.show(self.grid(knows_all=True), to=self.spymasters, caption=caption)
+        self.table.show(self.grid(knows_all=False))
+        self.table.show(self.grid(knows_all=True), to=self.spymasters)
+        left = Text(f"Left to find: red {self.left('red')}, blue {self.left('blue')}")
+        self.table.show([Heading(news), left], name="clue")
 
     def grid(self, knows_all: bool) -> list[list[str]]:
         return [[self.card((row, column), knows_all) for column in range(5)] for row in range(5)]
@@ -113,5 +115,7 @@ def play(table: Table) -> list[str]:
     turns = cycle(OTHER)
     while not (winner := match.turn(next(turns))):
         pass
-    table.show(match.grid(knows_all=True), caption=f"{match.named(winner)} wins.")
+    table.show(match.grid(knows_all=True))
+    table.show(Heading(f"{match.named(winner)} wins"), name="clue")
+    table.wait(seconds=8)
     return match.teams[winner]

@@ -1,17 +1,7 @@
-"""What a game is, and the sandbox that runs one. A game may import `Table` from here, for its annotations."""
+"""What a game is, and the sandbox that runs one. These names are all that a game may import from here."""
 
-from typing import TYPE_CHECKING
+from games.runner.drawings import Drawing
+from games.runner.parts import Bars, Card, Cards, Heading, Items, Rows, Text
+from games.runner.table import Table
 
-if TYPE_CHECKING:
-    from games.runner.table import Table
-
-__all__ = ["Table"]
-
-
-def __getattr__(name: str) -> object:
-    """A guest imports this package for a match's data alone, and so starts sooner without the table."""
-    if name != "Table":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from games.runner.table import Table
-
-    return Table
+__all__ = ["Bars", "Card", "Cards", "Drawing", "Heading", "Items", "Rows", "Table", "Text"]

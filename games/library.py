@@ -1,4 +1,4 @@
-"""The games on this machine: bundled, fetched from the catalogue, or received from a host.
+"""The games on this machine: bundled, fetched from the catalogue, added from a page, or received from a host.
 
 A stored file's name holds the hash of its content, so one that was altered is never taken for the original.
 """
@@ -9,11 +9,11 @@ import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
+from typing import Self
 
 from msgspec import Struct
 
 from games.manifest import read_file, read_source
-from games.names import CatalogueName, bare_name
 from games.script import MAX_SCRIPT_BYTES, GameError, Script
 
 MAX_RECEIVED = 100
@@ -21,6 +21,30 @@ MAX_RECEIVED = 100
 _BUNDLED = Path(__file__).with_name("bundled")
 _FORMAT = "v1"
 _STORED = re.compile(r"(.+)~([0-9a-f]{64})\.py")
+# The directory decides what a name may hold. This keeps out only what no file name could.
+_PART = r'(?!\.+(?:/|@|$))[^\x00-\x20/\\@:*?"<>|]{1,40}'
+_PUBLISHED = re.compile(rf"({_PART})/({_PART})(?:@([0-9]{{1,9}}))?")
+
+
+class CatalogueName(Struct, frozen=True):
+    """The name of a published game: `publisher/name`, or `publisher/name@version`."""
+
+    publisher: str
+    name: str
+    version: int | None = None
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        match = _PUBLISHED.fullmatch(text)
+        return cls(match[1], match[2], int(match[3]) if match[3] else None) if match else None
+
+    def __str__(self) -> str:
+        return f"{self.publisher}/{self.name}" + ("" if self.version is None else f"@{self.version}")
+
+
+def bare_name(name: str) -> str:
+    """A game's name without its publisher, version or hash."""
+    return re.split("[@~]", name.rpartition("/")[2])[0]
 
 
 class _Entry(Struct, frozen=True):
@@ -47,6 +71,7 @@ class _Entry(Struct, frozen=True):
 class Library:
     def __init__(self, folder: Path) -> None:
         self._published = folder / _FORMAT / "published"
+        self._added = folder / _FORMAT / "added"
         self._received = folder / _FORMAT / "received"
 
     def find(self, ref: str) -> Script:
@@ -71,7 +96,7 @@ class Library:
         return None if _file(ref) else CatalogueName.parse(ref)
 
     def scripts(self) -> list[Script]:
-        stored = (entry.load() for entry in self._published_entries() + self._received_entries())
+        stored = (entry.load() for entries in self._by_trust() for entry in entries)
         return [*map(read_file, _bundled().values()), *filter(None, stored)]
 
     def keep_published(self, name: CatalogueName, source: str) -> Script:
@@ -88,14 +113,26 @@ class Library:
             raise GameError(f"Cannot keep {name} in {self._published}: {error.strerror}.") from error
         return script
 
+    def add(self, script: Script) -> Script:
+        """Keep the user's own game as `name~hash`, in place of any earlier one of theirs with that name."""
+        stem = _safe_stem(script)
+        try:
+            path = _store(self._added, stem, script)
+            (self._received / path.name).unlink(missing_ok=True)
+            for other, other_stem, _ in _stored(self._added):
+                if other_stem.casefold() == stem.casefold() and not other.samefile(path):
+                    other.unlink(missing_ok=True)
+        except OSError as error:
+            raise GameError(f"Cannot keep {script.file} in {self._added}: {error.strerror}.") from error
+        return read_source(_hashed_name(stem, script.sha256), script.source)
+
     def keep_from_host(self, script: Script) -> None:
         """Keep a copy as `name~hash`, which no bundled or published game can be called."""
         if len(script.source.encode()) > MAX_SCRIPT_BYTES or self._has_trusted_copy(script):
             return
-        name = re.sub(r"[^\w-]", "_", bare_name(script.name))
         # The copy is a convenience: a full disk must not keep anyone out of a room.
         with suppress(OSError):
-            _store(self._received, name[:40] or "game", script)
+            _store(self._received, _safe_stem(script), script)
             for path in sorted(self._received.iterdir(), key=os.path.getmtime)[:-MAX_RECEIVED]:
                 path.unlink()
 
@@ -113,8 +150,8 @@ class Library:
         return [entry.name for entry in entries]
 
     def _called(self, ref: str) -> list[_Entry]:
-        """The versions of one game, the latest first. What a host sent never hides a published game."""
-        for entries in (self._published_entries(), self._received_entries()):
+        """The versions of one game, the latest first. What a host sent never hides another game."""
+        for entries in self._by_trust():
             found = [entry for entry in entries if entry.is_called(ref)]
             if len(games := sorted({entry.unversioned for entry in found})) > 1:
                 raise GameError(f"Several games are called {ref}. Say which: {', '.join(games)}.")
@@ -126,7 +163,11 @@ class Library:
         if path := _bundled().get(script.name):
             return read_file(path).source == script.source
         sha256 = script.sha256
-        return any(entry.sha256 == sha256 and entry.load() for entry in self._published_entries())
+        trusted = self._published_entries() + _hashed_entries(self._added)
+        return any(entry.sha256 == sha256 and entry.load() for entry in trusted)
+
+    def _by_trust(self) -> tuple[list[_Entry], ...]:
+        return self._published_entries(), _hashed_entries(self._added), _hashed_entries(self._received)
 
     def _published_entries(self) -> list[_Entry]:
         return [
@@ -135,8 +176,17 @@ class Library:
             if (name := CatalogueName.parse(stem.replace("@", "/", 1))) and name.version is not None
         ]
 
-    def _received_entries(self) -> list[_Entry]:
-        return [_Entry(f"{stem}~{sha[:8]}", path, sha) for path, stem, sha in _stored(self._received)]
+
+def _hashed_entries(folder: Path) -> list[_Entry]:
+    return [_Entry(_hashed_name(stem, sha256), path, sha256) for path, stem, sha256 in _stored(folder)]
+
+
+def _hashed_name(stem: str, sha256: str) -> str:
+    return f"{stem}~{sha256[:8]}"
+
+
+def _safe_stem(script: Script) -> str:
+    return re.sub(r"[^\w-]", "_", bare_name(script.name))[:40] or "game"
 
 
 def _bundled() -> dict[str, Path]:
@@ -158,5 +208,8 @@ def _stored(folder: Path) -> list[tuple[Path, str, str]]:
 def _store(folder: Path, stem: str, script: Script) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     partial = folder / f"{secrets.token_hex(8)}.partial"
-    partial.write_bytes(script.source.encode())
-    return partial.replace(folder / f"{stem}~{script.sha256}.py")
+    try:
+        partial.write_bytes(script.source.encode())
+        return partial.replace(folder / f"{stem}~{script.sha256}.py")
+    finally:
+        partial.unlink(missing_ok=True)

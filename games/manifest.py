@@ -2,12 +2,11 @@
 
 import ast
 from importlib.util import decode_source
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
-from games.script import MAX_PLAYERS, MAX_SCRIPT_BYTES, GameError, Script
-from games.syntax import assignments, literal, parse
+from games.script import MAX_PLAYERS, MAX_SCRIPT_BYTES, GameError, Script, assignments, literal, parse
 
 MAX_TITLE = 60
 MAX_DESCRIPTION = 500
@@ -17,15 +16,22 @@ def read_file(path: Path) -> Script:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_SCRIPT_BYTES + 1)
-        _check_size(path.name, content)
-        source = decode_source(content)
     except OSError as error:
         raise GameError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise GameError(f"Cannot read {path}: {error}.") from error
+    return read_bytes(path.name, content)
+
+
+def read_bytes(file_name: str, content: bytes) -> Script:
+    _check_size(file_name, content)
+    try:
+        source = decode_source(content)
     except (SyntaxError, ValueError, LookupError) as error:
         raise GameError(
-            f"{path.name} is not text that Python can read ({error}). Save it as UTF-8."
+            f"{file_name} is not text that Python can read ({error}). Save it as UTF-8."
         ) from error
-    return read_source(_sendable(path.stem), source)
+    return read_source(_valid_unicode(PurePath(file_name).stem), source)
 
 
 def read_source(name: str, source: str) -> Script:
@@ -45,10 +51,13 @@ def read_source(name: str, source: str) -> Script:
     if node := constants.get("PLAYERS"):
         fewest, most = _players(script, node)
         script = replace(script, min_players=fewest, max_players=most)
-    return replace(script, description=_sendable(ast.get_docstring(module) or "")[:MAX_DESCRIPTION])
+    if node := constants.get("DROP_IN"):
+        # Any other value is no error, because a script may use the name for something of its own.
+        script = replace(script, drop_in=literal(node) is True)
+    return replace(script, description=_valid_unicode(ast.get_docstring(module) or "")[:MAX_DESCRIPTION])
 
 
-def _sendable(text: str) -> str:
+def _valid_unicode(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
@@ -60,7 +69,7 @@ def _check_size(file: str, content: bytes) -> None:
 def _title(script: Script, node: ast.expr) -> str:
     match literal(node):
         case str(title) if title.strip() and len(title) <= MAX_TITLE:
-            return " ".join(_sendable(title).split())
+            return " ".join(_valid_unicode(title).split())
     raise GameError(
         f"{script.file}, line {node.lineno}: TITLE must be 1 to {MAX_TITLE} characters in plain quotes."
     )

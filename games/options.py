@@ -1,32 +1,60 @@
 """A game's `OPTIONS`: what a host may set, read without running the script."""
 
 import functools
-import inspect
 from collections.abc import Mapping
-from importlib import import_module
 
 import msgspec
 
 from games.match import Option
-from games.script import GameError, Script
-from games.syntax import assignments, literal, parse
+from games.quizzes import read_quiz
+from games.script import GameError, Script, assignments, literal, parse
 
 MAX_OPTIONS = 50
 MAX_NAME = 60
 MAX_OPTION_BYTES = 200_000
-"""Of all that a host sets, as JSON. It holds some two thousand questions of a quiz."""
+"""This limits all that a host sets, as JSON, and leaves room for a long quiz."""
 MAX_NUMBER = 10**15
 """A browser still counts exactly up to here."""
 
-_CHECK_THEIR_OPTIONS = ("quiz",)
-"""The bundled games that have a `check_option`."""
-_SWITCH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
+_BOOLEAN_WORDS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0"), False),
+}
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
 def declared(script: Script) -> dict[str, Option]:
     """Each option with its default. An `OPTIONS` of any other shape is the script's own, and gives none."""
     return dict(_declared(script))
+
+
+def questions_option(script: Script) -> str | None:
+    """The text option that `QUESTIONS_OPTION` names. Any other value is the script's own."""
+    name = _literal(script, "QUESTIONS_OPTION")
+    return name if isinstance(name, str) and isinstance(_declared(script).get(name), str) else None
+
+
+def for_game(script: Script, chosen: Mapping[str, Option]) -> dict[str, object]:
+    """What a game finds in `table.options`, where a text of questions has been read for it."""
+    values: dict[str, object] = {**_declared(script), **chosen}
+    if name := questions_option(script):
+        values[name] = read_quiz(str(values[name])).questions
+    return values
+
+
+def ranges(script: Script) -> dict[str, tuple[float, float]]:
+    """The lowest and highest value of each number in `OPTION_RANGES`. Any other entry is ignored."""
+    entries = _literal(script, "OPTION_RANGES")
+    if not isinstance(entries, dict):
+        return {}
+    numbers = {name for name, default in _declared(script).items() if type(default) in (int, float)}
+    found = {}
+    for name, bounds in entries.items():
+        match bounds:
+            case [int() | float() as low, int() | float() as high]:
+                if name in numbers and -MAX_NUMBER <= low <= high <= MAX_NUMBER:
+                    found[name] = low, high
+    return found
 
 
 def convert(script: Script, name: str, value: Option) -> Option:
@@ -44,24 +72,30 @@ def convert(script: Script, name: str, value: Option) -> Option:
         bounds = "Unicode text" if kind is str else f"between -{MAX_NUMBER:,} and {MAX_NUMBER:,}"
         raise GameError(f"{name} must be {bounds}.")
     _check_size(name, converted)
-    _check_with_game(script, name, converted)
+    _check_range(script, name, converted)
+    if name == questions_option(script):
+        read_quiz(str(converted))
     return converted
 
 
 def convert_all(script: Script, values: Mapping[str, Option]) -> dict[str, Option]:
-    """As `convert`, for everything that a host has set, which must also fit the limit together."""
+    """Convert everything that a host has set, which must also fit the limit together."""
     converted = {name: convert(script, name, value) for name, value in values.items()}
     _check_size("The options", list(converted.values()))
     return converted
 
 
 @functools.lru_cache(maxsize=8)
-def _declared(script: Script) -> Mapping[str, Option]:
+def _literal(script: Script, name: str) -> object:
     try:
-        node = assignments(parse(script)).get("OPTIONS")
+        node = assignments(parse(script)).get(name)
     except GameError:
-        return {}  # The sandbox, whose Python may be newer, is the one to judge the script.
-    options = literal(node) if node else None
+        return None  # The sandbox, whose Python may be newer, is the one to judge the script.
+    return literal(node) if node else None
+
+
+def _declared(script: Script) -> Mapping[str, Option]:
+    options = _literal(script, "OPTIONS")
     if not isinstance(options, dict) or len(options) > MAX_OPTIONS:
         return {}
     named = all(isinstance(name, str) and 0 < len(name) <= MAX_NAME for name in options)
@@ -76,21 +110,18 @@ def _is_option(value: object) -> bool:
 
 def _as_kind(kind: type[Option], value: Option) -> Option:
     if kind is bool:
-        return _SWITCH[str(value).strip().casefold()]
+        return _BOOLEAN_WORDS[str(value).strip().casefold()]
     if kind is int and isinstance(value, float) and value.is_integer():
         return int(value)
     return kind(str(value))
 
 
-def _check_with_game(script: Script, name: str, value: Option) -> None:
-    """Only our own module is run here, outside the sandbox, and it speaks only for its own source."""
-    if script.name in _CHECK_THEIR_OPTIONS:
-        game = import_module(f"games.bundled.{script.name}")
-        try:
-            if inspect.getsource(game) == script.source:
-                game.check_option(name, value)
-        except ValueError as error:
-            raise GameError(str(error)) from None
+def _check_range(script: Script, name: str, value: Option) -> None:
+    if isinstance(value, str) or not (bounds := ranges(script).get(name)):
+        return
+    low, high = bounds
+    if not low <= value <= high:
+        raise GameError(f"{name} must be from {low:,} to {high:,}, and not {value:,}.")
 
 
 def _check_size(what: str, value: object) -> None:

@@ -7,9 +7,9 @@ if TYPE_CHECKING:
 
 
 def create_app() -> "Flask":
-    """The directory as a WSGI application, configured from the environment, its database up to date."""
-    # Imported here because peers import `matchmaker.contract`, and must not pay for Flask.
+    """Make the WSGI application, configured from the environment, and bring its database up to date."""
+    # Peers import `matchmaker.contract`, even where there is no Flask, so these cannot stand at the top.
     from matchmaker.app import build
-    from matchmaker.config import Config
+    from matchmaker.config import DirectoryConfig
 
-    return build(Config.from_environment())
+    return build(DirectoryConfig.from_environment())

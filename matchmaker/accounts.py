@@ -1,21 +1,25 @@
-"""Accounts and their sessions."""
+"""Accounts, their passwords and their sessions."""
 
 import logging
 import secrets
 import time
-from collections.abc import Sequence
-from typing import NamedTuple
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple, TypeVar
 
+import argon2
+from gevent import monkey
+from gevent.threadpool import ThreadPool
 from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
 from sqlalchemy.exc import IntegrityError
 
-from matchmaker import catalogue, names, passwords, tallies
-from matchmaker.contract import MAX_NAME, Credentials, Session, key_hash
-from matchmaker.database import Database
+from matchmaker import catalogue, names, rates
+from matchmaker.contract import MAX_NAME, MIN_PASSWORD, Credentials, Session, key_hash
+from matchmaker.database import Database, Stores
 from matchmaker.errors import Refusal, too_often
-from matchmaker.names import Account
+from matchmaker.names import AccountName
 from matchmaker.schema import accounts, games, sessions
-from matchmaker.stores import Stores
 
 DAY = 24 * 3600
 SESSION_SECONDS = 90 * DAY
@@ -33,16 +37,21 @@ _SESSION = (
 )
 _HAS_PUBLISHED = exists().where(games.c.publisher == accounts.c.key)
 
+T = TypeVar("T")
 
-class Login(NamedTuple):
-    account: Account
+# The library's default takes more memory than a free tier has for a class that logs in at once.
+_hasher = argon2.PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
+
+
+class AccountSession(NamedTuple):
+    account: AccountName
     token_hash: str
 
 
 def register(database: Database, credentials: Credentials) -> Session:
     name = names.checked(credentials.name, MAX_NAME)
-    account = Account(names.fold(name), name)
-    password_hash = passwords.hash_new(credentials.password)
+    account = AccountName(names.fold(name), name)
+    password_hash = hash_password(credentials.password)
     row = {"key": account.key, "name": name, "password_hash": password_hash, "banned": False}
     try:
         with database.write_rows() as connection:
@@ -56,7 +65,7 @@ def register(database: Database, credentials: Credentials) -> Session:
 
 def log_in(stores: Stores, credentials: Credentials, network: str) -> Session:
     key = names.fold(credentials.name)
-    proven = prove(stores, key, credentials.password, network)
+    proven = verify_password(stores, key, credentials.password, network)
     with stores.lasting.write_rows() as connection:
         # The password may have been changed while the old one was being checked.
         same = select(accounts).where(accounts.c.key == key, accounts.c.password_hash == proven)
@@ -64,11 +73,11 @@ def log_in(stores: Stores, credentials: Credentials, network: str) -> Session:
             raise _wrong_password()
         if row.banned:
             raise Refusal("banned", "This account is banned from this directory.")
-        return _open_session(connection, Account(key, row.name))
+        return _open_session(connection, AccountName(key, row.name))
 
 
-def prove(stores: Stores, key: str, password: str, network: str) -> str:
-    """The stored hash, if the password is right.
+def verify_password(stores: Stores, key: str, password: str, network: str) -> str:
+    """Return the stored hash, if the password is right.
 
     Failures count against the name and the address together, so a stranger cannot lock anyone out. An attempt
     is counted before it is checked, so that many at once gain nothing.
@@ -77,18 +86,18 @@ def prove(stores: Stores, key: str, password: str, network: str) -> str:
     with stores.lasting.connect() as connection:
         stored: str | None = connection.scalar(select(accounts.c.password_hash).where(accounts.c.key == key))
     with stores.live.connect() as connection:
-        attempts, seconds = tallies.add(connection, tally, 1, FAILURE_SECONDS)
+        attempts, seconds = rates.add_to_tally(connection, tally, 1, FAILURE_SECONDS)
     if attempts > MAX_FAILURES:
         raise too_often("wrong passwords", seconds)
-    if not stored or not passwords.matches(stored, password):
+    if not stored or not password_matches(stored, password):
         log.info("A login failed from %s", network)
         raise _wrong_password()
     with stores.live.connect() as connection:
-        tallies.clear(connection, tally)
+        rates.clear_tally(connection, tally)
     return stored
 
 
-def authenticate(connection: Connection, token: str) -> Login:
+def authenticate(connection: Connection, token: str) -> AccountSession:
     now, token_hash = time.time(), key_hash(token)
     row = connection.execute(_SESSION, {"token_hash": token_hash}).first()
     if not row or row.expires_at <= now:
@@ -98,7 +107,7 @@ def authenticate(connection: Connection, token: str) -> Login:
         )
     if row.expires_at < now + SESSION_SECONDS - DAY:
         renew(connection, [token_hash])
-    return Login(Account(row.key, row.name), token_hash)
+    return AccountSession(AccountName(row.key, row.name), token_hash)
 
 
 def renew(connection: Connection, token_hashes: Sequence[str]) -> float:
@@ -110,21 +119,21 @@ def renew(connection: Connection, token_hashes: Sequence[str]) -> float:
     return now + SESSION_SECONDS
 
 
-def named(connection: Connection, name: str) -> Account:
+def named(connection: Connection, name: str) -> AccountName:
     query = select(accounts.c.key, accounts.c.name).where(
         accounts.c.key == names.fold(name), accounts.c.password_hash.is_not(None)
     )
     if not (row := connection.execute(query).first()):
         raise Refusal("user_unknown", "Nobody has an account of that name.")
-    return Account(*row)
+    return AccountName(*row)
 
 
-def log_out(connection: Connection, login: Login) -> None:
+def log_out(connection: Connection, login: AccountSession) -> None:
     connection.execute(delete(sessions).where(sessions.c.token_hash == login.token_hash))
 
 
-def set_password(connection: Connection, account: Account, password_hash: str, keep: str = "") -> None:
-    """Ends every session but the one whose token has the hash `keep`."""
+def set_password(connection: Connection, account: AccountName, password_hash: str, keep: str = "") -> None:
+    """Set it, and end every session but the one whose token has the hash `keep`."""
     connection.execute(
         update(accounts).where(accounts.c.key == account.key).values(password_hash=password_hash)
     )
@@ -133,13 +142,13 @@ def set_password(connection: Connection, account: Account, password_hash: str, k
     )
 
 
-def set_banned(connection: Connection, account: Account, banned: bool) -> None:
+def set_banned(connection: Connection, account: AccountName, banned: bool) -> None:
     connection.execute(update(accounts).where(accounts.c.key == account.key).values(banned=banned))
     if banned:
         _end_sessions(connection, account)
 
 
-def remove(connection: Connection, account: Account) -> None:
+def remove(connection: Connection, account: AccountName) -> None:
     this = accounts.c.key == account.key
     # This comes first because it locks the row, and so no login can slip in after the sessions have ended.
     connection.execute(update(accounts).where(this).values(password_hash=None))
@@ -155,11 +164,11 @@ def expire(connection: Connection) -> None:
     connection.execute(delete(accounts).where(accounts.c.seen_at <= now - ACCOUNT_SECONDS, ~_HAS_PUBLISHED))
 
 
-def _end_sessions(connection: Connection, account: Account) -> None:
+def _end_sessions(connection: Connection, account: AccountName) -> None:
     connection.execute(delete(sessions).where(sessions.c.account == account.key))
 
 
-def _open_session(connection: Connection, account: Account) -> Session:
+def _open_session(connection: Connection, account: AccountName) -> Session:
     now, token = time.time(), secrets.token_urlsafe(32)
     own = sessions.c.account == account.key
     newest = select(sessions.c.token_hash).where(own).order_by(sessions.c.expires_at.desc())
@@ -177,3 +186,29 @@ def _open_session(connection: Connection, account: Account) -> Session:
 
 def _wrong_password() -> Refusal:
     return Refusal("wrong_password", "The name or the password is wrong.")
+
+
+def hash_password(password: str) -> str:
+    if len(password) < MIN_PASSWORD:
+        raise Refusal("weak_password", f"A password needs at least {MIN_PASSWORD} characters.")
+    return _off_the_event_loop(lambda: _hasher.hash(unicodedata.normalize("NFKC", password)))
+
+
+def password_matches(stored: str, password: str) -> bool:
+    def verify() -> bool:
+        try:
+            return _hasher.verify(stored, unicodedata.normalize("NFKC", password))
+        except argon2.exceptions.VerifyMismatchError:
+            return False
+
+    return _off_the_event_loop(verify)
+
+
+def _off_the_event_loop(work: Callable[[], T]) -> T:
+    """Under gevent, hashing in the request's own greenlet would hold up every other request."""
+    return _hashing_thread().apply(work) if monkey.is_module_patched("threading") else work()
+
+
+@cache
+def _hashing_thread() -> ThreadPool:
+    return ThreadPool(1)

@@ -9,7 +9,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from matchmaker.config import Config
+from matchmaker.config import DirectoryConfig
 
 PROXY_HEADERS = frozenset(
     {"HTTP_X_FORWARDED_FOR", "HTTP_X_REAL_IP", "HTTP_CF_CONNECTING_IP", "HTTP_FORWARDED"}
@@ -20,29 +20,29 @@ CLIENT = "matchmaker.client"
 log = logging.getLogger(__name__)
 
 
-class Client(NamedTuple):
+class ClientAddress(NamedTuple):
     address: str
     network: str
-    """What limits count against: the address, or for IPv6 its /64, all of which one home has."""
+    """Limits count against this: the address, or for IPv6 the /64 that a whole home shares."""
 
 
 @lru_cache(maxsize=4096)
-def parse(text: str) -> Client | None:
+def parse(text: str) -> ClientAddress | None:
     try:
         address = ipaddress.ip_address(text.strip().partition("%")[0])
     except ValueError:
         return None
     if isinstance(address, ipaddress.IPv6Address):
         if not address.ipv4_mapped:
-            return Client(str(address), str(ipaddress.ip_network((address, 64), strict=False)))
+            return ClientAddress(str(address), str(ipaddress.ip_network((address, 64), strict=False)))
         address = address.ipv4_mapped
-    return Client(str(address), str(address))
+    return ClientAddress(str(address), str(address))
 
 
-class Identify:
-    """WSGI middleware that puts a `Client` in the environment, under CLIENT."""
+class IdentifyClient:
+    """This WSGI middleware puts a `ClientAddress` in the environment, under CLIENT."""
 
-    def __init__(self, app: WSGIApplication, config: Config) -> None:
+    def __init__(self, app: WSGIApplication, config: DirectoryConfig) -> None:
         self._app = app
         self._proxied = bool(config.proxy_hops or config.client_ip_header)
         header = config.client_ip_header
@@ -51,7 +51,7 @@ class Identify:
         self._entry = ProxyFix(self._identify, x_for=config.proxy_hops) if self._proxied else self._identify
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        environ[CLIENT] = parse(environ.get("REMOTE_ADDR", "")) or Client("0.0.0.0", "0.0.0.0")
+        environ[CLIENT] = parse(environ.get("REMOTE_ADDR", "")) or ClientAddress("0.0.0.0", "0.0.0.0")
         return self._entry(environ, start_response)
 
     def _identify(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

@@ -5,28 +5,29 @@ import logging
 from flask import Flask, Response, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
-from matchmaker import api, web
-from matchmaker.addresses import Identify
-from matchmaker.api.call import reply
-from matchmaker.config import Config
+from matchmaker import api
+from matchmaker.addresses import IdentifyClient
+from matchmaker.api.routing import reply
+from matchmaker.config import DirectoryConfig
 from matchmaker.contract import Problem
 from matchmaker.database import UNAVAILABLE, cause
 from matchmaker.errors import Refusal, database_away
 from matchmaker.services import Services
+from matchmaker.web import hosting, pages
 
 log = logging.getLogger(__name__)
 
 
-def build(config: Config) -> Flask:
+def build(config: DirectoryConfig) -> Flask:
     app = Flask("matchmaker", static_folder=None, template_folder="web/templates")
     app.url_map.merge_slashes = False
     app.extensions["matchmaker"] = Services(config)
-    for blueprint in (*api.BLUEPRINTS, *web.BLUEPRINTS):
+    for blueprint in (*api.BLUEPRINTS, pages.blueprint, hosting.blueprint):
         app.register_blueprint(blueprint)
     # Platforms ask every few seconds, so this must not wake the database.
     app.add_url_rule("/healthz", "healthz", lambda: reply({"status": "ok"}))
     app.register_error_handler(Exception, _answer_failure)
-    app.wsgi_app = Identify(app.wsgi_app, config)  # type: ignore[method-assign]
+    app.wsgi_app = IdentifyClient(app.wsgi_app, config)  # type: ignore[method-assign]
     return app
 
 
@@ -37,7 +38,7 @@ def _answer_failure(error: Exception) -> Response:
     elif request.path.startswith("/api/"):
         response = reply(Problem(refusal.code, refusal.message), refusal.status)
     else:
-        response = web.failure(refusal)
+        response = pages.failure(refusal)
     response.headers.update(refusal.headers)
     if refusal.status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"

@@ -20,7 +20,7 @@ def save(database: Database, path: Path) -> None:
         raise SetupError(f"{path} already exists. Choose another name.")
     if not path.parent.is_dir():
         raise SetupError(f"There is no folder {path.parent}.")
-    # Under another name until it is whole, so that a file at `path` is always a good backup.
+    # It has another name until it is whole, so that a file at `path` is always a good backup.
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, "backup.db")
         with closing(Database.create(draft)) as backup:
@@ -46,7 +46,7 @@ def restore(database: Database, path: Path) -> None:
 
 
 def _duplicate(path: Path, copy: Path) -> None:
-    """Through SQLite, because a directory's own database has its latest changes in a log beside it."""
+    """Copy through SQLite, because a running directory has its latest changes in a log beside the file."""
     with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(copy)) as target:
         source.backup(target)
         if target.execute("PRAGMA integrity_check").fetchone() != ("ok",):

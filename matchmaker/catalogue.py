@@ -4,14 +4,14 @@ import hashlib
 import logging
 import time
 
-from sqlalchemy import ColumnElement, Connection, case, delete, func, insert, literal, select, update
+from sqlalchemy import ColumnElement, Connection, case, delete, func, insert, literal, or_, select, update
 
 from matchmaker import names
 from matchmaker.contract import MAX_GAME_NAME, MAX_SCRIPT_BYTES, Download, Published, Release, Upload
 from matchmaker.errors import Refusal
-from matchmaker.names import Account
+from matchmaker.names import AccountName
 from matchmaker.schema import accounts, games, releases
-from matchmaker.search import Index, Query
+from matchmaker.search import SearchIndex, SearchQuery
 
 MAX_NAMES_PER_ACCOUNT = 100
 MAX_RELEASES_PER_ACCOUNT = 500
@@ -32,8 +32,8 @@ _RELEASES = (
 )
 
 
-def search(connection: Connection, query: Query, offset: int, limit: int) -> list[tuple[int, Release]]:
-    """The latest version of each game that has every word, with its score: the best, and then the newest."""
+def search(connection: Connection, query: SearchQuery, offset: int, limit: int) -> list[tuple[int, Release]]:
+    """Find the latest version of each game that has every word, with its score, the best first."""
     earned = (
         case((games.c.heading.contains(text, autoescape=True), points), else_=0)
         for text, points in query.points
@@ -42,14 +42,18 @@ def search(connection: Connection, query: Query, offset: int, limit: int) -> lis
     found = (
         _RELEASES.add_columns(score)
         .where(releases.c.version == games.c.last_version)
-        .where(*(games.c.words.contains(word, autoescape=True) for word in query.words))
+        .where(*(or_(*map(_has_word, spellings)) for spellings in query.needs))
         .order_by(score.desc(), releases.c.published_at.desc(), games.c.key, games.c.publisher)
     )
     return [(row.score, Release(*row[:-1])) for row in connection.execute(found.offset(offset).limit(limit))]
 
 
+def _has_word(word: str) -> ColumnElement[bool]:
+    return games.c.words.contains(word, autoescape=True)
+
+
 def history(connection: Connection, publisher: str, name: str) -> list[Release]:
-    """Every version, the latest first."""
+    """List every version, the latest first."""
     query = _RELEASES.where(_of_game(publisher, name)).order_by(releases.c.version.desc())
     return [Release(*row) for row in connection.execute(query)]
 
@@ -62,15 +66,17 @@ def download(connection: Connection, publisher: str, name: str, version: int | N
     return Download(Release(*row[:-1]), row.source.decode())
 
 
-def publish(connection: Connection, publisher: Account, upload: Upload) -> Published:
+def publish(connection: Connection, publisher: AccountName, upload: Upload) -> Published:
     name = names.checked(upload.name, MAX_GAME_NAME)
+    if name.endswith(".py"):
+        raise Refusal("bad_name", "A game's name cannot end in .py, since `peer host` would look for a file.")
     source = _checked_source(upload)
     sha256 = hashlib.sha256(source).hexdigest()
     latest = history(connection, publisher.key, name)[:1]
     if latest and latest[0].sha256 == sha256:
         return Published(latest[0], created=False)
     _check_quotas(connection, publisher, len(source))
-    index = Index.of(publisher.name, name, upload.title, upload.description)
+    index = SearchIndex.of(publisher.name, name, upload.title, upload.description)
     version = _next_version(connection, publisher, name, index)
     connection.execute(
         insert(releases).values(
@@ -96,7 +102,7 @@ def withdraw(connection: Connection, publisher: str, name: str) -> None:
         raise _not_found(publisher, name, None)
 
 
-def withdraw_all(connection: Connection, publisher: Account) -> None:
+def withdraw_all(connection: Connection, publisher: AccountName) -> None:
     connection.execute(delete(releases).where(releases.c.publisher == publisher.key))
 
 
@@ -120,7 +126,7 @@ def _checked_source(upload: Upload) -> bytes:
     return source
 
 
-def _check_quotas(connection: Connection, publisher: Account, size: int) -> None:
+def _check_quotas(connection: Connection, publisher: AccountName, size: int) -> None:
     usage = select(func.count(), func.coalesce(func.sum(releases.c.size), 0))
     versions, used = connection.execute(usage.where(releases.c.publisher == publisher.key)).one()
     if versions >= MAX_RELEASES_PER_ACCOUNT or used + size > MAX_BYTES_PER_ACCOUNT:
@@ -133,7 +139,7 @@ def _check_quotas(connection: Connection, publisher: Account, size: int) -> None
         raise Refusal("directory_full", "The catalogue is full. Tell whoever runs this directory.")
 
 
-def _next_version(connection: Connection, publisher: Account, name: str, index: Index) -> int:
+def _next_version(connection: Connection, publisher: AccountName, name: str, index: SearchIndex) -> int:
     key, own = names.fold(name), games.c.publisher == publisher.key
     advance = (
         update(games)

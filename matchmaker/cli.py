@@ -1,25 +1,22 @@
 """The `matchmaker` command: running a directory, and looking after it."""
 
-# Commands import what they need themselves, because `serve` must patch the standard library first.
-
-import gc
 import logging
 import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+from sqlalchemy import Connection
 
-from matchmaker.config import Config
+from matchmaker import accounts, app, backup, catalogue, server
+from matchmaker.config import DirectoryConfig
+from matchmaker.database import UNAVAILABLE, Stores, cause
 from matchmaker.errors import Refusal, SetupError
-
-if TYPE_CHECKING:
-    from sqlalchemy import Connection
-
-    from matchmaker.names import Account
-    from matchmaker.stores import Stores
+from matchmaker.logins import Logins
+from matchmaker.names import AccountName
+from matchmaker.web import hosting
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -38,24 +35,17 @@ def main() -> None:
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, envvar="PORT", show_default=True)
 def serve(host: str, port: int) -> None:
     """Run the directory. Its database is created or migrated first."""
-    gc.disable()  # Starting makes many objects and no garbage.
-    from gevent import monkey
-
-    monkey.patch_all()
-
-    from matchmaker import app, server
-
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("matchmaker").setLevel(logging.INFO)
     with _explained():
-        config = Config.from_environment(standalone=True)
+        config = DirectoryConfig.from_environment(standalone=True)
         listener = server.listen(host, port)
-        application = app.build(config)
-    gc.freeze()  # Keeps the collector off all that was imported, which the worker shares with its parent.
-    gc.enable()
+        application = app.build(replace(config, lan_url=server.lan_url(listener)))
     first, *others = server.urls(listener)
     click.echo(f"The directory is at {first}" + "".join(f" and {url}" for url in others))
     click.echo(f"Players use it after: peer config directory {first}")
+    if not hosting.obstacle(config) and (own := server.loopback_url(listener)):
+        click.echo(f"To host in this machine's browser, open {own}/host")
     click.echo(f"Database: {application.extensions['matchmaker'].stores}")
     click.echo(f"Relay: {f'{config.relay_daily_bytes / 10**6:g} MB a day' if config.relays else 'off'}")
     server.run(application, listener)
@@ -65,8 +55,6 @@ def serve(host: str, port: int) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def back_up(file: Path) -> None:
     """Copy accounts and games to a new FILE. The directory can keep running."""
-    from matchmaker import backup
-
     with _stores() as stores:
         backup.save(stores.lasting, file)
     click.echo(f"Backed up to {file}.")
@@ -76,8 +64,6 @@ def back_up(file: Path) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def restore(file: Path) -> None:
     """Load a backup into a directory that has no accounts."""
-    from matchmaker import backup
-
     with _stores(create=True) as stores:
         backup.restore(stores.lasting, file)
     click.echo(f"Restored from {file}.")
@@ -87,11 +73,9 @@ def restore(file: Path) -> None:
 @click.argument("name")
 def reset_password(name: str) -> None:
     """Give an account a random password. It is logged out everywhere."""
-    from matchmaker import accounts, passwords
-
     password = secrets.token_urlsafe(12)
-    password_hash = passwords.hash_new(password)
-    with _changing(name) as (connection, account):
+    password_hash = accounts.hash_password(password)
+    with _changing_account(name) as (connection, account):
         accounts.set_password(connection, account, password_hash)
     click.echo(f"The password of {account.name} is now: {password}")
 
@@ -101,19 +85,15 @@ def reset_password(name: str) -> None:
 @click.option("--lift", is_flag=True, help="Let the account log in again.")
 def ban(name: str, lift: bool) -> None:
     """Keep an account from logging in. It is logged out, and its lobby chat is erased."""
-    from matchmaker import accounts
-
-    with _changing(name) as (connection, account):
+    with _changing_account(name) as (connection, account):
         accounts.set_banned(connection, account, not lift)
-    click.echo(f"{account.name} is {'no longer ' if lift else ''}banned.")
+    click.echo(f"{account.name} is no longer banned." if lift else f"{account.name} is banned.")
 
 
 @main.command()
 @click.argument("game", metavar="PUBLISHER/NAME")
 def remove_game(game: str) -> None:
     """Take every version of a game out of the catalogue."""
-    from matchmaker import catalogue
-
     publisher, slash, name = game.partition("/")
     if not slash or "@" in name:
         raise click.UsageError("Name the game as PUBLISHER/NAME, with no version.")
@@ -123,23 +103,18 @@ def remove_game(game: str) -> None:
 
 
 @contextmanager
-def _changing(name: str) -> Iterator[tuple["Connection", "Account"]]:
-    from matchmaker import accounts
-    from matchmaker.logins import Logins
-
+def _changing_account(name: str) -> Iterator[tuple[Connection, AccountName]]:
     with _stores() as stores:
         with stores.lasting.write() as connection:
             account = accounts.named(connection, name)
             yield connection, account
-        Logins(stores).changed(account.key)
+        Logins(stores).on_revocation(account.key)
 
 
 @contextmanager
-def _stores(*, create: bool = False) -> Iterator["Stores"]:
-    from matchmaker.stores import Stores
-
+def _stores(*, create: bool = False) -> Iterator[Stores]:
     with _explained():
-        config = Config.from_environment()
+        config = DirectoryConfig.from_environment()
         # Run from the wrong folder, a backup would otherwise be of a new, empty database.
         if not (create or config.database_url or config.sqlite_file.exists()):
             raise SetupError(
@@ -151,8 +126,6 @@ def _stores(*, create: bool = False) -> Iterator["Stores"]:
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    from matchmaker.database import UNAVAILABLE, cause
-
     try:
         yield
     except (SetupError, Refusal, OSError, *UNAVAILABLE) as error:

@@ -10,29 +10,36 @@ from matchmaker.contract import MAX_WAIT_SECONDS, RELAY_PATH, Endpoint
 from matchmaker.errors import SetupError
 
 DEFAULT_RELAY_MEGABYTES = 120
-"""3.6 GB a month, which leaves the rest of a free tier's 5 GB for polls."""
 SHARES_PART = 1 / 3
 """Unless it is set, shared ports get this much of the relay's budget again, on top."""
+DEFAULT_HOSTING_MEGABYTES = 240
 DEFAULT_STUN = "stun.cloudflare.com:3478"
 INSTANCE_URL = re.compile(r"(?a)(http|ws)s?://([\w.-]+|\[[0-9a-fA-F:.]+\])(:\d{1,5})?(/[^?#]*)?")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Config:
+class DirectoryConfig:
     instance: Path
     database_url: str | None = None
     local_live_data: bool = False
     """This is the only instance, so it keeps all but accounts and games off the database at that URL."""
     standalone: bool = False
-    """Run by `matchmaker serve`: one gevent process that owns its sockets, with its data on a local disk."""
+    """`matchmaker serve` sets this: one gevent process owns its sockets, and has its data on a local disk."""
     proxy_hops: int = 0
     client_ip_header: str | None = None
     relays: tuple[str, ...] = ()
     relay_daily_bytes: int = DEFAULT_RELAY_MEGABYTES * 10**6
     share_daily_bytes: int = round(relay_daily_bytes * SHARES_PART)
+    hosting_daily_bytes: int = DEFAULT_HOSTING_MEGABYTES * 10**6
+    lan_url: str | None = None
+    """`matchmaker serve` sets this, if it listens on more than loopback."""
     stun: Endpoint | None = None
     max_wait: float = MAX_WAIT_SECONDS
     install_url: str | None = None
+
+    @property
+    def is_relaying(self) -> bool:
+        return bool(self.relays and self.relay_daily_bytes)
 
     @property
     def sqlite_file(self) -> Path:
@@ -56,6 +63,9 @@ class Config:
             relays=_relays(_text("MATCHMAKER_RELAY"), standalone),
             relay_daily_bytes=int(relay_megabytes * 10**6),
             share_daily_bytes=round(share_megabytes * 10**6),
+            hosting_daily_bytes=int(
+                _number("MATCHMAKER_HOSTING_DAILY_MB", DEFAULT_HOSTING_MEGABYTES) * 10**6
+            ),
             stun=_stun(_text("MATCHMAKER_STUN") or DEFAULT_STUN),
             max_wait=min(_number("MATCHMAKER_MAX_WAIT", MAX_WAIT_SECONDS), MAX_WAIT_SECONDS),
             install_url=_without_git(_text("MATCHMAKER_INSTALL_URL")),

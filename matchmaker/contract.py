@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-VERSION = "1.1"
-"""Of the API. Within `/api/v1` it only ever gains routes, fields and kinds of event."""
+VERSION = "1.2"
+"""This is the version of the API, and not of the package."""
 API = "/api/v1"
 RELAY_PATH = f"{API}/relay"
 RELAY_PROTOCOL = "peerlobby.relay.1"
-"""The WebSocket subprotocol by which an end asks for notices, which come as text messages."""
+"""By offering this WebSocket subprotocol, an end asks for notices, which come as text messages."""
 PASS_PROTOCOL = "pass."
 """A browser cannot set headers, so it offers this and its pass as a second subprotocol."""
 
@@ -27,7 +27,10 @@ MAX_SCRIPT_BYTES = 256 * 1024
 MAX_INVITATION_SECONDS = 600
 MAX_WAIT_SECONDS = 25
 LEASE_SECONDS = 70
-"""A room or a presence outlives one lost poll, and is gone within 90 s of a crash."""
+"""A host's slot, or a player's presence, lasts long enough to outlive one lost poll."""
+PRIVATE_PAUSE_SECONDS = 30 * 60
+PUBLIC_PAUSE_SECONDS = 2 * 60
+"""A paused room keeps its locator for as long as it holds its seats."""
 
 LOCATOR = "^[0-9BCDFGHJKMNPQRSTVWXYZ]{4}$"
 
@@ -51,16 +54,16 @@ Lifetime = Annotated[float, Meta(ge=0, le=MAX_INVITATION_SECONDS, description="S
 OtherDirectory = Annotated[
     str, Meta(max_length=500, description="The URL of the directory that lists the room, if not this one.")
 ]
-State = Literal["idle", "in_room", "playing"]
+Activity = Literal["idle", "in_room", "playing"]
 
 
 def key_hash(key: str) -> str:
-    """What is stored in place of a key or token, and how a host names its heir's key."""
+    """This is stored in place of a key or token, and a host names its heir's key by it."""
     return hashlib.sha256(key.encode()).hexdigest()
 
 
 class Problem(Struct, frozen=True):
-    """Every refusal. `code` is stable; `message` is for a person."""
+    """Every refusal has this shape. `code` is stable; `message` is for a person."""
 
     code: str
     message: str
@@ -70,7 +73,7 @@ class About(Struct, frozen=True):
     version: str
     relay: bool
     address: str
-    """Where the directory saw this request come from."""
+    """The directory saw the request come from this address."""
 
 
 # Rooms
@@ -82,7 +85,7 @@ class Endpoint(Struct, frozen=True):
 
 
 class Summary(Struct, frozen=True):
-    """What anyone may know of a public room."""
+    """Anyone may know this much of a public room."""
 
     game: GameLabel
     host: Annotated[str, Meta(min_length=1, max_length=64)]
@@ -92,16 +95,16 @@ class Summary(Struct, frozen=True):
     title: Annotated[str, Meta(max_length=MAX_TITLE)] = ""
 
 
-class OpenRoom(Summary, frozen=True, kw_only=True):
+class ListedRoom(Summary, frozen=True, kw_only=True):
     locator: Locator
 
 
-class OpenRooms(Struct, frozen=True):
-    rooms: list[OpenRoom]
+class ListedRooms(Struct, frozen=True):
+    rooms: list[ListedRoom]
 
 
 class Slot(Struct, frozen=True, kw_only=True):
-    """How to reach one peer that is hosting a room."""
+    """A slot says how to reach one peer that is hosting a room."""
 
     fingerprint: Digest
     endpoints: Annotated[tuple[Endpoint, ...], Meta(max_length=MAX_ENDPOINTS)] = ()
@@ -109,62 +112,71 @@ class Slot(Struct, frozen=True, kw_only=True):
     """It takes relayed guests. In a look-up, true only if the directory relays too."""
     reverse: bool = False
     """It dials guests who ask."""
-    moves: bool = False
-    """It lets a relayed guest move to a direct path, which may be punched."""
     provisional: bool = False
-    browsers: bool | None = None
-    """Whether it takes guests in a browser. A peer that is too old for them does not say."""
+    browsers: bool = False
+    """It takes guests in a browser."""
     noise_key: NoiseKey | None = None
-    """The public key to which a browser encrypts, inside the relay."""
+    """A browser encrypts to this public key, inside the relay."""
     lan_pages: Annotated[tuple[LanPage, ...], Meta(max_length=MAX_ENDPOINTS)] = ()
-    """Where it serves the page on its own network, the likeliest first."""
+    """It serves the page at these addresses on its own network, the likeliest first."""
 
 
 class Announcement(Slot, frozen=True, kw_only=True):
-    """Claims or renews a listing. `heir` is the hash of the heir's key; a private room has no `summary`."""
+    """This claims or renews a listing. `heir` is the hash of the heir's key.
+
+    A private room has no `summary`.
+    """
 
     heir: Digest | None = None
     summary: Summary | None = None
+    public: bool = False
+    """The code has no secret. A locked room says this with no `summary`, and so is on no list."""
+    resumable: bool = False
+    """If the lease lapses while no heir is named, the room is paused instead of closed."""
 
 
 class Lease(Struct, frozen=True):
     slot: Literal["host", "heir"]
     seconds: int
     address: str
-    """Where the directory saw the announcement come from. It is told to nobody else."""
+    """The directory saw the announcement come from this address. It is told to nobody else."""
     relay: bool
-    """Whether this directory relays."""
+    """This directory relays."""
     browsers: bool = False
-    """Whether this directory serves the page at a room's link, and relays for it."""
+    """This directory serves the page at a room's link, and relays for it."""
     stun: Endpoint | None = None
-    """The STUN server that tells a peer its outside address, for punching."""
+    """This STUN server tells a peer its outside address, for punching."""
 
 
 class Listing(Struct, frozen=True):
-    """The live slots, the host's first. There are none for a moment during a handover."""
+    """The host's slot comes first. There are none during a pause, or for a moment in a handover."""
 
     slots: Annotated[list[Slot], Meta(max_length=2)]
     public: bool
     stun: Endpoint | None = None
-    """The STUN server that tells a peer its outside address, for punching."""
+    """This STUN server tells a peer its outside address, for punching."""
+    paused: bool = False
+    """The host has stopped, and may come back. There are no slots until it does."""
+    summary: Summary | None = None
+    """Only a public room has one."""
 
 
 class DialRequest(Struct, frozen=True):
-    """Asks the slot with this fingerprint to dial the asker's own address."""
+    """This asks the slot with this fingerprint to dial the asker's own address."""
 
     fingerprint: Digest
     port: UnprivilegedPort
 
 
 class RelayRequest(Struct, frozen=True):
-    """Asks the slot with this fingerprint to meet at a relay."""
+    """This asks the slot with this fingerprint to meet at a relay."""
 
     fingerprint: Digest
     browser: bool = False
 
 
 class ShareRelayRequest(Struct, frozen=True):
-    """Asks the slot with this fingerprint to meet at a relay, for a tunnel to its shared ports."""
+    """This asks the slot with this fingerprint to meet at a relay, for a tunnel to its shared ports."""
 
     fingerprint: Digest
 
@@ -177,7 +189,7 @@ class RelayPass(Struct, frozen=True):
 
 
 RELAY_REFUSED = 4000
-"""The close code when the relay ends a connection itself. The close reason is then a key of RELAY_ENDINGS."""
+"""The relay closes with this code when it ends a connection itself. The reason is a key of RELAY_ENDINGS."""
 
 RELAY_ENDINGS = {
     "relay_no_answer": "The other player never arrived at the relay.",
@@ -196,10 +208,10 @@ RELAY_WARNINGS = {
 
 
 class QuotaWarning(Struct, frozen=True, tag_field="notice", tag="quota"):
-    """The relay's notice that a quota is nearly spent. Skip notices of kinds that you do not know."""
+    """The relay says that a quota is nearly spent. Skip notices of kinds that you do not know."""
 
     code: str
-    """A key of RELAY_WARNINGS, and the close reason if the quota does run out."""
+    """This is a key of RELAY_WARNINGS, and is the close reason if the quota does run out."""
     message: str
     bytes_left: int
 
@@ -214,7 +226,7 @@ class Credentials(Struct, frozen=True):
 
 class Session(Struct, frozen=True):
     name: str
-    """As it was registered, whatever case it was typed in."""
+    """The name is as it was registered, whatever case it was typed in."""
     token: str
 
 
@@ -231,18 +243,18 @@ class Confirmation(Struct, frozen=True):
 
 
 class Presence(Struct, frozen=True):
-    state: State
+    state: Activity
 
 
-class User(Struct, frozen=True):
+class OnlineUser(Struct, frozen=True):
     name: str
-    state: State
+    state: Activity
 
 
 class Who(Struct, frozen=True):
-    users: list[User]
+    users: list[OnlineUser]
     online: int
-    """How many are online; `users` may be cut short."""
+    """This counts everyone who is online, while `users` may be cut short."""
 
 
 class ChatRequest(Struct, frozen=True):
@@ -267,55 +279,55 @@ class InvitationRequest(Struct, frozen=True):
 # Feeds
 
 
-class Event(Struct, frozen=True, tag_field="event"):
+class FeedEvent(Struct, frozen=True, tag_field="event"):
     pass
 
 
-class DialKnock(Event, frozen=True, tag="dial"):
+class DialKnock(FeedEvent, frozen=True, tag="dial"):
     """A guest asks to be dialled, at the address that the directory saw."""
 
     address: str
     port: UnprivilegedPort
 
 
-class RelayKnock(Event, frozen=True, tag="relay"):
+class RelayKnock(FeedEvent, frozen=True, tag="relay"):
     """A guest is waiting at a relay. A browser will speak Noise there, and a peer TLS."""
 
     relay: RelayPass
     browser: bool = False
 
 
-class Snapshot(Event, frozen=True, tag="snapshot"):
-    """Replaces all that was known of the lobby. Recent chat and open invitations may follow it."""
+class Snapshot(FeedEvent, frozen=True, tag="snapshot"):
+    """This replaces all that was known of the lobby. Recent chat and open invitations may follow it."""
 
-    users: list[User]
-    rooms: list[OpenRoom]
+    users: list[OnlineUser]
+    rooms: list[ListedRoom]
     online: int
 
 
-class UserNotice(Event, frozen=True, tag="user"):
+class UserNotice(FeedEvent, frozen=True, tag="user"):
     kind: Literal["online", "changed", "offline"]
-    user: User
+    user: OnlineUser
 
 
-class RoomNotice(Event, frozen=True, tag="room"):
+class RoomNotice(FeedEvent, frozen=True, tag="room"):
     kind: Literal["opened", "changed", "closed"]
-    room: OpenRoom
+    room: ListedRoom
 
 
-class Headcount(Event, frozen=True, tag="headcount"):
-    """Stands in for notices about single users while the lobby is crowded."""
+class Headcount(FeedEvent, frozen=True, tag="headcount"):
+    """This stands in for notices about single users while the lobby is crowded."""
 
     online: int
 
 
-class Chat(Event, frozen=True, tag="chat"):
+class ChatNotice(FeedEvent, frozen=True, tag="chat"):
     id: str
     sender: str = field(name="from")
     text: str
 
 
-class Invitation(Event, frozen=True, tag="invitation"):
+class InvitationNotice(FeedEvent, frozen=True, tag="invitation"):
     id: Id
     sender: str = field(name="from")
     ticket: Ticket
@@ -326,7 +338,7 @@ class Invitation(Event, frozen=True, tag="invitation"):
 
 
 Knock = DialKnock | RelayKnock
-LobbyEvent = Snapshot | UserNotice | RoomNotice | Headcount | Chat | Invitation
+LobbyEvent = Snapshot | UserNotice | RoomNotice | Headcount | ChatNotice | InvitationNotice
 
 
 class Page(Struct, frozen=True):
@@ -351,7 +363,7 @@ class Upload(Struct, frozen=True):
 
 
 class Release(Struct, frozen=True):
-    """One version of a published game. `size` and `sha256` are of its source in UTF-8."""
+    """A release is one version of a published game. `size` and `sha256` are of its source in UTF-8."""
 
     publisher: str
     name: str
@@ -368,13 +380,13 @@ class Release(Struct, frozen=True):
 class Releases(Struct, frozen=True):
     games: list[Release]
     more: bool = False
-    """Whether a greater `offset` would find more."""
+    """A greater `offset` would find more."""
 
 
 class Published(Struct, frozen=True):
     release: Release
     created: bool
-    """False when these very bytes were already the latest version."""
+    """This is false when these very bytes were already the latest version."""
 
 
 class Download(Struct, frozen=True):

@@ -1,5 +1,6 @@
-"""Connections and transactions that behave alike on SQLite and PostgreSQL."""
+"""The databases: connections and transactions that behave alike on SQLite and PostgreSQL."""
 
+import logging
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -9,22 +10,28 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Self
 
+import alembic.command
+import alembic.config
+import alembic.util
 import filelock
 from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url, select
 
-from matchmaker import revisions
-from matchmaker.errors import SetupError
+from matchmaker.config import DirectoryConfig
+from matchmaker.errors import SetupError, database_away
 from matchmaker.schema import directory
 
 OLDEST_SQLITE = (3, 35)
-"""The first with RETURNING."""
+"""This is the first version that has RETURNING."""
 UNAVAILABLE = (exc.OperationalError, exc.InterfaceError, exc.TimeoutError)
 """The database is away, locked or full, which is no fault of the request."""
 
 
+log = logging.getLogger(__name__)
+
+
 @dataclass(frozen=True)
 class Dialect:
-    """All that differs between the two."""
+    """This is all that differs between SQLite and PostgreSQL."""
 
     options: dict[str, Any]
     begin_reading: str
@@ -35,7 +42,7 @@ class Dialect:
 
 DIALECTS = {
     "sqlite": Dialect(
-        # One connection, so that requests queue in the pool, which lets others run. Waiting for SQLite's own
+        # With one connection, requests queue in the pool, which lets others run. Waiting for SQLite's own
         # lock would stop the whole process, the lock's holder included.
         options={"connect_args": {"timeout": 10}, "pool_size": 1, "max_overflow": 0, "pool_timeout": 10},
         begin_reading="BEGIN",
@@ -81,7 +88,7 @@ class Database:
 
     @classmethod
     def create(cls, path: Path) -> Self:
-        """In a file that only this user can read, since it holds password hashes."""
+        """Make it in a file that only this user can read, since it holds password hashes."""
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)
@@ -103,11 +110,11 @@ class Database:
         self.migrate()
 
     def connect(self) -> Connection:
-        """For statements that stand alone: each is committed as it runs."""
+        """Connect for statements that stand alone. Each is committed as it runs."""
         return self._engine.connect()
 
     def read(self) -> AbstractContextManager[Connection]:
-        """For several reads that must see one moment."""
+        """Begin a transaction in which several reads see one moment."""
         return self._transaction(self._dialect.begin_reading)
 
     @contextmanager
@@ -118,14 +125,17 @@ class Database:
         self.after_write()
 
     def write_rows(self) -> AbstractContextManager[Connection]:
-        """For a writer that locks the rows it relies on. It takes no turn, so many can be on their way."""
+        """Begin a write that locks the rows it relies on. It takes no turn, so many can run at once."""
         return self._transaction(self._dialect.begin_writing_rows)
 
     def migrate(self) -> None:
+        """Bring it to today's schema, from nothing if it is new."""
         try:
             with self._transaction(self._dialect.begin_migrating) as connection:
-                revisions.bring_up_to_date(connection)
-        except revisions.UnknownRevisionError as error:
+                settings = alembic.config.Config(attributes={"connection": connection})
+                settings.set_main_option("script_location", "matchmaker:migrations")
+                alembic.command.upgrade(settings, "head")
+        except alembic.util.CommandError as error:
             message = f"The database at {self} is from a newer Peerlobby. Upgrade this one."
             raise SetupError(message) from error
         except exc.DBAPIError as error:
@@ -144,7 +154,7 @@ class Database:
             engine.dispose()
 
     def __str__(self) -> str:
-        # Without the query, which may hold a password too.
+        # The query is left out, since it may hold a password too.
         return self.url.set(query={}).render_as_string(hide_password=True)
 
     @cached_property
@@ -172,7 +182,7 @@ class Database:
 
 
 def cause(error: Exception) -> str:
-    """The driver's own first line, without the statement."""
+    """Return the first line of the driver's own message, without the statement."""
     return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
@@ -193,3 +203,42 @@ def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
     if connection.execute("PRAGMA journal_mode").fetchone() == ("wal",):
         # A commit then survives the process's death without every player waiting for the disk.
         connection.execute("PRAGMA synchronous = NORMAL")
+
+
+class Stores:
+    """What lasts is in one database, and what is live is in the same one or in a local file.
+
+    Both have the whole schema. When they are apart, the lasting one is left asleep until it is needed.
+    """
+
+    def __init__(self, config: DirectoryConfig) -> None:
+        self.apart = config.local_live_data and config.database_url is not None
+        if config.database_url:
+            self._lasting = Database.at(config.database_url)
+        else:
+            self._lasting = Database.create(config.sqlite_file)
+        self.live = Database.create(config.live_file) if self.apart else self._lasting
+        """This holds rooms, feeds, presence, Godot codes and tallies."""
+        self.live.prepare(write_ahead=config.standalone)
+        self._prepared = not self.apart
+
+    @property
+    def lasting(self) -> Database:
+        """This holds accounts, logins and the catalogue."""
+        if not self._prepared:
+            try:
+                self._lasting.migrate()
+            except SetupError as error:
+                log.error("%s", error)
+                raise database_away() from error
+            self._prepared = True
+        return self._lasting
+
+    def close(self) -> None:
+        self.live.close()
+        self._lasting.close()
+
+    def __str__(self) -> str:
+        return (
+            f"{self._lasting}, with live data in {self.live.url.database}" if self.apart else str(self.live)
+        )

@@ -9,17 +9,17 @@ from sqlalchemy import Connection, delete, select, update
 
 from matchmaker import feed, presence, rooms, schema
 from matchmaker.contract import (
-    Chat,
+    ChatNotice,
     ChatRequest,
     Headcount,
-    Invitation,
+    InvitationNotice,
     InvitationRequest,
+    OnlineUser,
     Snapshot,
-    User,
     key_hash,
 )
 from matchmaker.errors import Refusal
-from matchmaker.names import Account
+from matchmaker.names import AccountName
 from matchmaker.schema import accounts, directory, events, sessions
 
 CHAT_SECONDS = 24 * 3600
@@ -37,8 +37,10 @@ def snapshot(connection: Connection) -> Snapshot:
 
 
 class Snapshots:
-    """Encoded snapshots. Those who arrive in a crowd share one until the next event, which for a change in
-    their number comes within a sweep."""
+    """Those who arrive in a crowd share one encoded snapshot, until the next event.
+
+    Its count is never stale for long, because the next sweep publishes any change in it.
+    """
 
     def __init__(self) -> None:
         self._shared: tuple[int, bytes] | None = None
@@ -53,38 +55,40 @@ class Snapshots:
         return body
 
 
-def backlog(connection: Connection, account: Account) -> list[feed.Entry]:
-    """What follows a snapshot: recent chat, and invitations that are still open."""
+def backlog(connection: Connection, account: AccountName) -> list[feed.Entry]:
+    """List what follows a snapshot: recent chat, and invitations that are still open."""
     history = feed.latest(connection, feed.CHAT, CHAT_HISTORY)
     return history + feed.latest(connection, topic(account.key), MAX_INVITATIONS)
 
 
-def as_of_now(entry: feed.Entry) -> bytes:
-    """An entry's body, with the time that an invitation spent waiting taken off its lifetime."""
+def current_body(entry: feed.Entry) -> bytes:
+    """Return an entry's body, with the time that an invitation spent waiting taken off its lifetime."""
     if entry.topic in feed.LOBBY_WIDE:
         return entry.body
-    invitation = msgspec.json.decode(entry.body, type=Invitation)
+    invitation = msgspec.json.decode(entry.body, type=InvitationNotice)
     left = min(invitation.lifetime, max(0, round(entry.expires_at - time.time(), 1)))
     return msgspec.json.encode(replace(invitation, lifetime=left))
 
 
-def chat(connection: Connection, sender: Account, message: ChatRequest) -> None:
+def chat(connection: Connection, sender: AccountName, message: ChatRequest) -> None:
     nonce = key_hash(f"chat:{message.id}")
     if not feed.was_published(connection, sender.key, nonce):
-        event = Chat(message.id, sender.name, message.text)
+        event = ChatNotice(message.id, sender.name, message.text)
         feed.publish(connection, feed.CHAT, event, CHAT_SECONDS, author=sender.key, nonce=nonce)
 
 
-def invite(connection: Connection, sender: Account, invitee: Account, request: InvitationRequest) -> User:
+def invite(
+    connection: Connection, sender: AccountName, invitee: AccountName, request: InvitationRequest
+) -> OnlineUser:
     nonce = key_hash(f"invitation:{invitee.key}:{request.id}")
     state = presence.state_of(connection, invitee)
     if feed.was_published(connection, sender.key, nonce):
-        return User(invitee.name, state or "idle")
+        return OnlineUser(invitee.name, state or "idle")
     if state is None:
         raise Refusal("user_offline", f"{invitee.name} is not online.")
     if state != "idle":
         raise Refusal("user_busy", f"{invitee.name} is {'playing' if state == 'playing' else 'in a room'}.")
-    event = Invitation(
+    event = InvitationNotice(
         request.id,
         sender.name,
         request.ticket,
@@ -94,15 +98,15 @@ def invite(connection: Connection, sender: Account, invitee: Account, request: I
         request.directory,
     )
     feed.publish(connection, topic(invitee.key), event, request.lifetime, author=sender.key, nonce=nonce)
-    return User(invitee.name, state)
+    return OnlineUser(invitee.name, state)
 
 
-def leave(connection: Connection, peer: presence.Peer) -> None:
+def leave(connection: Connection, peer: presence.OnlinePeer) -> None:
     presence.go_offline(connection, peer)
     _drop_invitations(connection, [peer.account.key])
 
 
-def expel(connection: Connection, keys: Sequence[str]) -> None:
+def enforce_revocations(connection: Connection, keys: Sequence[str]) -> None:
     """Among these accounts, take revoked logins offline, and erase what banned or deleted ones said."""
     leases = schema.presence
     valid = select(sessions.c.token_hash).where(sessions.c.account.in_(keys))
@@ -115,13 +119,13 @@ def expel(connection: Connection, keys: Sequence[str]) -> None:
 
 
 def _drop_invitations(connection: Connection, keys: Sequence[str]) -> None:
-    """Of those among these accounts who are offline."""
+    """Drop the invitations of those among these accounts who are offline."""
     online = connection.scalars(select(schema.presence.c.account).where(schema.presence.c.account.in_(keys)))
     topics = [topic(key) for key in set(keys) - set(online)]
     connection.execute(delete(events).where(events.c.topic.in_(topics)))
 
 
-def catch_up(connection: Connection) -> None:
+def publish_withheld_news(connection: Connection) -> None:
     """Make up for notices withheld from a crowd: with a count, or the whole list once the crowd has gone."""
     if connection.execute(update(directory).where(directory.c.untold).values(untold=False)).rowcount:
         online = presence.count(connection)

@@ -11,11 +11,10 @@ from typing import Any
 from sqlalchemy import Connection, delete, insert, select
 
 from matchmaker import accounts, lobby, schema
-from matchmaker.accounts import Login
-from matchmaker.database import Database
+from matchmaker.accounts import AccountSession
+from matchmaker.database import Database, Stores
 from matchmaker.errors import Refusal
-from matchmaker.names import Account
-from matchmaker.stores import Stores
+from matchmaker.names import AccountName
 
 CATCH_UP_SECONDS = 60
 COPIED_AT_ONCE = 500
@@ -26,39 +25,39 @@ class Logins:
         self._stores = stores
         self._copied_at: dict[str, float] = {}
         self._copied_by: dict[str, int] = {}
-        """The number of the reading from which each copy came."""
+        """Readings of the lasting database are numbered, and this says which one each copy came from."""
         self._readings = itertools.count(1)
         self._caught_up_at = 0.0
 
-    def authenticate(self, token: str) -> Login:
+    def authenticate(self, token: str) -> AccountSession:
         try:
             with self._stores.live.connect() as connection:
                 return accounts.authenticate(connection, token)
         except Refusal:
             if not (self._stores.apart and token):
                 raise
-        with self.wake().connect() as connection:
+        with self.wake_lasting().connect() as connection:
             login = accounts.authenticate(connection, token)
         self._copy([login.account.key])
         return login
 
-    def confirm(self, token: str, account: Account, within: float) -> None:
+    def confirm(self, token: str, account: AccountName, within: float) -> None:
         """Refuse a token that the operator revoked, from another machine, over `within` seconds ago."""
         if self._stores.apart and abs(time.time() - self._copied_at.get(account.key, 0)) >= within:
-            self.wake()
-            self.changed(account.key)
+            self.wake_lasting()
+            self.on_revocation(account.key)
             self.authenticate(token)
 
-    def named(self, name: str) -> Account:
+    def named(self, name: str) -> AccountName:
         try:
             with self._stores.live.connect() as connection:
                 return accounts.named(connection, name)
         except Refusal:
-            with self.wake().connect() as connection:
+            with self.wake_lasting().connect() as connection:
                 return accounts.named(connection, name)
 
-    def wake(self) -> Database:
-        """The lasting database, for work that needs it. Its upkeep is done now, while it is awake anyway."""
+    def wake_lasting(self) -> Database:
+        """Return the lasting database, and do its upkeep now, while it is awake anyway."""
         lasting, now = self._stores.lasting, time.time()
         if abs(now - self._caught_up_at) >= CATCH_UP_SECONDS:
             self._caught_up_at = now
@@ -71,18 +70,18 @@ class Logins:
                 accounts.expire(connection)
         return lasting
 
-    def opened(self, key: str) -> None:
+    def on_login(self, key: str) -> None:
         """Call this when an account has a new session."""
         if self._stores.apart:
             self._copy([key])
 
-    def changed(self, key: str) -> None:
+    def on_revocation(self, key: str) -> None:
         """Call this when an account has lost sessions, or was banned or deleted."""
         if self._stores.apart:
             self._copy([key])
         else:
             with self._stores.live.write() as connection:
-                lobby.expel(connection, [key])
+                lobby.enforce_revocations(connection, [key])
 
     def _copy(self, keys: Sequence[str]) -> None:
         reading = next(self._readings)
@@ -110,7 +109,7 @@ class Logins:
             kept = {row["key"] for row in people}
             if sessions := [row for row in sessions if row["account"] in kept]:
                 connection.execute(insert(schema.sessions), sessions)
-            lobby.expel(connection, list(due))
+            lobby.enforce_revocations(connection, list(due))
 
 
 def _sessions(connection: Connection, keys: Sequence[str]) -> list[dict[str, Any]]:

@@ -6,24 +6,24 @@ from typing import NamedTuple
 
 from matchmaker.errors import Refusal
 
-# Letters and marks by category, yet drawn as nothing: fillers, joiners and variation selectors.
+# These count as letters and marks, yet are drawn as nothing: fillers, joiners and variation selectors.
 INVISIBLE = re.compile("[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 
 
-class Account(NamedTuple):
+class AccountName(NamedTuple):
     key: str
-    """The name, folded."""
+    """The key is the name, folded."""
     name: str
 
 
 def fold(text: str) -> str:
-    """The same for every case and Unicode form of `text`, and safe to compare in either database."""
+    """The result is the same for every case and Unicode form, and is safe to compare in either database."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
     return folded.replace("\0", "\ufffd")
 
 
 def checked(name: str, longest: int) -> str:
-    """The name as it will be shown."""
+    """Return the name as it will be shown, or refuse it."""
     name = unicodedata.normalize("NFKC", name)
     plain = all(each in "_-." or unicodedata.category(each)[0] in "LMN" for each in name)
     if (

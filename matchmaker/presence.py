@@ -7,24 +7,24 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, func, insert, select, update
 
 from matchmaker import feed
-from matchmaker.contract import LEASE_SECONDS, State, User, UserNotice, Who
+from matchmaker.contract import LEASE_SECONDS, Activity, OnlineUser, UserNotice, Who
 from matchmaker.database import Database
-from matchmaker.names import Account
+from matchmaker.names import AccountName
 from matchmaker.schema import directory, presence
 
 CROWD = 100
 """With more online than this, a count replaces notices about single users."""
 MAX_LISTED = 200
 MAX_PEERS = 16
-"""Of one account. One more ends the lease that is nearest to its end."""
+"""An account may run this many peers. One more ends the lease that is nearest to its end."""
 FRESH_SECONDS = 5
 """A lease renewed this recently is left alone, so that a busy feed is not a stream of writes."""
 
 
-class Peer(NamedTuple):
-    """One running program. Those that give no `id` count as one for each login."""
+class OnlinePeer(NamedTuple):
+    """This is one running program. Those that give no `id` count as one for each login."""
 
-    account: Account
+    account: AccountName
     token_hash: str
     id: str
 
@@ -44,7 +44,7 @@ _RENEW = (
 )
 _SET = update(presence).where(_OWN)
 _ENDS = select(presence.c.expires_at).where(_OF_ACCOUNT).order_by(presence.c.expires_at.desc())
-_MAKE_WAY = delete(presence).where(
+_DROP_OLDEST_PEER = delete(presence).where(
     _OF_ACCOUNT, presence.c.expires_at <= _ENDS.offset(MAX_PEERS - 1).limit(1).scalar_subquery()
 )
 _ONLINE = select(presence.c.account).distinct()
@@ -57,7 +57,7 @@ _USER = _USERS.where(_OF_ACCOUNT)
 _LISTED = _USERS.where(presence.c.account.in_(_ONLINE.order_by(presence.c.account).limit(MAX_LISTED)))
 
 
-def keep_online(database: Database, peer: Peer, state: State) -> None:
+def keep_online(database: Database, peer: OnlinePeer, state: Activity) -> None:
     """`state` counts only on coming online: a poll may have been on its way while the state changed."""
     until = time.time() + LEASE_SECONDS
     with database.connect() as connection:
@@ -69,28 +69,28 @@ def keep_online(database: Database, peer: Peer, state: State) -> None:
             set_state(connection, peer, state)
 
 
-def set_state(connection: Connection, peer: Peer, state: State) -> None:
+def set_state(connection: Connection, peer: OnlinePeer, state: Activity) -> None:
     now, account = time.time(), peer.account
     before = _users(connection.execute(_USER, peer.key))
     lease = {"state": state, "changed_at": now, "expires_at": now + LEASE_SECONDS}
     if not connection.execute(_SET, peer.key | lease).rowcount:
         if before:
-            connection.execute(_MAKE_WAY, peer.key)
+            connection.execute(_DROP_OLDEST_PEER, peer.key)
         names = {"account": account.key, "name": account.name, "token_hash": peer.token_hash, "peer": peer.id}
         connection.execute(insert(presence), names | lease)
-    _tell_lobby(connection, before, {account.key: User(account.name, state)})
+    _publish_notices(connection, before, {account.key: OnlineUser(account.name, state)})
 
 
-def state_of(connection: Connection, account: Account) -> State | None:
+def state_of(connection: Connection, account: AccountName) -> Activity | None:
     live = _USER.where(presence.c.expires_at > time.time())
     users = _users(connection.execute(live, {"of": account.key}))
     return users[account.key].state if users else None
 
 
-def go_offline(connection: Connection, peer: Peer) -> None:
+def go_offline(connection: Connection, peer: OnlinePeer) -> None:
     before = _users(connection.execute(_USER, peer.key))
     connection.execute(delete(presence).where(_OWN), peer.key)
-    _tell_lobby(connection, before, _users(connection.execute(_USER, peer.key)))
+    _publish_notices(connection, before, _users(connection.execute(_USER, peer.key)))
 
 
 def end(connection: Connection, which: ColumnElement[bool]) -> None:
@@ -99,7 +99,7 @@ def end(connection: Connection, which: ColumnElement[bool]) -> None:
     if before := _users(connection.execute(affected)):
         after = _users(connection.execute(affected.where(~which)))
         connection.execute(delete(presence).where(which))
-        _tell_lobby(connection, before, after)
+        _publish_notices(connection, before, after)
 
 
 def expire(connection: Connection) -> None:
@@ -118,12 +118,14 @@ def who(connection: Connection) -> Who:
     return Who(list(_users(connection.execute(_LISTED)).values()), count(connection))
 
 
-def _users(rows: Iterable[Sequence[Any]]) -> dict[str, User]:
-    """By account. Of one account's leases, the last wins."""
-    return {key: User(name, state) for key, name, state in rows}
+def _users(rows: Iterable[Sequence[Any]]) -> dict[str, OnlineUser]:
+    """Key the users by account. Of one account's leases, the last wins."""
+    return {key: OnlineUser(name, state) for key, name, state in rows}
 
 
-def _tell_lobby(connection: Connection, before: dict[str, User], after: dict[str, User]) -> None:
+def _publish_notices(
+    connection: Connection, before: dict[str, OnlineUser], after: dict[str, OnlineUser]
+) -> None:
     notices = [UserNotice("offline", user) for key, user in before.items() if key not in after]
     notices += (
         UserNotice("changed" if key in before else "online", user)

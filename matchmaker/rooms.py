@@ -8,9 +8,9 @@ from msgspec.structs import asdict, replace
 from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from matchmaker import feed, listing, presence
-from matchmaker.contract import LEASE_SECONDS, Announcement, OpenRoom, RoomNotice, Slot
+from matchmaker.contract import LEASE_SECONDS, Announcement, ListedRoom, RoomNotice, Slot
 from matchmaker.errors import Refusal
-from matchmaker.listing import Record
+from matchmaker.listing import StoredListing
 from matchmaker.schema import rooms
 
 MAX_ROOMS_PER_NETWORK = 100
@@ -20,7 +20,7 @@ EXPIRED_AT_ONCE = 1000
 
 log = logging.getLogger(__name__)
 
-_decode = msgspec.json.Decoder(Record).decode
+_decode = msgspec.json.Decoder(StoredListing).decode
 _LIVE = select(rooms.c.record).where(
     rooms.c.locator == bindparam("locator"), rooms.c.expires_at > bindparam("now")
 )
@@ -37,13 +37,13 @@ def topic(locator: str, key_hash: str) -> str:
     return f"room:{locator}:{key_hash}"
 
 
-def find(connection: Connection, locator: str) -> Record | None:
+def find(connection: Connection, locator: str) -> StoredListing | None:
     stored = _stored(connection, locator)
     return _decode(stored) if stored else None
 
 
 def find_slot(connection: Connection, locator: str, fingerprint: str) -> tuple[str, Slot]:
-    """The topic on which to knock for the peer with this certificate, and its slot."""
+    """Return the topic on which to knock for the peer with this certificate, and its slot."""
     record = find(connection, locator)
     for holder, slot in record.live(time.time()) if record else ():
         if slot.fingerprint == fingerprint:
@@ -51,11 +51,11 @@ def find_slot(connection: Connection, locator: str, fingerprint: str) -> tuple[s
     raise not_found()
 
 
-def open_rooms(connection: Connection) -> list[OpenRoom]:
-    """Public rooms: those with a seat free first, and then the newest."""
+def open_rooms(connection: Connection) -> list[ListedRoom]:
+    """List the public rooms: those with a seat free first, and then the newest."""
     query = (
         select(rooms.c.locator, rooms.c.record)
-        .where(rooms.c.public, rooms.c.expires_at > time.time())
+        .where(rooms.c.public, rooms.c.leased_until > time.time())
         .order_by(rooms.c.joinable.desc(), rooms.c.opened_at.desc())
         .limit(MAX_LISTED)
     )
@@ -64,13 +64,13 @@ def open_rooms(connection: Connection) -> list[OpenRoom]:
 
 
 def count(connection: Connection) -> int:
-    """Private ones too."""
-    return connection.execute(select(func.count()).where(rooms.c.expires_at > time.time())).scalar_one()
+    """Count the open rooms, private ones included."""
+    return connection.execute(select(func.count()).where(rooms.c.leased_until > time.time())).scalar_one()
 
 
 def announce(
     connection: Connection, locator: str, key_hash: str, announcement: Announcement, network: str
-) -> Record:
+) -> StoredListing:
     now = time.time()
     before = find(connection, locator)
     after = listing.announce(before, key_hash, announcement, now)
@@ -81,11 +81,11 @@ def announce(
     if connection.execute(held).scalar_one() >= MAX_ROOMS_PER_NETWORK:
         message = f"Your address already has {MAX_ROOMS_PER_NETWORK} rooms open. Close one first."
         raise Refusal("too_many_rooms", message, LEASE_SECONDS)
-    _remove(connection, [locator])  # A listing that has lapsed, and is not yet swept away.
+    _remove(connection, [locator])  # An expired listing may not have been swept away yet.
     connection.execute(
         insert(rooms).values(locator=locator, network=network, opened_at=now, **_columns(after))
     )
-    _tell_lobby(connection, None, _as_open(locator, after))
+    _publish_notices(connection, None, _as_open(locator, after))
     log.info("A %s room opened", "public" if after.summary else "private")
     return after
 
@@ -106,7 +106,7 @@ def renew(connection: Connection, locator: str, key_hash: str) -> None:
 
 def close(connection: Connection, locator: str, key_hash: str) -> None:
     if record := find(connection, locator):
-        record.role(key_hash)
+        record.role(key_hash)  # This refuses a key that holds neither slot.
         _remove(connection, [locator])
 
 
@@ -118,45 +118,61 @@ def vacate(connection: Connection, locator: str, key_hash: str) -> None:
             _remove(connection, [locator])
 
 
+def pause(connection: Connection, locator: str, key_hash: str) -> None:
+    if before := find(connection, locator):
+        _save(connection, locator, before, listing.pause(before, key_hash, time.time()))
+
+
 def expire(connection: Connection) -> None:
-    lapsed = select(rooms.c.locator).where(rooms.c.expires_at <= time.time()).limit(EXPIRED_AT_ONCE)
-    _remove(connection, list(connection.scalars(lapsed)))
+    """Remove the listings whose time is up, and hide those that are kept for a host who has vanished."""
+    now = time.time()
+    expired = select(rooms.c.locator).where(rooms.c.expires_at <= now)
+    _remove(connection, list(connection.scalars(expired.limit(EXPIRED_AT_ONCE))))
+    paused = select(rooms.c.locator, rooms.c.record).where(
+        rooms.c.leased_until <= now, rooms.c.expires_at > now
+    )
+    for locator, stored in connection.execute(paused.limit(EXPIRED_AT_ONCE)).all():
+        before = _decode(stored)
+        _save(connection, locator, before, replace(before, hidden=True))
 
 
 def _stored(connection: Connection, locator: str) -> bytes | None:
     return connection.execute(_LIVE, {"locator": locator, "now": time.time()}).scalar()
 
 
-def _columns(record: Record) -> dict[str, object]:
+def _columns(record: StoredListing) -> dict[str, object]:
     summary = record.summary
     return {
         "record": msgspec.json.encode(record),
         "public": summary is not None,
         "joinable": summary is not None and summary.phase == "waiting" and summary.players < summary.seats,
+        "leased_until": None if record.hidden else record.leased_until,
         "expires_at": record.expires_at,
     }
 
 
-def _save(connection: Connection, locator: str, before: Record, after: Record) -> None:
+def _save(connection: Connection, locator: str, before: StoredListing, after: StoredListing) -> None:
     connection.execute(update(rooms).where(rooms.c.locator == locator).values(_columns(after)))
-    _tell_lobby(connection, _as_open(locator, before), _as_open(locator, after))
+    _publish_notices(connection, _as_open(locator, before), _as_open(locator, after))
 
 
 def _remove(connection: Connection, locators: list[str]) -> None:
     removal = delete(rooms).where(rooms.c.locator.in_(locators)).returning(rooms.c.locator, rooms.c.record)
     for locator, stored in connection.execute(removal).all():
-        _tell_lobby(connection, _as_open(locator, _decode(stored)), None)
+        _publish_notices(connection, _as_open(locator, _decode(stored)), None)
 
 
-def _as_open(locator: str, record: Record) -> OpenRoom | None:
-    return OpenRoom(locator=locator, **asdict(record.summary)) if record.summary else None
+def _as_open(locator: str, record: StoredListing) -> ListedRoom | None:
+    if record.summary is None or record.hidden:
+        return None
+    return ListedRoom(locator=locator, **asdict(record.summary))
 
 
-def _tell_lobby(connection: Connection, before: OpenRoom | None, after: OpenRoom | None) -> None:
+def _publish_notices(connection: Connection, before: ListedRoom | None, after: ListedRoom | None) -> None:
     if after and not before:
         feed.publish(connection, feed.NOTICES, RoomNotice("opened", after))
     elif before and not after:
         feed.publish(connection, feed.NOTICES, RoomNotice("closed", before))
     elif after and after != before:
-        loudness = feed.QUIET if presence.is_crowded(connection) else feed.NOTICES
-        feed.publish(connection, loudness, RoomNotice("changed", after))
+        notices = feed.QUIET if presence.is_crowded(connection) else feed.NOTICES
+        feed.publish(connection, notices, RoomNotice("changed", after))

@@ -1,4 +1,7 @@
-"""The tables. Times are seconds since 1970, and no key comes from a sequence, so rows copy as they are."""
+"""The tables, as the queries see them. The migrations make them, and a test holds the two alike.
+
+Times are seconds since 1970. No key comes from a sequence, so rows can be copied as they are.
+"""
 
 from sqlalchemy import (
     BigInteger,
@@ -14,19 +17,16 @@ from sqlalchemy import (
     Text,
 )
 
-REVISION = "0002"
-"""The migration that brings a database to this schema."""
-
 metadata = MetaData()
 
-# One row. Whoever publishes an event locks it first, and so event ids rise in the order of their commits.
+# This has one row. Whoever publishes an event locks it first, so event ids rise in the order of commits.
 directory = Table(
     "directory",
     metadata,
     Column("identity", Text, primary_key=True),
     Column("secret", Text, nullable=False),
     Column("last_event", BigInteger, nullable=False),
-    # Whether users have come or gone, in a crowd, without the lobby being told.
+    # This is set when users have come or gone, in a crowd, without the lobby being told.
     Column("untold", Boolean, nullable=False),
 )
 
@@ -52,6 +52,8 @@ rooms = Table(
     Column("public", Boolean, nullable=False, index=True),
     Column("joinable", Boolean, nullable=False),
     Column("opened_at", Double, nullable=False),
+    # This is null once a room is hidden for a pause, which lasts until `expires_at`.
+    Column("leased_until", Double, index=True),
     Column("expires_at", Double, nullable=False, index=True),
 )
 
@@ -78,7 +80,7 @@ accounts = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("name", Text, nullable=False),
-    # Null once a publisher's account is deleted: the row stays, so that nobody else can take the name.
+    # This is null once a publisher's account is deleted. The row stays, so nobody else can take the name.
     Column("password_hash", Text),
     Column("banned", Boolean, nullable=False),
     Column("seen_at", Double, nullable=False, index=True),

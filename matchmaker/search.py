@@ -1,4 +1,4 @@
-"""How what people type is matched to games, whatever its case, accents and punctuation. No I/O."""
+"""How what people type is matched to games, whatever its case, accents and punctuation."""
 
 import re
 import unicodedata
@@ -8,17 +8,21 @@ from matchmaker import names
 
 MAX_WORDS = 8
 EXACT = MAX_WORDS + 1
-"""A game's score when the query is its very name or title. Each word found in either adds one."""
+"""A game scores this when the query is its very name or title. Each word found in either adds one."""
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _VERSION = re.compile(r"@\d+")
+_NUMBERS = "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"
+_OTHER_SPELLING = {str(number): word for number, word in enumerate(_NUMBERS)}
+_OTHER_SPELLING |= {word: digits for digits, word in _OTHER_SPELLING.items()}
+_TRUE_OF_ALL = "game", "games"
 
 
-class Index(NamedTuple):
-    """What a game is found by."""
+class SearchIndex(NamedTuple):
+    """A game is found by these texts."""
 
     heading: str
-    """Its name, title and full name, each run together and set between spaces."""
+    """This holds its name, title and full name, each run together and set between spaces."""
     words: str
 
     @classmethod
@@ -27,7 +31,7 @@ class Index(NamedTuple):
         return cls(f" {heading} ", f"{heading} {_plain(f'{title} {description}')}")
 
 
-class Query(NamedTuple):
+class SearchQuery(NamedTuple):
     words: list[str]
 
     @classmethod
@@ -36,15 +40,23 @@ class Query(NamedTuple):
         return cls((_words(_VERSION.sub(" ", typed)) or _plain(typed).split())[:MAX_WORDS])
 
     @property
+    def needs(self) -> list[tuple[str, ...]]:
+        """A game is found if it has one spelling out of each of these."""
+        words = [word for word in self.words if word not in _TRUE_OF_ALL]
+        return [(word, _OTHER_SPELLING[word]) if word in _OTHER_SPELLING else (word,) for word in words]
+
+    @property
     def points(self) -> list[tuple[str, int]]:
-        """What a game earns for each text that its heading holds."""
+        """A game earns so many points for each of these texts that its heading holds."""
         if not self.words:
             return []
-        return [(f" {''.join(self.words)} ", EXACT), *((word, 1) for word in self.words)]
+        respelt = [_OTHER_SPELLING.get(word, word) for word in self.words]
+        whole = dict.fromkeys(f" {''.join(words)} " for words in (self.words, respelt))
+        return [*((text, EXACT) for text in whole), *((word, 1) for word in self.words)]
 
-    def score(self, index: Index) -> int | None:
-        """None for a game that lacks one of the words. The catalogue reckons the same in SQL."""
-        if not all(word in index.words for word in self.words):
+    def score(self, index: SearchIndex) -> int | None:
+        """Return None for a game that lacks one of the words. The catalogue reckons the same in SQL."""
+        if not all(any(word in index.words for word in spellings) for spellings in self.needs):
             return None
         return sum(points for text, points in self.points if text in index.heading)
 

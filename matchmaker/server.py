@@ -2,11 +2,14 @@
 
 import ipaddress
 import logging
+import os
 import re
 import signal
 import socket
 import sys
+from contextlib import suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 import gevent
 import ifaddr
@@ -16,13 +19,21 @@ from gevent import pywsgi
 from matchmaker.api.relay import SOCKET
 from matchmaker.errors import SetupError
 
+if sys.platform != "win32":
+    import resource
+
+    from gunicorn.app.base import BaseApplication  # type: ignore[import-untyped]
+    from gunicorn.arbiter import Arbiter  # type: ignore[import-untyped]
+
 MAX_CONNECTIONS = 20_000
 BACKLOG = 2048
 TURN_SECONDS = 10
-"""How long gevent serves woken polls before it reads new requests. An answer costs a fraction of the next
-poll, so a crowd hears a message far sooner if all are answered first."""
+"""gevent serves woken polls for up to this long before it reads new requests. An answer costs a fraction of
+the next poll, so a crowd hears a message far sooner if all are answered first."""
 KEEP_ALIVE_SECONDS = 120
-"""Longer than a proxy keeps idle connections (Heroku's: 90 s), so it never reuses one that is closing."""
+"""This is longer than platforms' proxies keep idle connections, so they never reuse one that is closing."""
+EXIT_SECONDS = 5
+"""A worker that has not exited by then is killed."""
 
 
 def hide_links(record: logging.LogRecord) -> bool:
@@ -40,7 +51,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def urls(listener: socket.socket) -> list[str]:
-    """Where the listener can be reached, the most widely useful first."""
+    """List where the listener can be reached, the most widely useful first."""
     host, port = listener.getsockname()[:2]
     hosts = [host]
     if ipaddress.ip_address(host).is_unspecified:
@@ -49,6 +60,16 @@ def urls(listener: socket.socket) -> list[str]:
         ]
         hosts = [each for each in found if not each.startswith(("127.", "169.254."))] or ["127.0.0.1"]
     return [f"http://[{each}]:{port}" if ":" in each else f"http://{each}:{port}" for each in hosts]
+
+
+def lan_url(listener: socket.socket) -> str | None:
+    first = urls(listener)[0]
+    return None if ipaddress.ip_address(urlsplit(first).hostname or "").is_loopback else first
+
+
+def loopback_url(listener: socket.socket) -> str | None:
+    host, port = listener.getsockname()[:2]
+    return f"http://localhost:{port}" if host in ("0.0.0.0", "::", "127.0.0.1", "::1") else None
 
 
 def run(app: Flask, listener: socket.socket) -> None:
@@ -74,15 +95,11 @@ def run_under_gevent(app: Flask, listener: socket.socket) -> None:
 
 
 def run_under_gunicorn(app: Flask, listener: socket.socket) -> None:
-    import resource  # Neither this nor gunicorn is there on Windows.
-
-    from gunicorn.app.base import BaseApplication  # type: ignore[import-untyped]
-    from gunicorn.arbiter import Arbiter  # type: ignore[import-untyped]
-
-    # The usual 1,024 open files would be the limit on players.
+    # The usual limit on open files would be the limit on players.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = MAX_CONNECTIONS + 100 if hard == resource.RLIM_INFINITY else hard
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+    with suppress(ValueError):  # macOS has a ceiling that it does not report.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
 
     # A platform's GUNICORN_CMD_ARGS and WEB_CONCURRENCY are not read: the relay needs exactly one worker.
     settings = {
@@ -92,11 +109,13 @@ def run_under_gunicorn(app: Flask, listener: socket.socket) -> None:
         "worker_connections": MAX_CONNECTIONS,
         "backlog": BACKLOG,
         "keepalive": KEEP_ALIVE_SECONDS,
-        "graceful_timeout": 1,
+        "graceful_timeout": EXIT_SECONDS,
         "loglevel": "warning",
         "control_socket_disable": True,
         # Stop at once: parked polls would not finish, and peers repeat whatever is cut off.
         "post_worker_init": lambda worker: gevent.signal_handler(signal.SIGTERM, worker.handle_quit, 0, None),
+        # Python would spend seconds on taking each of those polls apart, and has nothing left to write.
+        "worker_int": lambda worker: os._exit(0),
     }
 
     class Application(BaseApplication):  # type: ignore[misc]

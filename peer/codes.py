@@ -83,7 +83,7 @@ def address_in(typed: str) -> str | None:
 
 
 def _plain(typed: str) -> str:
-    """Without the invisible marks and the typography that chat and mail add."""
+    """Remove the invisible marks and the typography that chat and mail add."""
     visible = "".join(character for character in typed if unicodedata.category(character) != "Cf")
     return _DASH.sub("-", unicodedata.normalize("NFKC", visible))
 

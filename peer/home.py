@@ -1,7 +1,9 @@
 """A player's own folder: settings, logins, the library, past matches, and the seats to return to."""
 
 import hashlib
+import hmac
 import os
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +22,10 @@ class Config(storage.Stored):
 
 class RecentFiles(storage.Stored):
     paths: tuple[str, ...] = ()
+
+
+class DeviceFile(storage.Stored):
+    secret: str
 
 
 class SavedLogin(storage.Stored):
@@ -47,13 +53,20 @@ class Home:
 
     @property
     def history(self) -> Path:
-        return self.folder / "history.jsonl"
+        return self.folder / "history"
 
     def recent_files(self) -> tuple[str, ...]:
         return (storage.read(self.folder / "recent.json", RecentFiles) or RecentFiles()).paths
 
     def save_recent_files(self, paths: tuple[str, ...]) -> None:
         storage.write(self.folder / "recent.json", RecentFiles(paths))
+
+    def device_in(self, locator: str) -> str:
+        """What this device calls itself in a room. Hosts cannot tell from it that two rooms had one guest."""
+        path = self.folder / "device.json"
+        if (device := storage.read(path, DeviceFile)) is None:
+            storage.write(path, device := DeviceFile(secrets.token_hex(32)))
+        return hmac.new(device.secret.encode(), locator.encode(), "sha256").hexdigest()
 
     def config(self) -> Config:
         return storage.read(self.folder / "config.json", Config) or Config()

@@ -1,6 +1,9 @@
 """How one player uses the network."""
 
+from typing import Self
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class Settings(Struct, frozen=True, kw_only=True):
@@ -20,3 +23,16 @@ class Settings(Struct, frozen=True, kw_only=True):
     """The port to host on; 0 for any free one."""
     address: tuple[str, int] | None = None
     """An outside address and port that was forwarded to this machine by hand."""
+
+    def resuming(self, saved: "Settings") -> Self:
+        """For a room that was opened with the `saved` settings. It is never opened wider than it was."""
+        return replace(
+            self,
+            lan_only=self.lan_only or saved.lan_only,
+            upnp=self.upnp and saved.upnp,
+            relay=self.relay and saved.relay,
+            relay_only=self.relay_only or saved.relay_only,
+            browsers=self.browsers and saved.browsers,
+            port=self.port or saved.port,
+            address=self.address or saved.address,
+        )

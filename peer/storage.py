@@ -23,12 +23,17 @@ class Stored(msgspec.Struct, kw_only=True):
 
 @contextmanager
 def handling(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong with this file into a `Failure` that names it."""
     try:
         yield
     except OSError as error:
-        raise Failure("bad_home", f"Cannot use {path}: {error.strerror}.") from error
+        raise unusable(path, error) from error
     except (ValueError, RecursionError) as error:
         raise Failure("bad_home", f"{path} is damaged ({error}). Mend it or delete it.") from error
+
+
+def unusable(path: Path, error: OSError) -> Failure:
+    return Failure("bad_home", f"Cannot use {path}: {error.strerror}.")
 
 
 def decode(path: Path, data: bytes, kind: type[T]) -> T:
@@ -45,10 +50,14 @@ def read(path: Path, kind: type[T]) -> T | None:
 
 
 def write(path: Path, value: Stored) -> None:
-    """All or nothing, and readable by its owner alone."""
+    """Write the whole file or nothing. Only its owner can read it."""
     with handling(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, suffix=".tmp")
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(msgspec.json.encode(value) + b"\n")
-        Path(draft).replace(path)
+        descriptor, name = tempfile.mkstemp(dir=path.parent, suffix=".tmp")
+        draft = Path(name)
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(msgspec.json.encode(value) + b"\n")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

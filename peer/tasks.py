@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections import Counter
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
@@ -37,13 +39,13 @@ class Tasks:
         return len(self._running)
 
     def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        """If it fails, the supervisor is told."""
+        """Start work whose failure is reported to the supervisor."""
         task = self.start_awaited(work)
         task.add_done_callback(_report_if_failed)
         return task
 
     def start_awaited(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        """For work whose result, or failure, the caller takes from the task."""
+        """Start work whose result, or failure, the caller takes from the task."""
         task = asyncio.create_task(work)
         self._running.add(task)
         task.add_done_callback(self._running.discard)
@@ -54,7 +56,7 @@ class Tasks:
             await asyncio.wait(self._running)
 
     def cancel(self) -> set[asyncio.Task[Any]]:
-        """All but the one that asks."""
+        """Cancel every task but the one that calls this, and return them."""
         running = self._running - {asyncio.current_task()}
         for task in running:
             task.cancel()
@@ -68,3 +70,50 @@ class Tasks:
 def _report_if_failed(task: asyncio.Task[Any]) -> None:
     if not task.cancelled() and (error := task.exception()):
         report_failure(error)
+
+
+async def at_most(seconds: float, work: Awaitable[T]) -> T | None:
+    """Return None if time runs out. Python 3.11's `wait_for` can swallow a cancellation, and this cannot."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            return await work
+    return None
+
+
+async def alongside(main: Coroutine[Any, Any, None], *side_jobs: Coroutine[Any, Any, None]) -> None:
+    """Return when `main` does. The first failure of any job stops them all, and is raised as itself."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            tasks = [group.create_task(job) for job in side_jobs]
+            await main
+            for task in tasks:
+                task.cancel()
+    except ExceptionGroup as failures:
+        raise failures.exceptions[0] from None
+
+
+class Callers:
+    """Work for callers who have proved nothing yet, kept within a limit that no one of them can use up."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._calls: dict[asyncio.Task[None], str] = {}
+        self._tasks = Tasks()
+
+    def start(self, work: Coroutine[Any, Any, None], caller: str) -> asyncio.Task[None]:
+        if len(self._calls) >= self._limit:
+            self._make_room()
+        call = self._tasks.start(work)
+        self._calls[call] = caller
+        call.add_done_callback(lambda _: self._calls.pop(call, None))
+        return call
+
+    async def close(self) -> None:
+        await self._tasks.close()
+
+    def _make_room(self) -> None:
+        """Drop the busiest caller's oldest call. Refusing the newest would let a flood shut friends out."""
+        [(busiest, _)] = Counter(self._calls.values()).most_common(1)
+        oldest = next(call for call, caller in self._calls.items() if caller == busiest)
+        del self._calls[oldest]
+        oldest.cancel()

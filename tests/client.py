@@ -21,13 +21,15 @@ class Client:
         host, _, port = address.rpartition(":")
         self.sock = insecure_context().wrap_socket(socket.create_connection((host, int(port)), timeout=30))
         self.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        self.heard = b""
-        self._unread = b""
-        fingerprint = hashlib.sha256(self.sock.getpeercert(binary_form=True)).hexdigest()
+        self.prove(code, self.sock.getpeercert(binary_form=True))
+
+    def prove(self, code, hosts_key):
+        self.heard = self._unread = b""
+        fingerprint = hashlib.sha256(hosts_key).hexdigest()
         spake = SPAKE2_A(
             code.partition("-")[2].encode(), idA=b"code", idB=f"peerlobby:{fingerprint}".encode()
         )
-        self.send(protocol=1, share=b64encode(spake.start()).decode())
+        self.send(protocol=2, share=b64encode(spake.start()).decode())
         key = spake.finish(b64decode(self.receive()["share"]))
         self.send(proof=b64encode(hmac.digest(key, b"guest", "sha256")).decode())
         assert b64decode(self.receive()["proof"]) == hmac.digest(key, b"host", "sha256")

@@ -7,10 +7,13 @@ import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from platformdirs import user_cache_dir
 
-from games import sandbox
+from games.sandbox.process import ProcessRuntime
+from page.build import PAGE, build_all, build_page, install_packages
+from peer.net.udp import EventLoop
 from tests.peers import Peers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -31,10 +34,18 @@ if sys.platform == "linux":
     # Every process that a test starts inherits this. Not RLIMIT_AS: wasmtime reserves more than it uses.
     resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, resource.getrlimit(resource.RLIMIT_DATA)[1]))
 
+if sys.platform == "win32":
+
+    def pytest_asyncio_loop_factories():
+        """There, a peer's event loop is not asyncio's usual one."""
+        return {"windows": EventLoop}
+
 
 def pytest_sessionstart():
     """Before the workers start, so that no test's patience is spent on it."""
-    asyncio.run(sandbox.build(Path(os.environ["PEER_CACHE"])))
+    install_packages(for_checks=True)
+    build_page()
+    asyncio.run(ProcessRuntime(Path(os.environ["PEER_CACHE"])).build())
 
 
 @pytest.hookimpl(wrapper=True)
@@ -47,6 +58,13 @@ def pytest_collection():
         gc.freeze()
         gc.set_threshold(10_000)
         gc.enable()
+
+
+@pytest.fixture(scope="session")
+def built_tab():
+    """Any change to a player's Python makes this stale, so it is built only for the tests that need it."""
+    with FileLock(PAGE / "node_modules" / ".tab.lock"):
+        build_all()
 
 
 @pytest.fixture(autouse=True)

@@ -9,9 +9,15 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from peer.directory import Directory
+from peer.directory.http import RequestsClient
 from tests.support import wait_until
 
 ROOT = Path(__file__).parents[1]
+
+
+def directory_at(url):
+    return Directory(url, RequestsClient())
 
 
 class DirectoryProcess:

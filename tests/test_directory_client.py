@@ -5,15 +5,20 @@ import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from matchmaker import contract
-from peer.directory import Directory, http, is_exposed, normalise_url, patiently
+from peer.directory import Directory, client, is_exposed, normalise_url, patiently
+from peer.directory.http import RequestsClient
 from peer.errors import Failure
-from tests.directories import DirectoryProcess
+from peer.home import Home, SavedLogin
+from peer.lobby.account import Account
+from peer.net.proxies import _parse
+from tests.directories import DirectoryProcess, directory_at
 from tests.support import eventually, free_port
 
 PASSWORD = "correct horse"
@@ -42,7 +47,7 @@ def scripted():
 
         def scripted(*script):
             answers.extend(script)
-            return Directory(f"http://127.0.0.1:{server.server_port}"), asked
+            return directory_at(f"http://127.0.0.1:{server.server_port}"), asked
 
         yield scripted
         server.shutdown()
@@ -69,7 +74,7 @@ async def code_of(call):
         (200, {"slots": [{"fingerprint": "short"}], "public": False}, "bad_directory"),
         pytest.param(200, b'{"x":' + b"[" * 100_000, "bad_directory", id="deep"),
         pytest.param(
-            200, b'{"slots":[],"public":true}'.ljust(http.MAX_REPLY_BYTES + 1), "bad_directory", id="large"
+            200, b'{"slots":[],"public":true}'.ljust(client.MAX_REPLY_BYTES + 1), "bad_directory", id="large"
         ),
     ],
 )
@@ -96,7 +101,7 @@ def test_any_bytes_for_a_reply_are_read_or_refused(parts, begins_well):
     with socket.create_server(("127.0.0.1", 0)) as server:
         threading.Thread(target=answer, args=[server]).start()
         try:
-            assert asyncio.run(Directory(f"http://127.0.0.1:{server.getsockname()[1]}").open_rooms()) == []
+            assert asyncio.run(directory_at(f"http://127.0.0.1:{server.getsockname()[1]}").open_rooms()) == []
         except Failure as failure:
             assert failure.code in {"directory_unreachable", "directory_waking", "bad_directory"}
 
@@ -111,7 +116,7 @@ async def test_requests_share_a_connection_until_it_ends_and_half_a_reply_is_no_
         writer.close()
 
     async with await asyncio.start_server(serve, "127.0.0.1") as server:
-        directory = Directory(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}")
+        directory = directory_at(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}")
         assert [await directory.open_rooms() for _ in range(2)] == [[], []] and len(callers) == 1
         callers[0].close()
         await callers[0].wait_closed()
@@ -120,15 +125,44 @@ async def test_requests_share_a_connection_until_it_ends_and_half_a_reply_is_no_
 
 
 async def test_a_server_that_never_answers_is_given_up_on(monkeypatch):
-    monkeypatch.setattr(http, "REPLY_SECONDS", 0.2)
+    monkeypatch.setattr(client, "REPLY_SECONDS", 0.2)
     held = []
     server = await asyncio.start_server(lambda _, writer: held.append(writer), "127.0.0.1", 0)
     assert (
-        await code_of(Directory(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}").about())
+        await code_of(directory_at(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}").about())
         == "directory_waking"
     )
     for each in (*held, server):
         each.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads the kernel's table of sockets.")
+async def test_a_request_that_waits_has_its_link_probed():
+    callers = asyncio.Queue()
+    async with await asyncio.start_server(
+        lambda _, writer: callers.put_nowait(writer), "127.0.0.1"
+    ) as server:
+        asking = asyncio.create_task(
+            directory_at(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}").about()
+        )
+        caller = await callers.get()
+        own_end = f"0100007F:{caller.get_extra_info('peername')[1]:04X}"
+
+        def has_keep_alive_timer():
+            sockets = map(str.split, Path("/proc/net/tcp").read_text().splitlines())
+            return any(row[1] == own_end and row[5].startswith("02:") for row in sockets)
+
+        await eventually(has_keep_alive_timer)
+        caller.close()
+        assert await code_of(asking) == "directory_unreachable"
+
+
+async def test_no_password_from_netrc_is_sent(scripted, tmp_path, monkeypatch):
+    (tmp_path / "netrc").write_text("default login ann password sesame")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    directory, asked = scripted((200, {"rooms": []}))
+    await directory.open_rooms()
+    assert asked == [("/api/v1/rooms", None)]
 
 
 async def test_a_waking_directory_is_waited_for_and_the_wait_is_reported_once(scripted):
@@ -139,7 +173,7 @@ async def test_a_waking_directory_is_waited_for_and_the_wait_is_reported_once(sc
 
 
 async def test_patience_ends_and_is_not_spent_on_a_refusal(scripted):
-    absent = Directory(f"http://127.0.0.1:{free_port()}")
+    absent = directory_at(f"http://127.0.0.1:{free_port()}")
     assert await code_of(patiently(absent.about, seconds=0.1)) == "directory_unreachable"
     assert await code_of(patiently(absent.about, unreachable_seconds=0)) == "directory_unreachable"
     directory, _ = scripted((404, {"code": "room_not_found", "message": "No."}))
@@ -177,7 +211,7 @@ async def test_a_script_that_does_not_match_its_hash_is_refused(scripted):
 
 async def test_the_lobby_carries_on_through_a_restart_and_explains_a_wiped_disk(tmp_path):
     with DirectoryProcess(tmp_path) as server:
-        directory = Directory(server.url)
+        directory = directory_at(server.url)
         ada, bo = [(await directory.register(name, PASSWORD)).token for name in ("Ada", "Bo")]
         heard, outages = [], []
 
@@ -198,10 +232,10 @@ async def test_the_lobby_carries_on_through_a_restart_and_explains_a_wiped_disk(
         await send("after")
         await eventually(lambda: len(heard) >= 5)
         assert [(type(event).__name__, event.id) for event in heard[1:]] == [
-            ("Chat", "before"),
-            ("Invitation", "before"),
-            ("Chat", "after"),
-            ("Invitation", "after"),
+            ("ChatNotice", "before"),
+            ("InvitationNotice", "before"),
+            ("ChatNotice", "after"),
+            ("InvitationNotice", "after"),
         ]
         assert [bool(outage) for outage in outages] == [True, False]
 
@@ -210,8 +244,24 @@ async def test_the_lobby_carries_on_through_a_restart_and_explains_a_wiped_disk(
         assert await code_of(listening) == "not_logged_in"
 
 
-def test_importing_the_client_loads_nothing_heavy():
-    program = "import sys, peer.directory; print(*{'http.client', 'flask', 'sqlalchemy'} & set(sys.modules))"
+async def test_a_paused_room_outlasts_a_restart_of_the_directory_and_resumes_under_its_key(tmp_path):
+    key, announcement = "key-of-the-rooms-host", contract.Announcement(fingerprint="f" * 64)
+    with DirectoryProcess(tmp_path) as server:
+        directory = directory_at(server.url)
+        await directory.announce("K7MQ", key, announcement)
+        await directory.pause_room("K7MQ", key)
+        await asyncio.to_thread(server.restart)
+        phones = await asyncio.gather(*(directory.look_up("K7MQ") for _ in range(30)))
+        assert phones == [contract.Listing([], public=False, paused=True)] * 30
+        assert await code_of(directory.announce("K7MQ", key[::-1], announcement)) == "locator_taken"
+        await directory.announce("K7MQ", key, announcement)
+        assert await directory.look_up("K7MQ") == contract.Listing(
+            [contract.Slot(fingerprint="f" * 64)], False
+        )
+
+
+def test_the_client_can_be_imported_where_there_is_no_http_library():
+    program = "import sys, peer.directory; print(*{'requests', 'flask', 'sqlalchemy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []
 
 
@@ -225,6 +275,7 @@ def test_importing_the_client_loads_nothing_heavy():
         ("192.168.1.4:8000", "http://192.168.1.4:8000", False),
         ("localhost:8000", "http://localhost:8000", False),
         ("[::1]:8000", "http://[::1]:8000", False),
+        ("http://134744072", "http://134744072", True),
         ("pi.local", "http://pi.local", False),
     ],
 )
@@ -248,3 +299,54 @@ def test_normalising_is_refused_or_final(typed):
     except Failure:
         return
     assert normalise_url(url) == url
+
+
+class Unplugged:
+    def __init__(self):
+        self.sent = []
+
+    async def send(self, request):
+        self.sent.append(request)
+        raise ConnectionError("does not answer.")
+
+
+@pytest.mark.parametrize(
+    ("url", "code"),
+    [
+        ("http://lobby.example.org", "insecure_directory"),
+        ("https://lobby.example.org", "directory_unreachable"),
+        ("http://192.168.1.4:8000", "directory_unreachable"),
+    ],
+)
+async def test_no_password_or_login_leaves_the_local_network_without_tls(url, code):
+    directory = Directory(url, http := Unplugged())
+    for call in (
+        directory.register("ann", "open sesame"),
+        directory.log_in("ann", "open sesame"),
+        directory.change_password("token", "open sesame", "swordfish"),
+        directory.delete_account("token", "open sesame"),
+        directory.who("token"),
+        directory.withdraw_game("token", "ann", "coin"),
+    ):
+        with pytest.raises(Failure) as raised:
+            await call
+        assert raised.value.code == code
+    assert len(http.sent) == (0 if code == "insecure_directory" else 6)
+    with pytest.raises(Failure, match="does not answer"):
+        await directory.close_room("K7MQ", "key")
+
+
+async def test_no_password_goes_in_the_clear_through_a_proxy_that_is_far_away(monkeypatch):
+    monkeypatch.setattr("peer.directory.http.proxy_for", lambda url: _parse("proxy.example.org:3128", "http"))
+    monkeypatch.setattr("peer.directory.http._Adapter.send", lambda *_, **__: pytest.fail("It was sent."))
+    with pytest.raises(Failure, match="Name the directory in NO_PROXY"):
+        await Directory("http://127.0.0.1:8000", RequestsClient()).log_in("ann", "open sesame")
+
+
+def test_a_login_that_was_saved_for_an_exposed_directory_is_left_unused(tmp_path):
+    home, url = Home(tmp_path, tmp_path), "http://lobby.example.org"
+    home.save_login(SavedLogin(url, "ann", "token"))
+    account = Account(home, Directory(url, Unplugged()), None, print)
+    assert (account.token(), account.profile.logged_in) == (None, False)
+    with pytest.raises(Failure, match="has no HTTPS"):
+        account.require_token()

@@ -13,13 +13,15 @@ from peer import codes, storage
 from peer.directory import normalise_url
 from peer.errors import Failure
 from peer.home import Config, Home, SavedLogin
+from peer.native import NativeCipher, native_platform
 from peer.protocol import commands, messages
-from peer.room import inputs, rules, sharing, succession
+from peer.room import failover, inputs, rules, sharing
+from peer.room.model import HostSetup
 from peer.session.context import Context
 from peer.session.entrances import parse_address
 from peer.session.saved import SavedSeat, SeatFile
 from peer.settings import Settings
-from peer.ui import jsonl, stdin
+from peer.ui import jsonl, streams
 from tests.room.test_fuzz import mutants
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -65,7 +67,7 @@ def test_lines_of_json_input():
     taken = 0
     for line in mutants([*map(messages.encode, sent)], Random(1), 3000):
         with suppress(Failure):
-            taken += isinstance(jsonl._command(stdin.decode(line)), commands.Command)
+            taken += isinstance(jsonl._command(streams.decode_line(line)), commands.Command)
     assert 1000 < taken < 3000
 
 
@@ -81,12 +83,12 @@ def test_a_damaged_file_in_a_home_is_named(pattern, kind):
             assert str(paths[0]) in failure.message
 
 
-@pytest.mark.parametrize("sample", ["home-v1", "home-v2"])
+@pytest.mark.parametrize("sample", ["home-v1", "home-v2", "home-v3"])
 def test_a_damaged_room_is_resumed_or_refused(sample, tmp_path):
     shutil.copytree(SAMPLES / sample, tmp_path / sample, copy_function=shutil.copyfile)
     home, random = Home(tmp_path / sample, tmp_path), Random(1)
     [path] = home.seats.glob("*.room")
-    saved = SavedSeat(Context(home, Settings(), None, print, None, None), path.stem)
+    saved = SavedSeat(Context(native_platform(home), Settings(), None, print, None, None), path.stem)
     lines, resumed = path.read_bytes().splitlines(), 0
     for _ in range(500):
         damaged = random.randrange(len(lines))
@@ -94,7 +96,7 @@ def test_a_damaged_room_is_resumed_or_refused(sample, tmp_path):
         path.write_bytes(b"\n".join([*lines[:damaged], mutant, *lines[damaged + 1 :]]))
         with suppress(Failure):
             state = saved.load_room().state
-            room = succession.take_over(state, state.host.id, None, random, 0)
+            room = failover.resume(state, HostSetup(NativeCipher()), random, 0)
             rules.step(room, inputs.Tick(), 1)
             resumed += 1
     assert 100 < resumed < 500

@@ -3,6 +3,9 @@
 import shutil
 from pathlib import Path
 
+import pytest
+
+from peer.errors import Failure
 from peer.home import Config, Home, SavedLogin
 
 SAMPLE = Path(__file__).with_name("samples") / "home-v1"
@@ -36,3 +39,10 @@ def test_a_room_of_version_2_plays_on_with_its_options_and_still_has_no_heir(pee
     ann.expect("over", reason="finished")
     ann.send("give_host", user="Bot")
     assert "--no-heir" in ann.expect("error", code="bad_target")["message"]
+
+
+def test_a_write_that_fails_leaves_no_draft_behind(tmp_path):
+    (tmp_path / "config.json").mkdir()
+    with pytest.raises(Failure):
+        Home(tmp_path, tmp_path).save_config(Config("ann"))
+    assert [path.name for path in tmp_path.iterdir()] == ["config.json"]

@@ -74,7 +74,8 @@ def test_the_readme_lists_every_page():
 
 def test_the_manual_names_only_files_that_exist():
     named = re.findall(rf"`((?:{'|'.join(FOLDERS)})/[\w./*-]+)", read(*PAGES))
-    assert {name for name in named if not any(ROOT.glob(name))} == set()
+    built = {line.strip("/") for line in (ROOT / ".gitignore").read_text().splitlines()}
+    assert {name for name in named if not any(ROOT.glob(name))} - built == set()
 
 
 @pytest.mark.parametrize(
@@ -86,7 +87,7 @@ def test_the_manual_names_only_files_that_exist():
 )
 def test_json_is_described_key_by_key(heading, kinds):
     described = table("json.md", heading)
-    keys = {kind.__struct_config__.tag: set(kind.__struct_encode_fields__) for kind in kinds}
+    keys = {kind.__struct_config__.tag: set(kind.__struct_encode_fields__) - {"seq"} for kind in kinds}
     assert described.keys() == keys.keys()
     assert {tag: missing for tag in keys if (missing := keys[tag] - set(described[tag]))} == {}
 

@@ -4,6 +4,7 @@ import json
 import re
 import socket
 import stat
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -13,12 +14,20 @@ from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
+from noise.connection import NoiseConnection
 from websockets.sync.client import connect
 
+from peer.native import NativeCipher
+from peer.protocol import messages
+from peer.protocol.claims import unlock_value
+from peer.room.sealing import SealedCopy
+from tests.browser.phone import Phone
 from tests.client import Client
 from tests.directories import DirectoryProcess
+from tests.lab.conftest import build  # noqa: F401
 from tests.peers import run_peer
-from tests.support import require
+from tests.support import require, require_program, wait_until
+from tests.web.https import browser_in
 
 SCRIPT = '''
 """Hands, sealed answers and a team's chat. Its secrets are made as it runs, so the script holds none."""
@@ -36,6 +45,25 @@ def play(table):  # a line of the source
     table.say("The bids are in.")
     table.ask(table.players[0], "Had enough?")
 '''
+TAPPED_PEER = """
+import os
+from peer.cli import main
+from peer.net.connection import Connection
+
+tap, deliver = open(os.environ["TAP"], "ab", buffering=0), Connection._deliver
+Connection._deliver = lambda self, line: (tap.write(line + b"\\n"), deliver(self, line))
+main()
+"""
+"""The real program, which also keeps each line that it is sent, as an heir who wanted to cheat would."""
+TAPPED_PAGE = """
+const { decode } = TextDecoder.prototype;
+window.heard = "";
+TextDecoder.prototype.decode = function (...given) {
+  const text = decode.apply(this, given);
+  heard += text;
+  return text;
+};
+"""
 
 
 @pytest.fixture
@@ -47,12 +75,26 @@ def game(tmp_path):
 
 
 class PageClient(Client):
-    """Joins as a phone does, by a WebSocket to the host's own page."""
+    """Joins as a phone does, by Noise on a WebSocket to the host's own page, which sends whole messages."""
 
-    def __init__(self, websocket, secret):
-        self.sock = SimpleNamespace(sendall=websocket.send, recv=lambda _size: websocket.recv(timeout=30))
-        self.heard = self._unread = b""
-        self.send(protocol=1, password=secret)
+    def __init__(self, websocket, code):
+        def put(message):
+            websocket.send(len(message).to_bytes(2) + message)
+
+        def get():
+            return websocket.recv(timeout=30)[2:]
+
+        noise = NoiseConnection.from_name(b"Noise_NX_25519_ChaChaPoly_SHA256")
+        noise.set_as_initiator()
+        noise.set_prologue("peerlobby 2")
+        noise.start_handshake()
+        state = noise.noise_protocol.handshake_state
+        put(noise.write_message())
+        noise.read_message(get())
+        self.sock = SimpleNamespace(
+            sendall=lambda data: put(noise.encrypt(data)), recv=lambda _size: noise.decrypt(get())
+        )
+        self.prove(code, state.rs.public_bytes)
 
 
 class Wiretap:
@@ -153,8 +195,8 @@ def test_each_member_is_sent_its_own_part_and_only_its_owner_can_read_what_is_sa
         ThreadPoolExecutor(3) as pool,
     ):
         cat = seated(Client(address, code), "cat")
-        dan = seated(PageClient(phone, secret), "dan", features=["browser"])
-        eve = seated(Client(address, code), "eve", watch=True, features=["log_2"])
+        dan = seated(PageClient(phone, code), "dan")
+        eve = seated(Client(address, code), "eve", watch=True)
         eve.send(action="ready", key="0" * 64, sandbox=True, address={"hosts": ["127.0.0.5"], "port": 40123})
         clients = {"cat": cat, "dan": dan, "eve": eve}
         bidding = pool.map(bid, clients.values(), clients)
@@ -192,7 +234,69 @@ def test_each_member_is_sent_its_own_part_and_only_its_owner_can_read_what_is_sa
     assert ann.expect("room", players=["ann", "cat", "dan"])["heir"] is None
     assert ann.finish() == 0
     for home in (ann.home, bob.home):
-        assert found(files_in(home), locator, secret, *tokens, seed, "swordfish", "between us") == [locator]
+        assert found(files_in(home), locator, secret, *tokens, seed, "swordfish", "between us") == []
+
+
+def opens_a_copy(heard, values):
+    """Whether any of these is a seat's token or unlock value, for any copy that was sent."""
+    copies = [each for each in map(messages.from_host, heard.splitlines()) if isinstance(each, messages.Copy)]
+    return any(
+        SealedCopy(copy).unlock(NativeCipher(), seat, unlock)
+        for copy in copies
+        for seat in copy.wrapped_keys
+        for value in values
+        for unlock in (value, unlock_value(value, copy.naming))
+    )
+
+
+@pytest.mark.timeout(300)
+def test_neither_a_real_heir_nor_a_real_phone_nor_the_wifi_is_sent_a_secret(build, game):  # noqa: F811
+    lab = build("f1", "b1")
+    capture, tap = lab.folder / "capture", lab.folder / "tap"
+    options = "--immediate-mode", "-U", "-Z", "root", "-i", "any", "-w", capture
+    sniffer = lab.start("f1-2", require_program("tcpdump"), *options, stderr=subprocess.PIPE, text=True)
+    assert any("listening on" in line for line in sniffer.stderr)
+    lab.directory()
+    host = lab.host("f1", game, "--set", "password=swordfish", name="Hildegard")
+    hosting = host.all("hosting")[-1]
+    with browser_in(lab, "f1-2") as browser, Phone(browser) as phone:
+        phone.page.add_init_script(TAPPED_PAGE)
+        phone.join(hosting["lan_link"], "Gudrun")
+        tapped = {"program": (sys.executable, "-c", TAPPED_PEER), "env": {"TAP": str(tap)}}
+        heir = lab.peer("b1", "join", host.link, name="Wanda", **tapped)
+        host.expect("room", heir="Wanda")
+        host.send("start")
+        phone.type("Your answer", "the bid of Gudrun")
+        phone.type("Chat", "between us")
+        host.expect("chat", private=True)
+        host.answer("the bid of Hildegard")
+        heir.answer("the bid of Wanda")
+        phone.sees("The bids are in.")
+        heir.expect("say")
+
+        # The heir turns its own Wi-Fi off, and so takes over, but nobody has lost the host.
+        lab.cut("b1")
+        heir.expect("room", host="Wanda")
+        heirs_disk = files_in(heir.home)
+        lab.mend("b1")
+        heir.expect("room", host="Hildegard")
+        host.expect("room", players=["Hildegard", "Gudrun", "Wanda"], away=[])
+        phone_heard = phone.page.evaluate("heard").encode()
+
+    state = stored(host.home, "seats/*.room")["state"]
+    tokens = {seat["name"]: seat["token"] for seat in state["seats"]}
+    parts = [f"the {part} of {name}" for name in tokens for part in ("hand", "bid")]
+    secrets = *tokens.values(), *parts, state["match"]["log"]["seed"], "swordfish", "between us"
+    heir_heard, heirs_output = tap.read_bytes(), json.dumps(heir.events).encode()
+    assert found(phone_heard, *secrets) == [tokens["Gudrun"], "the hand of Gudrun", "between us"]
+    assert found(heir_heard + heirs_output + heirs_disk, *secrets) == [tokens["Wanda"], "the hand of Wanda"]
+    all_that_it_has = set(re.findall(r'"([\w-]{16,64})"', (heir_heard + heirs_disk).decode(errors="replace")))
+    assert not opens_a_copy(heir_heard, all_that_it_has) and opens_a_copy(heir_heard, [tokens["Gudrun"]])
+
+    locator, secret = hosting["code"].split("-")
+    wait_until(lambda: b"GET /socket" in capture.read_bytes())
+    on_the_wifi = found(capture.read_bytes(), locator, secret, *tokens, *secrets, "The bids are in")
+    assert on_the_wifi == [locator]
 
 
 def test_the_directory_and_its_stun_server_learn_nothing_of_a_private_room(peer, game, tmp_path):

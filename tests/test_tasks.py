@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from peer.home import Home
+from peer.native import native_platform
 from peer.protocol import commands
 from peer.session.hosting import RoomHost
 from peer.session.player import Player
@@ -35,7 +36,9 @@ async def test_each_supervisor_hears_of_its_own_failures_at_any_depth():
 async def test_a_failure_deep_in_a_hosted_room_ends_its_player_with_that_failure(monkeypatch):
     monkeypatch.setattr(RoomHost, "_tick", fail)
     settings = Settings(interface="127.0.0.1", upnp=False)
-    async with Player(Home.from_environment(), settings, visible=False, opening=commands.Host()) as player:
+    async with Player(
+        native_platform(Home.from_environment()), settings, visible=False, opening=commands.Host()
+    ) as player:
         with pytest.raises(LookupError, match="planted"):
             async for _ in player.events():
                 pass

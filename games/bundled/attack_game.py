@@ -2,12 +2,12 @@
 
 import random
 
-from games import Table
+from games import Bars, Table
 
 TITLE = "Attack game"
 PLAYERS = 2
 
-# Each action's equally likely outcomes, as (damage dealt, health gained).
+# Each action has equally likely outcomes, written as (damage dealt, health gained).
 ACTIONS = {
     "attack": [(20, 0), (40, 0)],
     "heal": [(0, 20), (0, 40)],
@@ -20,8 +20,7 @@ def play(table: Table) -> list[str]:
     first, second = table.players
     foe = {first: second, second: first}
     health = dict.fromkeys(table.players, 100)
-    table.show(bars(table, health))
-    table.score(health)
+    show(table, health)
     while min(health.values()) > 0:
         actions = table.ask_all(PROMPT, ACTIONS, bot=lambda me: best_action(health[me], health[foe[me]]))
         for player, action in actions.items():
@@ -30,16 +29,13 @@ def play(table: Table) -> list[str]:
             health[player] += healing
             effect = f"{damage} damage" if damage else f"{healing} healing" if healing else "nothing happens"
             table.say(f"{player} chose {action}: {effect}.")
-        table.show(bars(table, health))
-        table.score(health)
+        show(table, health)
     return [player for player in table.players if health[player] > 0]
 
 
-def bars(table: Table, health: dict[str, int]) -> str:
-    return "\n".join(
-        f"{points:>4} {table.style('#' * (points // 10), 'green' if points > 40 else 'red'):<10} {player}"
-        for player, points in health.items()
-    )
+def show(table: Table, health: dict[str, int]) -> None:
+    table.show(Bars(health, most=100), caption="Health")
+    table.score(health)
 
 
 def best_action(mine: int, theirs: int) -> str:

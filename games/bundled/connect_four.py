@@ -1,4 +1,4 @@
-"""Drop discs into columns, and line up four: across, down or diagonally."""
+"""A board game: drop discs into columns, and connect 4 in a row, across, down or diagonally."""
 
 import random
 from operator import itemgetter
@@ -49,7 +49,7 @@ def rows(table: Table, board: Board) -> list[list[str]]:
 
 
 def colored(table: Table, disc: str) -> str:
-    return table.style(disc, COLORS[disc], bold=True) if disc in COLORS else disc
+    return table.style(disc, COLORS[disc], bold=True, piece="disc") if disc in COLORS else disc
 
 
 def landings(board: Board) -> dict[str, int]:

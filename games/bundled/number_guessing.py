@@ -4,7 +4,7 @@ import random
 from itertools import permutations
 from string import digits
 
-from games import Table
+from games import Rows, Table
 
 TITLE = "Number guessing"
 PLAYERS = 2
@@ -24,7 +24,7 @@ def play(table: Table) -> str | None:
         for player, guess in guesses.items():
             scores[player].append((guess, score(guess, targets[player])))
             table.say(f"{player} guessed {guess}: {colored(score(guess, targets[player]))}")
-        table.show("\n".join(scoreline(player, scores[player]) for player in table.players))
+        table.show(latest_guesses(scores), caption="A: in its place. B: in the wrong place.")
         if right := [player for player, guess in guesses.items() if guess == targets[player]]:
             table.say(f"{first} had {secrets[first]}, and {second} had {secrets[second]}.")
             return right[0] if len(right) == 1 else None
@@ -46,8 +46,9 @@ def colored(result: str) -> str:
     return Table.style(result[:2], "green") + Table.style(result[2:], "yellow")
 
 
-def scoreline(player: str, scores: Scores) -> str:
-    return "\n".join([player, *(f"  {guess}  {colored(result)}" for guess, result in scores[-10:])])
+def latest_guesses(scores: dict[str, Scores]) -> Rows:
+    columns = [[f"{guess} {colored(result)}" for guess, result in each[-10:]] for each in scores.values()]
+    return Rows(zip(*columns, strict=True), header=list(scores))
 
 
 def any_number() -> str:

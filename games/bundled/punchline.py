@@ -1,15 +1,165 @@
-"""Everyone finishes the same sentence, and then votes for the best ending. Each vote is a point."""
+"""A party game of jokes. Everyone finishes the same sentence, and then votes for the best ending.
 
+Each vote is a point. For sentences of your own, set prompts to a file with one on each line.
+"""
+
+import csv
 import random
+import re
 import time
+from collections import Counter
+from contextlib import suppress
 
-from games import Table
+from games import Bars, Heading, Items, Table, Text
 
 TITLE = "Punchline"
 PLAYERS = 3, 16
-OPTIONS = {"rounds": 3, "seconds": 60}
+DROP_IN = True
+OPTIONS = {"rounds": 3, "seconds": 60, "prompts": ""}
+OPTION_RANGES = {"rounds": (1, 100), "seconds": (0, 3600)}
 
-OPENINGS = [
+MAX_ENDING = 80
+MAX_PROMPT = 200
+LETTERS_READ_A_SECOND = 32
+
+
+def play(table: Table) -> dict[str, int]:
+    points: Counter[str] = Counter()
+    prompts = shuffled(own_prompts(table)) + shuffled(PROMPTS)
+    rounds = table.options["rounds"]
+    for number, prompt in enumerate(prompts[:rounds], 1):
+        table.reseat()
+        points.update(dict.fromkeys(table.players, 0))
+        table.score(points)
+        play_round(table, prompt, f"Round {number} of {rounds}", points)
+        table.wait(seconds=8)
+    return {player: total for player, total in points.items() if total}
+
+
+def play_round(table: Table, prompt: str, caption: str, points: Counter[str]) -> None:
+    heading, seconds = Heading(prompt), table.options["seconds"] or None
+    table.show([heading, Text("Finish the sentence. The funniest ending wins.")], caption=caption)
+    authors = group_alike(table.ask_all(prompt, check=tidy, bot=make_up, seconds=seconds))
+    # They are sorted, so that the order does not tell who wrote which.
+    endings = sorted(authors, key=str.casefold)
+    if len(endings) < 2:
+        table.show([heading, Items(endings), Text("That is too few endings for a vote.")], caption=caption)
+        return
+
+    for count, ending in enumerate(endings, 1):
+        table.show([heading, Items(endings[:count])], caption=caption)
+        time.sleep(1.2 + len(ending) / LETTERS_READ_A_SECOND)
+    ballots = table.ask_all(
+        "Which is the best?",
+        lambda me: [each for each in endings if me not in authors[each]],
+        seconds=seconds,
+    )
+
+    # The least liked comes first, and each better one goes on top of it.
+    votes = Counter(ending for ending in ballots.values() if ending)
+    most = max(votes.values(), default=1)
+    revealed: dict[str, int] = {}
+    for ending in sorted(endings, key=lambda each: votes[each]):
+        revealed = {ending: votes[ending]} | revealed
+        credits = [" and ".join(authors[each]) for each in revealed]
+        best = [each for each in revealed if votes[each] == most]
+        table.show([heading, Bars(revealed, notes=credits, marked=best, most=most)], caption=caption)
+        points.update(dict.fromkeys(authors[ending], votes[ending]))
+        table.score(points)
+        time.sleep(2.5 if votes[ending] else 1)
+
+
+def group_alike(written: dict[str, str | None]) -> dict[str, list[str]]:
+    """Each ending with its authors. Those who made the same joke share its votes."""
+    spellings: dict[str, str] = {}
+    authors: dict[str, list[str]] = {}
+    for player, ending in written.items():
+        if ending:
+            authors.setdefault(spellings.setdefault(ending.casefold(), ending), []).append(player)
+    return authors
+
+
+def tidy(answer: str) -> str:
+    ending = " ".join(answer.split())
+    if not 0 < len(ending) <= MAX_ENDING:
+        raise ValueError(f"Write an ending, of at most {MAX_ENDING} characters.")
+    return ending
+
+
+def make_up(_player: str) -> str:
+    return f"{random.choice(THINGS)} {random.choice(TWISTS)}"
+
+
+def shuffled(prompts: list[str]) -> list[str]:
+    return random.sample(prompts, len(prompts))
+
+
+def own_prompts(table: Table) -> list[str]:
+    prompts, too_long = [], []
+    for number, entry in enumerate(entries(table), 1):
+        prompt = " ".join(entry.split())
+        if len(prompt) > MAX_PROMPT:
+            too_long.append(number)
+        elif prompt:
+            prompts.append(prompt)
+    if too_long:
+        table.say(
+            f"Prompts of over {MAX_PROMPT} characters are left out. The first is on line {too_long[0]}."
+        )
+    return list(dict.fromkeys(prompts))
+
+
+def entries(table: Table) -> list[str]:
+    """The lines of the host's file, or if a spreadsheet saved it, the cells of its fullest column."""
+    text = re.sub(r"(?m)^```\w*$|\Asep=.$", "", "\n".join(table.options["prompts"].splitlines()))
+    for separator in "\t;,":
+        with suppress(csv.Error):
+            rows = list(csv.reader(text.splitlines(keepends=True), delimiter=separator, strict=True))
+            filled = list(filter(None, rows))
+            # A person puts a space after a comma, and has no reason to use as many on every line.
+            is_typed = any(cell.startswith(" ") for row in filled for cell in row[1:])
+            if len(filled) > 1 and len(set(map(len, filled))) == 1 and len(filled[0]) > 1 and not is_typed:
+                sizes = [sum(map(len, column)) for column in zip(*filled, strict=True)]
+                if sum(sizes) > max(sizes):
+                    table.say("The prompts have several columns, and only the fullest is used.")
+                return [row[sizes.index(max(sizes))] if row else "" for row in rows]
+    # A spreadsheet puts a cell that has a comma or a line break inside quotation marks.
+    lines = re.findall(r'(?m)^ *"((?:[^"]|"")*+)" *$|^(.*)$', text)
+    return [quoted.replace('""', '"') or line for quoted, line in lines]
+
+
+THINGS = [
+    "a goose",
+    "forty spoons",
+    "my uncle",
+    "cold soup",
+    "a tiny horse",
+    "one damp sock",
+    "the tax office",
+    "three raccoons",
+    "a haunted trombone",
+    "an enormous pea",
+    "Grandma",
+    "a very slow ninja",
+    "half a sandwich",
+    "the wrong penguin",
+    "a bucket of custard",
+]
+TWISTS = [
+    "in a hat",
+    "on wheels",
+    "at midnight",
+    "with a grudge",
+    "made of cheese",
+    "in disguise",
+    "with a law degree",
+    "on a trampoline",
+    "from the future",
+    "with nothing to lose",
+    "and a written apology",
+    "(batteries not included)",
+]
+PROMPTS = [
     "The museum's least visited room holds...",
     "The real reason that the dinosaurs left was...",
     "You should never bring to a wedding...",
@@ -22,55 +172,92 @@ OPENINGS = [
     "This year's school trip goes to...",
     "The pirate's treasure turned out to be...",
     "The lighthouse keeper's diary ends with...",
+    "The ice cream flavour that lasted one day was...",
+    "The aliens turned back as soon as they saw...",
+    "Grandma is banned from the library because of...",
+    "The worst name for a guard dog is...",
+    "The least useful superpower is...",
+    "What the tooth fairy really does with the teeth is...",
+    "The dragon's one-star review of the knight said...",
+    "The last thing that you want your dentist to say is...",
+    "Pigeons are secretly planning...",
+    "The eighth dwarf, whom nobody mentions, was called...",
+    "The fortune cookie said only...",
+    "The zoo's newest sign says: please do not...",
+    "A ghost's biggest complaint is...",
+    "The time traveller came all this way to warn us about...",
+    "The worst prize to find in a cereal box is...",
+    "If dogs could talk, their first question would be...",
+    "The king's new law bans...",
+    "The spy's cover was blown by...",
+    "At the very bottom of the ocean, they found...",
+    "The worst thing to shout in a quiet lift is...",
+    "The teachers' room is locked because it hides...",
+    "My autobiography will be called...",
+    "The snowman's last words were...",
+    "The cheapest hotel in the world comes with free...",
+    "The chicken has finally explained: I crossed the road for...",
+    "The genie refused to grant my wish for...",
+    "The worst slogan for a bakery is...",
+    "Every sock that goes missing ends up...",
+    "The supervillain's plan was ruined by...",
+    "The new national holiday celebrates...",
+    "A bad way to begin a job interview is...",
+    "The message in the bottle read...",
+    "Cows stare like that because they are thinking about...",
+    "The scariest ride at the grown-ups' theme park is...",
+    "The secret ingredient in school dinners is...",
+    "The vampire's mother is always nagging him about...",
+    "The worst name for a ship is...",
+    "My homework is late because of...",
+    "The ancient scroll, translated at last, says...",
+    "The smart fridge has started sending messages about...",
+    "The world record that nobody wants is for...",
+    "Father Christmas spends July...",
+    "The orchestra's newest instrument is...",
+    "The monster under the bed is afraid of...",
+    "The candle that nobody bought smells of...",
+    "The detective knew at once, because the thief had left...",
+    "The first words spoken on Mars will be...",
+    "A goldfish's list of things to do begins with...",
+    "The most disappointing magic trick ends with...",
+    "The warning label on a baby should say...",
+    "The fourth little pig built his house out of...",
+    "The referee stopped the match because of...",
+    "The worst thing to find in your sleeping bag is...",
+    "The sequel to Cinderella is called...",
+    "Our family's coat of arms should show...",
+    "The octopus was sacked for...",
+    "Tomorrow's weather: cloudy, with a chance of...",
+    "The hairdresser went very quiet, and then said...",
+    "The one thing that Noah left off the ark on purpose was...",
+    "The world's dullest video game is all about...",
+    "The parrot embarrassed us all by repeating...",
+    "Vote for me, and every home will get...",
+    "The mummy woke after three thousand years, and asked for...",
+    "A terrible theme for a birthday party is...",
+    "The big red button actually just...",
+    "The sloth's excuse for speeding was...",
+    "The caveman's second best invention was...",
+    "The worst name for a rock band of grandparents is...",
+    "The train is delayed because of...",
+    "Bigfoot stays hidden because he is embarrassed about...",
+    "The astronaut opened her lunch box, and out floated...",
+    "The least frightening name for a Viking is...",
+    "If trees could talk, they would not stop going on about...",
+    "The restaurant lost its last star for serving...",
+    "The mermaid's least favourite thing about land is...",
+    "Step 47 of the flat-pack instructions says...",
+    "The hamster runs all night because it is training for...",
+    "The next subject to be taught in every school is...",
+    "The knight rode into battle armed only with...",
+    "The talking mirror got into trouble for saying...",
+    "The worst thing to write in a birthday card is...",
+    "The penguins are dressed up because they are going to...",
+    "In a hundred years, people will laugh at us for...",
+    "The neighbours have complained again, this time about...",
+    "The dog's apology letter begins...",
+    "The tour guide pointed and said: on your left, you will see...",
+    "The one rule at the clowns' school is...",
+    "At the end of the rainbow there is really just...",
 ]
-THINGS = ["a goose", "forty spoons", "my uncle", "cold soup", "a tiny horse", "one sock", "the tax office"]
-TWISTS = ["in a hat", "on wheels", "at midnight", "with a grudge", "made of cheese", "in disguise"]
-MAX_LENGTH = 80
-
-
-def play(table: Table) -> list[str]:
-    points = dict.fromkeys(table.players, 0)
-    table.score(points)
-    openings = random.sample(OPENINGS, max(1, min(table.options["rounds"], len(OPENINGS))))
-    for number, opening in enumerate(openings, 1):
-        for author, votes in play_round(table, opening, f"Round {number} of {len(openings)}").items():
-            points[author] += votes
-        table.score(points)
-        if number < len(openings):
-            time.sleep(5)
-    return [player for player in table.players if points[player] == max(points.values()) > 0]
-
-
-def play_round(table: Table, opening: str, caption: str) -> dict[str, int]:
-    """Returns the votes for each author."""
-    heading, seconds = table.style(opening, "cyan", bold=True), table.options["seconds"] or None
-    table.show(heading, caption=caption)
-    written = table.ask_all(opening, check=tidy, bot=make_up, seconds=seconds)
-    authors = {player: ending for player, ending in written.items() if ending}
-    # Sorted, so that the order does not tell who wrote which.
-    endings = sorted(set(authors.values()))
-    if len(endings) < 2:
-        table.say("That is too few endings for a vote.")
-        return {}
-    table.show("\n  ".join([f"{heading}\n", *endings]), caption=caption)
-    ballots = table.ask_all(
-        "Which is the best?", lambda me: [each for each in endings if each != written[me]], seconds=seconds
-    )
-    votes = {author: list(ballots.values()).count(ending) for author, ending in authors.items()}
-    results = [
-        f"{table.style(votes[author], 'yellow', bold=True):>2}  {authors[author]}  ({author})"
-        for author in sorted(votes, key=lambda author: -votes[author])
-    ]
-    table.show("\n".join([f"{heading}\n", *results]), caption=caption)
-    return votes
-
-
-def tidy(answer: str) -> str:
-    ending = " ".join(answer.split())
-    if not 0 < len(ending) <= MAX_LENGTH:
-        raise ValueError(f"Write an ending, of at most {MAX_LENGTH} characters.")
-    return ending
-
-
-def make_up(_player: str) -> str:
-    return f"{random.choice(THINGS)} {random.choice(TWISTS)}"

@@ -1,1 +1,4 @@
-"""Our code inside the sandbox. None of it is a defence: a game can alter anything here."""
+"""Our code inside the sandbox. Start at script_runner.py.
+
+None of it is a defence, because a game can alter anything here.
+"""

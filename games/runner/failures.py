@@ -5,7 +5,6 @@ import re
 import sys
 import traceback
 
-from games.runner.additions import ADDED_IN_VERSION_2
 from games.runner.styles import plain
 from games.runner.table import Table
 
@@ -56,8 +55,8 @@ def _cause(error: BaseException, file: str) -> str:
     described = traceback.TracebackException.from_exception(error, limit=0).format_exception_only()
     cause = plain("".join(described)).strip()
     if isinstance(error, AttributeError) and isinstance(error.obj, Table):
-        names = {name for name in dir(error.obj) if not name.startswith("_")} | {*ADDED_IN_VERSION_2}
-        return f"{cause}\nA table has {', '.join(sorted(names))}."
+        names = [name for name in dir(error.obj) if not name.startswith("_")]
+        return f"{cause}\nA table has {', '.join(names)}."
     wrong_call = _WRONG_CALL.match(cause)
     return f"{cause}\n{_usage(wrong_call[1])}" if wrong_call and hasattr(Table, wrong_call[1]) else cause
 

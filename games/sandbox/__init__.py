@@ -1,6 +1,8 @@
-"""Runs a game in CPython compiled to WebAssembly, in a child process, with no files, network or clock."""
+"""Runs a game in CPython compiled to WebAssembly, with no files, network or clock.
 
-from games.sandbox.cache import build, is_built
-from games.sandbox.sandbox import Sandbox
+These names need no operating system. `games.sandbox.process` has the runtime that does.
+"""
 
-__all__ = ["Sandbox", "build", "is_built"]
+from games.sandbox.sandbox import Sandbox, SandboxLost, SandboxRuntime, WorkerLimits, WorkerPipe
+
+__all__ = ["Sandbox", "SandboxLost", "SandboxRuntime", "WorkerLimits", "WorkerPipe"]

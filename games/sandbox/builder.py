@@ -31,7 +31,7 @@ def build(image: Path, cleanup: ExitStack) -> None:
     print("progress Compiling the sandbox for this machine.", flush=True)
     compiled = Component.from_file(new_engine(), component.path()).serialize()
 
-    # One fixed name, so that each build clears up after any that lost its power.
+    # The name is fixed, so that each build overwrites what a power cut may have left of an earlier one.
     partial = image.with_name("sandbox.partial")
     cleanup.callback(partial.unlink, missing_ok=True)
     with cleanup.enter_context(partial.open("wb")) as file:

@@ -20,7 +20,7 @@ _GAMES = _HERE.parent
 
 
 def path() -> Path:
-    """Named after all that goes into it, so that a stale one is never found."""
+    """The file is named after all that goes into it, so that a stale one is never found."""
     digest = hashlib.sha256(MAKER.encode())
     for source in _sources():
         digest.update(source.read_bytes())

@@ -1,8 +1,7 @@
 """The child process that holds a sandbox: `worker.py IMAGE SECONDS MEMORY REPLY_BYTES`.
 
-It says `ready`, or `failed` and why. Then it copies lines between its parent and the runner, one reply to
-each request. An empty line ends the match, and the next line starts another in a fresh instance. Nothing of
-ours is imported, so that it starts quickly.
+It says `ready`, or `failed` and why. Then it copies lines between its parent and the runner, as
+`games.sandbox.WorkerPipe` describes. Nothing of ours is imported, so that it starts quickly.
 """
 
 import os
@@ -34,7 +33,7 @@ def new_engine() -> wasmtime.Engine:
     """An image loads only in an engine with the settings that it was compiled under."""
     config = wasmtime.Config()
     config.max_wasm_stack = WASM_STACK
-    # Winch compiles in a quarter of Cranelift's time. The `strategy` property does not know its name yet.
+    # Winch compiles much sooner than Cranelift. The `strategy` property does not know its name yet.
     wasmtime._ffi.wasmtime_config_strategy_set(config.ptr(), WINCH)
     return wasmtime.Engine(config)
 
@@ -80,7 +79,7 @@ class Worker:
             matches.join(0.25)
             deadline = self._deadline
             if deadline is not None and time.process_time() > deadline:
-                # A loop that has been quiet for so long has ended, and is not the one to blame.
+                # A loop that has not reported lately has ended, and is not the one to blame.
                 is_recent = self._line_time > deadline - self._seconds * 2 / 3
                 self._stop("time", self._line if is_recent else 0)
 
@@ -99,7 +98,8 @@ class Worker:
                 run(store, request)
             except MatchEnded:
                 return
-            except wasmtime.WasmtimeError as trap:
+            except Exception as trap:
+                # To end without a word would tell the parent that this process was killed.
                 self._stop("stack" if "call stack exhausted" in str(trap) else "crash")
             self._stop("crash")
 

@@ -5,15 +5,14 @@ from typing import Annotated
 from msgspec import Meta
 
 from matchmaker import catalogue, names
-from matchmaker.accounts import Login
-from matchmaker.api.call import Call
-from matchmaker.api.routing import Subject
+from matchmaker.accounts import AccountSession
+from matchmaker.api.routing import ApiCall, RouteGroup
 from matchmaker.contract import MAX_SCRIPT_BYTES, Download, Published, Releases, Upload
 from matchmaker.errors import Refusal
 from matchmaker.rates import Rate
-from matchmaker.search import Query
+from matchmaker.search import SearchQuery
 
-api = Subject("games")
+api = RouteGroup("games")
 
 MAX_RESULTS = 100
 MAX_UPLOAD_BYTES = 7 * MAX_SCRIPT_BYTES
@@ -26,16 +25,16 @@ Version = Annotated[int, Meta(ge=1, le=2**31 - 1)]
 
 
 @api.route("GET /games")
-def search(call: Call, q: Words = "", offset: Offset = 0) -> Releases:
+def search(call: ApiCall, q: Words = "", offset: Offset = 0) -> Releases:
     """Find the games that have all these words in their name, title or description, the best first."""
     call.spend(Rate.BROWSE)
     with call.lasting.connect() as connection:
-        found = catalogue.search(connection, Query.parse(q), offset, MAX_RESULTS + 1)
+        found = catalogue.search(connection, SearchQuery.parse(q), offset, MAX_RESULTS + 1)
     return Releases([release for _, release in found[:MAX_RESULTS]], more=len(found) > MAX_RESULTS)
 
 
 @api.route("GET /games/<publisher>/<name>", "game_not_found")
-def download(call: Call, publisher: Segment, name: Segment, version: Version | None = None) -> Download:
+def download(call: ApiCall, publisher: Segment, name: Segment, version: Version | None = None) -> Download:
     """Get a game's script: the version given, or else the latest."""
     call.spend(Rate.DOWNLOAD)
     with call.lasting.connect() as connection:
@@ -43,7 +42,7 @@ def download(call: Call, publisher: Segment, name: Segment, version: Version | N
 
 
 @api.route("POST /games", "bad_name bad_game publishing_quota directory_full", MAX_UPLOAD_BYTES)
-def publish(call: Call, login: Login, body: Upload) -> Published:
+def publish(call: ApiCall, login: AccountSession, body: Upload) -> Published:
     """Publish a script as the next version of one's game, unless it already is the latest."""
     call.spend(Rate.PUBLISH, login.account.key)
     call.confirm(login)
@@ -52,7 +51,7 @@ def publish(call: Call, login: Login, body: Upload) -> Published:
 
 
 @api.route("DELETE /games/<publisher>/<name>", "not_publisher game_not_found")
-def withdraw(call: Call, login: Login, publisher: Segment, name: Segment) -> None:
+def withdraw(call: ApiCall, login: AccountSession, publisher: Segment, name: Segment) -> None:
     """Remove every version of one's game."""
     call.spend(Rate.PUBLISH, login.account.key)
     call.confirm(login)

@@ -9,8 +9,8 @@ from typing import Any
 
 import msgspec
 
-from matchmaker.accounts import Login
-from matchmaker.api.routing import KeyHash, Operation, Subject
+from matchmaker.accounts import AccountSession
+from matchmaker.api.routing import CallerKey, Operation, RouteGroup
 from matchmaker.contract import API, VERSION, Problem
 from matchmaker.errors import STATUS
 
@@ -19,18 +19,22 @@ Json = dict[str, Any]
 ANYWHERE = ("bad_request", "not_found", "rate_limited", "database_unavailable")
 WITH_A_BODY = ("too_large", "too_slow")
 SCHEMES: dict[object, tuple[str, str, str]] = {
-    KeyHash: ("roomKey", "bad_key", "A secret of 16 to 128 URL-safe characters that the peer draws itself."),
-    Login: ("accountToken", "not_logged_in", "The token from registering or logging in."),
+    CallerKey: (
+        "roomKey",
+        "bad_key",
+        "A secret of 16 to 128 URL-safe characters that the peer draws itself.",
+    ),
+    AccountSession: ("accountToken", "not_logged_in", "The token from registering or logging in."),
 }
 
 
-def describe(subjects: Iterable[Subject]) -> Json:
+def describe(groups: Iterable[RouteGroup]) -> Json:
     schemas: Json = {}
     paths: dict[str, Json] = defaultdict(dict)
-    for subject in subjects:
-        for operation in subject.operations:
+    for group in groups:
+        for operation in group.operations:
             path = API + re.sub(r"<(\w+)>", r"{\1}", operation.path)
-            paths[path][operation.method.lower()] = {"tags": [subject.name], **_operation(operation, schemas)}
+            paths[path][operation.method.lower()] = {"tags": [group.name], **_operation(operation, schemas)}
     security = {
         name: {"type": "http", "scheme": "bearer", "description": description}
         for name, _, description in SCHEMES.values()

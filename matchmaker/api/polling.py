@@ -9,27 +9,26 @@ import msgspec
 from flask import request
 
 from matchmaker import feed
-from matchmaker.api.call import Call
-from matchmaker.api.routing import Later
+from matchmaker.api.routing import ApiCall, Later
 from matchmaker.contract import Page
-from matchmaker.hub import Poll
+from matchmaker.feed import LongPoll
 
 SHORT_POLL_SECONDS = 2
 
 CursorText = Annotated[str, msgspec.Meta(max_length=100, description="From the last page; none at first.")]
-Wait = Annotated[int, msgspec.Meta(ge=0, le=3600, description="Seconds; the directory may wait less.")]
+WaitSeconds = Annotated[int, msgspec.Meta(ge=0, le=3600, description="Seconds; the directory may wait less.")]
 
 _as_stored = attrgetter("body")
 
 
 def next_page(
-    call: Call,
+    call: ApiCall,
     cursor_text: str,
     topics: Sequence[str],
     wait: int,
     render: Callable[[feed.Entry], bytes] = _as_stored,
 ) -> Later[Page] | None:
-    """What has happened since a cursor, waiting for it if need be. None if the cursor is of no use."""
+    """Give what has happened since a cursor, waiting if need be, or None if the cursor is of no use."""
     config, hub = call.services.config, call.services.hub
     if not (cursor := feed.usable_cursor(cursor_text, call.services.identity)):
         return None
@@ -37,7 +36,7 @@ def next_page(
     concurrent = config.standalone or request.environ.get("wsgi.multithread")
     can_park = concurrent and config.max_wait and hub.has_room_for(topics[0])
     seconds = min(wait, config.max_wait) if can_park else 0
-    poll = Poll(topics, cursor.position, [])
+    poll = LongPoll(topics, cursor.position, [])
     if not (seconds and hub.is_at(cursor.position)):
         with call.live.connect() as connection:
             poll.position = feed.head(connection)
@@ -59,12 +58,12 @@ def next_page(
     return page
 
 
-def first_page(call: Call, bodies: Iterable[bytes], position: int) -> Later[Page]:
+def first_page(call: ApiCall, bodies: Iterable[bytes], position: int) -> Later[Page]:
     page = _page(bodies, _cursor(call, position), 0)
     return lambda: page
 
 
-def _cursor(call: Call, position: int) -> feed.Cursor:
+def _cursor(call: ApiCall, position: int) -> feed.Cursor:
     return feed.Cursor(call.services.identity, position, int(time.time()))
 
 

@@ -8,10 +8,10 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 
 from flask import Blueprint, Response, request
 
-from matchmaker.api.call import bearer
+from matchmaker.api.routing import bearer
 from matchmaker.contract import PASS_PROTOCOL, RELAY_PATH
 from matchmaker.errors import Refusal
-from matchmaker.relay.websocket import WebSocket
+from matchmaker.relay.websocket import RelayEnd
 from matchmaker.services import installed
 
 SOCKET = "gunicorn.socket"
@@ -19,8 +19,8 @@ SOCKET = "gunicorn.socket"
 blueprint = Blueprint("relay", __name__)
 
 
-class Takeover(Response):
-    """Instead of answering, hands the connection to `serve`."""
+class UpgradeResponse(Response):
+    """Instead of answering, this hands the connection to `serve`."""
 
     def __init__(self, serve: Callable[[], None]) -> None:
         super().__init__()
@@ -38,9 +38,9 @@ def meet() -> Response:
     services = installed()
     if not (services.config.standalone and services.config.relays):
         raise Refusal("relay_off", "This directory does not relay.")
-    end = WebSocket(request.environ[SOCKET], request.headers)
+    end = RelayEnd(request.environ[SOCKET], request.headers)
     offered = (
         each.removeprefix(PASS_PROTOCOL) for each in end.subprotocols if each.startswith(PASS_PROTOCOL)
     )
     grant = services.passes.check(next(offered, bearer()))
-    return Takeover(lambda: services.relay(share=grant.share).serve(grant, end))
+    return UpgradeResponse(lambda: services.relay(share=grant.share).serve(grant, end))

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 from sqlalchemy import Connection
 
-from matchmaker import feed, godot, rooms
-from matchmaker.api.call import Call
-from matchmaker.api.polling import CursorText, Wait, first_page, next_page
-from matchmaker.api.routing import KeyHash, Later, Subject
+from matchmaker import feed, rooms
+from matchmaker.api import godot
+from matchmaker.api.polling import CursorText, WaitSeconds, first_page, next_page
+from matchmaker.api.routing import ApiCall, CallerKey, Later, RouteGroup
 from matchmaker.contract import (
     LEASE_SECONDS,
     RELAY_ENDINGS,
@@ -18,9 +18,9 @@ from matchmaker.contract import (
     DialKnock,
     DialRequest,
     Lease,
+    ListedRooms,
     Listing,
     Locator,
-    OpenRooms,
     Page,
     RelayKnock,
     RelayPass,
@@ -31,31 +31,37 @@ from matchmaker.errors import Refusal
 from matchmaker.rates import Rate
 from matchmaker.relay.quota import seconds_left_today
 
-api = Subject("rooms")
+api = RouteGroup("rooms")
 
 
 @api.route("GET /rooms")
-def list_rooms(call: Call) -> OpenRooms:
+def list_rooms(call: ApiCall) -> ListedRooms:
     """List public rooms, those with a seat free first."""
     call.spend(Rate.BROWSE)
     with call.live.connect() as connection:
-        return OpenRooms(rooms.open_rooms(connection))
+        return ListedRooms(rooms.open_rooms(connection))
 
 
 @api.route("GET /rooms/<locator>", "room_not_found godot_code")
-def look_up(call: Call, locator: Locator) -> Listing:
+def look_up(call: ApiCall, locator: Locator) -> Listing:
     """Find how to reach a room."""
     with call.guessing(locator), call.live.connect() as connection:
         if record := rooms.find(connection, locator):
-            slots = [slot for _, slot in record.live(time.time())]
-            return Listing(slots, public=record.summary is not None, stun=call.services.config.stun)
-        if godot.resolve(connection, locator):
+            now = time.time()
+            return Listing(
+                [slot for _, slot in record.live(now)],
+                public=record.public or record.summary is not None,
+                stun=call.services.config.stun,
+                paused=record.is_paused(now),
+                summary=record.summary,
+            )
+        if godot.find_code(connection, locator):
             raise Refusal("godot_code", "This code is for a game made with Godot. Type it into that game.")
         raise rooms.not_found()
 
 
 @api.route("PUT /rooms/<locator>", "locator_taken too_many_rooms")
-def announce(call: Call, key: KeyHash, locator: Locator, body: Announcement) -> Lease:
+def announce(call: ApiCall, key: CallerKey, locator: Locator, body: Announcement) -> Lease:
     """Claim a locator, or renew or change one's slot in its listing."""
     relays = bool(call.services.config.relays)
     announcement = replace(body, relay=body.relay and relays)
@@ -72,22 +78,29 @@ def announce(call: Call, key: KeyHash, locator: Locator, body: Announcement) -> 
 
 
 @api.route("DELETE /rooms/<locator>", "locator_taken")
-def close(call: Call, key: KeyHash, locator: Locator) -> None:
+def close(call: ApiCall, key: CallerKey, locator: Locator) -> None:
     """Remove a listing."""
     with _changing(call, locator, key) as connection:
         rooms.close(connection, locator, key)
 
 
 @api.route("DELETE /rooms/<locator>/slot", "locator_taken")
-def vacate(call: Call, key: KeyHash, locator: Locator) -> None:
+def vacate(call: ApiCall, key: CallerKey, locator: Locator) -> None:
     """Empty one's own slot, and leave the listing to the other holder."""
     with _changing(call, locator, key) as connection:
         rooms.vacate(connection, locator, key)
 
 
+@api.route("POST /rooms/<locator>/pause", "locator_taken")
+def pause(call: ApiCall, key: CallerKey, locator: Locator) -> None:
+    """Empty one's own slot, and keep the locator for a while, to announce the room again."""
+    with _changing(call, locator, key) as connection:
+        rooms.pause(connection, locator, key)
+
+
 @api.route("GET /rooms/<locator>/feed", "room_not_found")
 def knocks(
-    call: Call, key: KeyHash, locator: Locator, cursor: CursorText = "", wait: Wait = 0
+    call: ApiCall, key: CallerKey, locator: Locator, cursor: CursorText = "", wait: WaitSeconds = 0
 ) -> Later[Page]:
     """Renew one's slot, and wait for guests' knocks."""
     topic = rooms.topic(locator, key)
@@ -101,7 +114,7 @@ def knocks(
 
 
 @api.route("POST /rooms/<locator>/dial", "room_not_found dial_off")
-def ask_to_dial(call: Call, locator: Locator, body: DialRequest) -> None:
+def ask_to_dial(call: ApiCall, locator: Locator, body: DialRequest) -> None:
     """Ask a host to dial the address that this request comes from."""
     call.spend(Rate.KNOCK)
     with call.guessing(locator), call.live.connect() as connection:
@@ -115,7 +128,7 @@ def ask_to_dial(call: Call, locator: Locator, body: DialRequest) -> None:
     "POST /rooms/<locator>/relay",
     "room_not_found relay_off browsers_off relay_quota_address relay_quota_total",
 )
-def ask_to_relay(call: Call, locator: Locator, body: RelayRequest) -> RelayPass:
+def ask_to_relay(call: ApiCall, locator: Locator, body: RelayRequest) -> RelayPass:
     """Get a pass to a relay, where the host is asked to come too."""
     return _arrange_meeting(call, locator, body, share=False)
 
@@ -123,14 +136,14 @@ def ask_to_relay(call: Call, locator: Locator, body: RelayRequest) -> RelayPass:
 @api.route(
     "POST /rooms/<locator>/share-relay", "room_not_found relay_off relay_quota_address relay_quota_total"
 )
-def ask_to_relay_share(call: Call, locator: Locator, body: ShareRelayRequest) -> RelayPass:
+def ask_to_relay_share(call: ApiCall, locator: Locator, body: ShareRelayRequest) -> RelayPass:
     """Get a pass to a relay for a shared port, which has a budget of its own."""
     if not call.services.config.share_daily_bytes:
         raise Refusal("relay_off", "This directory does not relay shared ports.")
     return _arrange_meeting(call, locator, RelayRequest(body.fingerprint), share=True)
 
 
-def _arrange_meeting(call: Call, locator: str, body: RelayRequest, *, share: bool) -> RelayPass:
+def _arrange_meeting(call: ApiCall, locator: str, body: RelayRequest, *, share: bool) -> RelayPass:
     call.spend(Rate.KNOCK)
     if not call.services.config.relays:
         raise Refusal("relay_off", "This directory does not relay.")
@@ -150,7 +163,7 @@ def _arrange_meeting(call: Call, locator: str, body: RelayRequest, *, share: boo
 
 
 @contextmanager
-def _changing(call: Call, locator: str, key: str) -> Iterator[Connection]:
+def _changing(call: ApiCall, locator: str, key: str) -> Iterator[Connection]:
     """Anyone but a listing's own holders learns here whether its code is in use, which is a guess."""
     call.spend(Rate.ANNOUNCE)
     with call.live.write() as connection:

@@ -1,30 +1,116 @@
-"""Routes declared by their signatures, which both validate requests and describe them in OpenAPI."""
+"""How a request reaches a view, and what the view knows of it.
+
+A route is declared by its view's signature, which both validates requests and describes them in OpenAPI.
+"""
 
 import inspect
+import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 from wsgiref.types import StartResponse, WSGIEnvironment
 
+import gevent
 import msgspec
 from flask import Blueprint, Response, request
 
-from matchmaker.accounts import Login
-from matchmaker.api.call import JSON_HEADERS, MAX_BODY_BYTES, Call, decode, read_body, reply
-from matchmaker.contract import API
+from matchmaker import accounts, services
+from matchmaker.accounts import AccountSession
+from matchmaker.contract import API, key_hash
+from matchmaker.database import Database
 from matchmaker.errors import Refusal
+from matchmaker.rates import Rate
 
 T = TypeVar("T")
-View = TypeVar("View", bound=Callable[..., object])
+
+MAX_BODY_BYTES = 16 * 1024
+BODY_SECONDS = 30
+JSON_HEADERS = [("Content-Type", "application/json"), ("Cache-Control", "no-store")]
+KEY = re.compile(r"[A-Za-z0-9_=+/.~-]{16,128}")
+
+ViewFunction = TypeVar("ViewFunction", bound=Callable[..., object])
 
 Later = Callable[[], T]
-"""A result to wait for once Flask has let go of the request, which is a third of a parked poll's memory."""
-KeyHash = Annotated[str, "The hash of the caller's room key."]
-CREDENTIALS: dict[object, Callable[[Call], object]] = {KeyHash: Call.key_hash, Login: Call.login}
+"""This result is waited for after Flask has let go of the request, so a parked poll holds less memory."""
+CallerKey = Annotated[str, "The hash of the caller's room key."]
 
 
-class Deferred(Response):
+class ApiCall:
+    """This is one request as a view sees it: who is asking, and what they may spend."""
+
+    def __init__(self) -> None:
+        self.services, self.client = services.current()
+        self.live = self.services.live
+
+    def spend(self, rate: Rate, who: str | None = None) -> None:
+        """Count this request against the caller's address, unless `who` names an account."""
+        self.services.rates.spend(rate, who or self.client.network)
+
+    @contextmanager
+    def guessing(self, code: str) -> Iterator[None]:
+        """Wrap whatever shows if a code is in use. Once guesses run out, hits are refused like misses."""
+        self.services.rates.check(Rate.GUESS, self.client.network)
+        try:
+            yield
+        except Refusal as refusal:
+            if refusal.status == 404:
+                self.services.rates.note_guess(self.client.network, code)
+            raise
+
+    def key_hash(self) -> str:
+        if not KEY.fullmatch(key := bearer()):
+            raise Refusal("bad_key", "Send `Authorization: Bearer KEY`, with 16 to 128 URL-safe characters.")
+        return key_hash(key)
+
+    def login(self) -> accounts.AccountSession:
+        return self.services.logins.authenticate(bearer())
+
+    def confirm(self, login: accounts.AccountSession, within: float = 0) -> None:
+        """Before a login changes something, make sure that it has not been revoked behind our back."""
+        self.services.logins.confirm(bearer(), login.account, within)
+
+    @property
+    def lasting(self) -> Database:
+        return self.services.logins.wake_lasting()
+
+
+def bearer() -> str:
+    scheme, _, credential = request.headers.get("Authorization", "").partition(" ")
+    return credential.strip() if scheme.lower() == "bearer" else ""
+
+
+def read_body(limit: int = MAX_BODY_BYTES) -> bytes:
+    too_large = Refusal("too_large", f"This request's body can be at most {limit // 1024} KiB.")
+    if (request.content_length or 0) > limit:
+        raise too_large
+    request.max_content_length = limit + 1  # A chunked body declares no length, and is cut off here.
+    with gevent.Timeout(BODY_SECONDS, Refusal("too_slow", "The request's body took too long to arrive.")):
+        data = request.get_data()
+    if len(data) > limit:
+        raise too_large
+    return data
+
+
+def decode(data: bytes, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(data, type=shape)
+    except (ValueError, RecursionError) as error:
+        raise Refusal("bad_request", f"The request is not valid: {error}") from None
+
+
+def reply(body: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(body), status, JSON_HEADERS)
+
+
+CREDENTIALS: dict[object, Callable[[ApiCall], object]] = {
+    CallerKey: ApiCall.key_hash,
+    AccountSession: ApiCall.login,
+}
+
+
+class DeferredResponse(Response):
     def __init__(self, later: Later[object]) -> None:
         super().__init__()
         self._later = later
@@ -35,13 +121,13 @@ class Deferred(Response):
         # Thousands may be waiting their turn behind this one, so no Response is built.
         start_response("200 OK", [*JSON_HEADERS, ("Content-Length", str(len(body)))])
         yield body
-        # They all go before the server tidies up after this answer, which costs more than sending it.
+        # Let the other waiting answers go first, since tidying up after this one costs more than sending it.
         time.sleep(0)
 
 
 @dataclass(frozen=True)
 class Operation:
-    """A view takes a `Call`, and then: `body`, a credential, and values from the path or else the query."""
+    """A view takes an `ApiCall`, and may take a `body`, a credential, and values from the path or query."""
 
     method: str
     path: str
@@ -54,7 +140,7 @@ class Operation:
     result: Any
 
     def serve(self, **from_path: str) -> Response:
-        call = Call()
+        call = ApiCall()
         arguments = {}
         if self.credential:
             name, kind = self.credential
@@ -69,10 +155,10 @@ class Operation:
         result = self.view(call, **arguments)
         if result is None:
             return Response(status=204)
-        return Deferred(result) if callable(result) else reply(result)
+        return DeferredResponse(result) if callable(result) else reply(result)
 
 
-class Subject:
+class RouteGroup:
     def __init__(self, name: str) -> None:
         self.name = name
         self.blueprint = Blueprint(name, __name__, url_prefix=API)
@@ -80,11 +166,11 @@ class Subject:
 
     def route(
         self, line: str, refusals: str = "", max_body_bytes: int = MAX_BODY_BYTES
-    ) -> Callable[[View], View]:
+    ) -> Callable[[ViewFunction], ViewFunction]:
         """`line` is like `GET /rooms/<locator>`; `refusals` lists the codes that are this route's own."""
         method, path = line.split()
 
-        def declare(view: View) -> View:
+        def declare(view: ViewFunction) -> ViewFunction:
             hints = get_type_hints(view, include_extras=True)
             credential, fields = None, []
             for name, parameter in inspect.signature(view).parameters.items():

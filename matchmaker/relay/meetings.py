@@ -1,41 +1,83 @@
-"""Pairs the two ends that hold passes for one meeting, and copies between them."""
+"""A relayed connection, from the two passes that arrange it to the copying between its ends.
 
+A guest asks for a meeting, and it and the host each get a pass. Passes are signed, so any instance can check
+what another one granted. Both then open a WebSocket to one instance, which pairs them.
+"""
+
+import itertools
 import logging
+import secrets
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 import gevent
+import itsdangerous
 
-from matchmaker.contract import RELAY_REFUSED, RELAY_WARNINGS, QuotaWarning
-from matchmaker.relay.passes import PASS_SECONDS, Grant
+from matchmaker.contract import RELAY_REFUSED, RELAY_WARNINGS, QuotaWarning, RelayPass
+from matchmaker.errors import Refusal
 from matchmaker.relay.quota import Quota
-from matchmaker.relay.websocket import WebSocket
+from matchmaker.relay.websocket import RelayEnd
+
+PASS_SECONDS = 30
 
 MAX_MEETINGS = 1000
 MAX_MEETINGS_PER_PAYER = 256
-"""In a takeover, each of a room's 64 may be at the old host, and trying both slots of the listing."""
+"""In a takeover, every member of a full room may be at the old host, and also trying both slots."""
 MAX_EARLY_BYTES = 16 * 1024
 ARRIVAL_SECONDS = 15
-FAREWELL_SECONDS = 2
+DRAIN_SECONDS = 2
 
 log = logging.getLogger(__name__)
+
+
+class Grant(NamedTuple):
+    meeting: str
+    side: str
+    payer: str
+    """The traffic counts against the guest's quota, so that nobody can spend a host's."""
+    share: bool
+    """It is for a shared port, and counts against that budget."""
+
+
+class Passes:
+    def __init__(self, secret: str, relays: Sequence[str]) -> None:
+        self._signer = itsdangerous.URLSafeTimedSerializer(secret, salt="relay pass 1")
+        # Relays are taken in turn, so that a guest who could not reach one is sent to another.
+        self._relays = itertools.cycle(relays)
+
+    def issue(self, payer: str, *, share: bool) -> tuple[RelayPass, RelayPass]:
+        """Return the guest's pass and the host's."""
+        url, meeting = next(self._relays), secrets.token_urlsafe(12)
+        guest, host = (
+            RelayPass(url, self._signer.dumps(Grant(meeting, side, payer, share)))
+            for side in ("guest", "host")
+        )
+        return guest, host
+
+    def check(self, token: str) -> Grant:
+        try:
+            return Grant(*self._signer.loads(token, max_age=PASS_SECONDS))
+        except itsdangerous.BadData:
+            raise Refusal("bad_pass", "This pass is not valid, or has expired. Ask for another.") from None
 
 
 class Meeting:
     def __init__(self, payer: str, quota: Quota) -> None:
         self.payer = payer
-        self.ends: dict[str, WebSocket] = {}
+        self.ends: dict[str, RelayEnd] = {}
         self.ended = False
         self._quota = quota
         self._carried = 0
         self._warned: set[str] = set()
         self._early = b""
-        """What the first end sent while it was alone. It is read, so that its leaving is noticed."""
+        """The first end sent this while it was alone. It is read early, so that its leaving is noticed."""
         self._waited = threading.Event()
-        """Set once the second end has come and been sent all that, or the meeting has ended."""
+        """This is set once the second end has been sent those early bytes, or the meeting has ended."""
         self._deadline = gevent.spawn_later(ARRIVAL_SECONDS, self._end, "relay_no_answer")
 
-    def attend(self, side: str, own: WebSocket) -> None:
+    def attend(self, side: str, own: RelayEnd) -> None:
         """Copy what this end sends to the other, until either stops."""
         self.ends[side] = own
         try:
@@ -51,7 +93,7 @@ class Meeting:
         except OSError:
             self._end(None)
 
-    def _copy(self, own: WebSocket) -> str | None:
+    def _copy(self, own: RelayEnd) -> str | None:
         while not self.ended and (received := own.receive()):
             payload, size = received
             if spent := self._charge(size):
@@ -66,7 +108,7 @@ class Meeting:
         return None
 
     def _charge(self, size: int) -> str | None:
-        """Warns both ends of each quota that is nearly spent, and returns the code of one that is."""
+        """Warn both ends of each quota that is nearly spent, and return the code of one that is."""
         self._carried += size
         self._quota.charge(self.payer, size)
         for usage in self._quota.usage(self.payer, self._carried):
@@ -84,9 +126,9 @@ class Meeting:
         self.ended = True
         self._waited.set()
         log.info("A relayed connection ended after %d bytes: %s", self._carried, reason or "closed")
-        farewell = (RELAY_REFUSED, reason) if reason else ()
-        # At the same time, because an end that is not reading must not keep the other from being told.
-        gevent.joinall([gevent.spawn(end.close, *farewell) for end in self.ends.values()])
+        code_and_reason = (RELAY_REFUSED, reason) if reason else ()
+        # Both are closed at once, so an end that is not reading cannot keep the other from being told.
+        gevent.joinall([gevent.spawn(end.close, *code_and_reason) for end in self.ends.values()])
         self._quota.flush()
 
 
@@ -95,9 +137,9 @@ class Meetings:
         self.quota = quota
         self._open: dict[str, Meeting] = {}
         self._over: set[str] = set()
-        """Those whose passes may still be good. Whoever comes late to one is not kept waiting."""
+        """These meetings have ended while their passes are still good. A latecomer is not kept waiting."""
 
-    def serve(self, grant: Grant, end: WebSocket) -> None:
+    def serve(self, grant: Grant, end: RelayEnd) -> None:
         end.accept()
         if grant.meeting in self._over:
             end.close(RELAY_REFUSED, "relay_no_answer")
@@ -111,7 +153,7 @@ class Meetings:
         else:
             end.close(RELAY_REFUSED, "relay_busy")
         # Closing a socket with unread data resets it, which could destroy the reason before it is read.
-        with suppress(OSError), gevent.Timeout(FAREWELL_SECONDS, TimeoutError):
+        with suppress(OSError), gevent.Timeout(DRAIN_SECONDS, TimeoutError):
             while end.receive():
                 gevent.sleep(0.001)  # With 0, other sockets would wait for the whole of a turn.
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import gevent
 from sqlalchemy import Connection
 
-from matchmaker import tallies
+from matchmaker import rates
 from matchmaker.database import UNAVAILABLE, Database
 
 DAY = 24 * 3600
@@ -22,7 +22,7 @@ def seconds_left_today() -> float:
 
 
 class Budget(NamedTuple):
-    """How many bytes may be carried: in a day, for one address in a day, and for one connection."""
+    """So many bytes may be carried in a day, for one address in a day, and for one connection."""
 
     tally: str
     total: int
@@ -40,7 +40,7 @@ class Budget(NamedTuple):
 
 class Usage(NamedTuple):
     code: str
-    """The quota's key in RELAY_ENDINGS and RELAY_WARNINGS."""
+    """This is the quota's key in RELAY_ENDINGS and RELAY_WARNINGS."""
     used: int
     limit: int
 
@@ -54,7 +54,7 @@ class Usage(NamedTuple):
 
 
 class Quota:
-    """Counts every byte in memory, and now and then adds them to the tallies that all instances share."""
+    """Bytes are counted in memory, and now and then added to the tallies that all instances share."""
 
     def __init__(self, database: Database, secret: str, budget: Budget) -> None:
         self._database = database
@@ -62,17 +62,17 @@ class Quota:
         self._budget = budget
         self._day = 0
         self._stored: Counter[str] = Counter()
-        """Each tally as it was last seen in the database."""
+        """This has each tally as it was last seen in the database."""
         self._unstored: Counter[str] = Counter()
         self._flushing = False
 
     def payer(self, network: str) -> str:
-        """Stands for an address in passes, which the other player can read."""
+        """Make the name that stands for an address in passes, which the other player can read."""
         return hmac.new(self._secret, f"payer:{network}".encode(), "sha256").hexdigest()[:24]
 
     def usage(self, payer: str, carried: int = 0) -> list[Usage]:
-        """Of each quota that binds a connection which has `carried` so many bytes, the widest first."""
-        self._turn_day()
+        """List each quota that binds a connection which has `carried` so many bytes, the widest first."""
+        self._reset_on_new_day()
         total, own = (self._stored[name] + self._unstored[name] for name in self._tallies(payer))
         return [
             Usage("relay_quota_total", total, self._budget.total),
@@ -81,13 +81,13 @@ class Quota:
         ]
 
     def exhausted(self, connection: Connection, payer: str) -> str | None:
-        """The code of a daily quota that is used up, at any instance."""
-        self._turn_day()
-        self._stored |= Counter(tallies.totals(connection, self._tallies(payer)))
+        """Return the code of a daily quota that is used up, at any instance."""
+        self._reset_on_new_day()
+        self._stored |= Counter(rates.read_tallies(connection, self._tallies(payer)))
         return next((each.code for each in self.usage(payer) if each.spent), None)
 
     def charge(self, payer: str, size: int) -> None:
-        self._turn_day()
+        self._reset_on_new_day()
         for name in self._tallies(payer):
             self._unstored[name] += size
         if self._unstored[self._budget.tally] >= FLUSH_BYTES and not self._flushing:
@@ -101,7 +101,7 @@ class Quota:
             # A match need not end because the database is away.
             with suppress(*UNAVAILABLE), self._database.connect() as connection:
                 for name, size in list(self._unstored.items()):
-                    total = tallies.add(connection, name, size, seconds_left_today()).total
+                    total = rates.add_to_tally(connection, name, size, seconds_left_today()).total
                     if day != self._day:
                         break
                     self._unstored -= Counter({name: size})
@@ -109,7 +109,7 @@ class Quota:
         finally:
             self._flushing = False
 
-    def _turn_day(self) -> None:
+    def _reset_on_new_day(self) -> None:
         if (day := int(time.time() // DAY)) != self._day:
             self._day = day
             self._stored.clear()

@@ -18,7 +18,7 @@ CHUNK_BYTES = 16 * 1024
 STALL_SECONDS = 60
 
 
-class WebSocket:
+class RelayEnd:
     def __init__(self, connection: socket.socket, headers: Iterable[tuple[str, str]]) -> None:
         self._socket = connection
         self._protocol = WSConnection(ConnectionType.SERVER)
@@ -35,11 +35,11 @@ class WebSocket:
 
     def accept(self) -> None:
         self._socket.settimeout(STALL_SECONDS)
-        # With no extensions, so nothing is ever decompressed.
+        # No extension is accepted, so nothing is ever decompressed.
         self._send(events.AcceptConnection(RELAY_PROTOCOL if self._takes_notices else None))
 
     def receive(self) -> tuple[bytes, int] | None:
-        """Some payload, and the bytes that it took on the wire. None at the end."""
+        """Return some payload and the bytes that it took on the wire, or None at the end."""
         if self._finished or not (data := self._socket.recv(CHUNK_BYTES)):
             return None
         self._protocol.receive_data(data)
@@ -58,11 +58,11 @@ class WebSocket:
         return bytes(payload), len(data)
 
     def send(self, payload: bytes) -> None:
-        """Blocks while the other end is not reading, which is what bounds the relay's memory."""
+        """This blocks while the other end is not reading, which is what bounds the relay's memory."""
         self._send(events.BytesMessage(payload))
 
     def notify(self, notice: QuotaWarning) -> None:
-        """Only if this end asked for notices: any other would take one for part of its stream."""
+        """An end that did not ask for notices gets none, since it would take one for part of its stream."""
         if self._takes_notices:
             self._send(events.TextMessage(msgspec.json.encode(notice).decode()))
 

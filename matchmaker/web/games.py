@@ -8,8 +8,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from matchmaker import catalogue
-from matchmaker.contract import Release, Summary
-from matchmaker.search import Index, Query
+from matchmaker.contract import Release
+from matchmaker.search import SearchIndex, SearchQuery
 
 BUNDLED = Path(__file__).parents[2] / "games" / "bundled"
 PAGE_GAMES = 24
@@ -26,25 +26,15 @@ class BundledGame(NamedTuple):
 
 @cache
 def bundled() -> dict[str, BundledGame]:
-    """Read as text, since the directory runs no game."""
+    """The scripts are read as text, since the directory runs no game."""
     return {path.stem: _read(path) for path in sorted(BUNDLED.glob("[!_]*.py"))}
 
 
-def title_of(room: Summary) -> str:
-    """A host that is too old to give its game's title still gives the name."""
-    if room.title:
-        return room.title
-    if game := bundled().get(room.game):
-        return game.title
-    name = room.game.rpartition("/")[2].partition("@")[0].replace("_", " ").strip() or room.game
-    return name[:1].upper() + name[1:]
-
-
-def search(connection: Connection, query: Query, page: int) -> tuple[list[BundledGame | Release], bool]:
-    """One page of both kinds, the best first, and whether there is another."""
+def search(connection: Connection, query: SearchQuery, page: int) -> tuple[list[BundledGame | Release], bool]:
+    """Return one page of bundled and published games, the best first, and whether there is another."""
     found: list[tuple[int, BundledGame | Release]] = []
     for game in bundled().values():
-        if (score := query.score(Index.of("", game.name, game.title, game.description))) is not None:
+        if (score := query.score(SearchIndex.of("", game.name, game.title, game.description))) is not None:
             found.append((score, game))
     start = (page - 1) * PAGE_GAMES
     # These published games are on earlier pages wherever the bundled ones rank.

@@ -1,22 +1,21 @@
-"""The front page, the games' pages, and the page that says why there is none."""
+"""The front page, the games' pages, the page that a room's link opens, and the page for a failure."""
 
-import gzip
+import re
 import time
-from functools import cache
-from pathlib import Path
+from urllib.parse import unquote
 
-from flask import Blueprint, Response, redirect, render_template, request, url_for
+from flask import Blueprint, Response, abort, redirect, request, url_for
 from werkzeug import Response as BaseResponse
 
 from matchmaker import catalogue, presence, rooms, services, static
+from matchmaker.addresses import CLIENT
+from matchmaker.contract import API, LOCATOR
 from matchmaker.errors import Refusal
 from matchmaker.rates import Rate
-from matchmaker.search import Query
-from matchmaker.services import Services
-from matchmaker.web import games, links
+from matchmaker.search import SearchQuery
+from matchmaker.web import games, rendering
 
 blueprint = Blueprint("pages", __name__)
-blueprint.add_app_template_filter(games.title_of)
 
 MAX_QUERY = 200
 MAX_PAGE = 10_000
@@ -26,13 +25,13 @@ VERSION = "<int(min=1, max=2147483647):version>"
 @blueprint.get("/")
 def front() -> Response:
     """Nothing here comes from the catalogue, so a visitor or a crawler never wakes an outside database."""
-    return _page("front.html", games=games.bundled().values(), **_live())
+    return rendering.page("front.html", games=games.bundled().values(), **_live())
 
 
 @blueprint.get("/live")
 def live() -> BaseResponse:
-    """The part of the front page that changes, for its script."""
-    response = _page("live.html", **_live())
+    """The front page's script fetches this, the part of it that changes."""
+    response = rendering.page("live.html", **_live())
     response.add_etag()
     return response.make_conditional(request)
 
@@ -41,43 +40,44 @@ def live() -> BaseResponse:
 def search() -> Response:
     words = request.args.get("q", "")[:MAX_QUERY]
     page = min(max(request.args.get("page", 1, type=int), 1), MAX_PAGE)
-    with _admit(Rate.BROWSE).logins.wake().connect() as connection:
-        found, more = games.search(connection, Query.parse(words), page)
-    return _page("games.html", games=found, words=words, page=page, more=more)
+    with rendering.admit(Rate.BROWSE).logins.wake_lasting().connect() as connection:
+        found, more = games.search(connection, SearchQuery.parse(words), page)
+    return rendering.page("games.html", games=found, words=words, page=page, more=more)
 
 
 @blueprint.get("/games/<name>", strict_slashes=False)
 def bundled_game(name: str) -> BaseResponse:
-    _admit(Rate.DOWNLOAD)
+    rendering.admit(Rate.DOWNLOAD)
     if not (game := games.bundled().get(name)):
         return redirect(url_for(".search", q=name))  # It may be a publisher, or a game without one.
-    return _page("game.html", game=game, source=game.source)
+    return rendering.page("game.html", game=game, source=game.source, reference=game.name)
 
 
 @blueprint.get("/games/<publisher>/<name>", strict_slashes=False)
 @blueprint.get(f"/games/<publisher>/<name>/{VERSION}", strict_slashes=False)
 @blueprint.get(f"/games/<publisher>/<name>@{VERSION}", strict_slashes=False)
 def game(publisher: str, name: str, version: int | None = None) -> Response:
-    with _admit(Rate.DOWNLOAD).logins.wake().read() as connection:
+    with rendering.admit(Rate.DOWNLOAD).logins.wake_lasting().read() as connection:
         download = catalogue.download(connection, publisher, name, version)
         versions = catalogue.history(connection, publisher, name)
-    return _page("game.html", game=download.release, source=download.source, versions=versions)
+    release = download.release
+    # An old game's name may end in .py, which `peer host` reads as a file unless a version follows.
+    needs_version = release != versions[0] or release.name.endswith(".py")
+    reference = f"{release.publisher}/{release.name}" + (f"@{release.version}" if needs_version else "")
+    return rendering.page(
+        "game.html", game=release, source=download.source, versions=versions, reference=reference
+    )
 
 
 @blueprint.get("/robots.txt")
 def robots() -> Response:
-    """A crawler in the catalogue would keep an outside database awake."""
+    """A crawler in the catalogue would keep an outside database awake, and one at /host spend its budget."""
     rule = "/games" if services.installed().stores.apart else ""
-    return Response(f"User-agent: *\nDisallow: {rule}\n", mimetype="text/plain")
-
-
-@blueprint.get("/site/<path:path>")
-def file(path: str) -> BaseResponse:
-    return links.send(_site(), path).make_conditional(request)
+    return Response(f"User-agent: *\nDisallow: {rule}\nDisallow: /host\n", mimetype="text/plain")
 
 
 def failure(refusal: Refusal) -> Response:
-    response = _page("failure.html", refusal=refusal)
+    response = rendering.page("failure.html", refusal=refusal)
     response.status_code = refusal.status
     return response
 
@@ -87,19 +87,8 @@ def day(seconds: int) -> str:
     return time.strftime("%d %b %Y", time.gmtime(seconds)).lstrip("0")
 
 
-@cache
-def _site() -> static.Bundle:
-    return static.Bundle(Path(__file__).with_name("site"))
-
-
-def _admit(rate: Rate) -> Services:
-    instance, client = services.current()
-    instance.rates.spend(rate, client.network)
-    return instance
-
-
 def _live() -> dict[str, object]:
-    with _admit(Rate.BROWSE).live.read() as connection:
+    with rendering.admit(Rate.BROWSE).live.read() as connection:
         return {
             "rooms": rooms.open_rooms(connection),
             "open": rooms.count(connection),
@@ -107,17 +96,40 @@ def _live() -> dict[str, object]:
         }
 
 
-def _page(template: str, **values: object) -> Response:
-    html = render_template(
-        template,
-        play_version=static.play().version,
-        directory=request.url_root.rstrip("/"),
-        install_url=services.installed().config.install_url,
-        **values,
-    )
-    response = Response(
-        html, headers=static.guards() | {"Cache-Control": "no-cache", "Vary": "Accept-Encoding"}
-    )
-    if request.accept_encodings["gzip"]:
-        response.data, response.content_encoding = gzip.compress(response.data, 6, mtime=0), "gzip"
+@blueprint.get("/j/", defaults={"typed": ""})
+@blueprint.get("/j/<path:typed>")
+def link(typed: str) -> BaseResponse:
+    """The page is the same whether or not the room exists, so it helps no guesser and needs no database."""
+    locator, secret = static.split_link(unquote(typed))  # Some apps escape a link twice.
+    if not locator:
+        return redirect(url_for(".front"))
+    if typed != locator:
+        # A browser keeps the link's own fragment when this names none.
+        watch = {"watch": ""} if "watch" in request.args else {}
+        return redirect(url_for(".link", typed=locator, _anchor=secret or None, **watch))  # type: ignore[arg-type]
+    response = _send_file(static.INDEX)
+    if re.fullmatch(LOCATOR, locator):
+        # The room is looked up while the script is on its way. The script is named first, because it is the
+        # longest, and so should get the connection that is already open.
+        response.headers["Link"] = (
+            f"<../play/{static.play().path_of('main.js')}>; rel=modulepreload, "
+            f"<..{API}/rooms/{locator}>; rel=preload; as=fetch; crossorigin"
+        )
+    else:
+        response.status_code = 404  # The page says what is wrong with the link.
     return response
+
+
+@blueprint.get("/play/<path:path>")
+def page_file(path: str) -> BaseResponse:
+    return _send_file(path).make_conditional(request)
+
+
+def _send_file(path: str) -> Response:
+    instance = services.installed()
+    instance.rates.spend(Rate.STATIC, request.environ[CLIENT].network)
+    gzip, brotli = (bool(request.accept_encodings[name]) for name in ("gzip", "br"))
+    body, headers = static.play().answer(path, takes_gzip=gzip, takes_brotli=brotli) or abort(404)
+    if not headers["Content-Type"].startswith("text/html"):
+        return Response(body, headers=headers)
+    return Response(body, headers=headers | static.guards(*rendering.sockets()))

@@ -2,32 +2,53 @@
 
 import asyncio
 import ipaddress
+import logging
 import os
 import signal
 import sys
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, wraps
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
 from typing import Any
 
 import click
 
 from games.match import Option
-from peer.debug_log import start_debug_log
 from peer.directory import Directory, normalise_url
 from peer.errors import Failure
 from peer.home import Home
-from peer.net.resets import ignore_resets
+from peer.native import native_platform
+from peer.net.sockets import ignore_resets, raise_open_file_limit
+from peer.net.udp import EventLoop
+from peer.platform import Platform
 from peer.protocol import events
+from peer.session.entrances import parse_address
 from peer.settings import Settings
-from peer.ui import jsonl
+from peer.ui import jsonl, streams
 from peer.ui.options import read_option_file
 from peer.ui.text import safe
 
 STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
 
+
+def checked_address(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    try:
+        return text if text is None or parse_address(text) else None
+    except Failure as failure:
+        raise click.BadParameter(failure.message) from None
+
+
 OPTIONS = {
+    "port": click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port to listen on."),
+    "address": click.option(
+        "--address",
+        metavar="HOST:PORT",
+        callback=checked_address,
+        help="Your outside address, and a port that leads here.",
+    ),
     "name": click.option("--name", help="The name to go by."),
     "directory_url": click.option(
         "--directory", "directory_url", metavar="URL", help="The directory to use."
@@ -49,14 +70,20 @@ OPTIONS = {
     "plain": click.option("--plain", is_flag=True, help="Lines of text, not the full screen."),
     "json": click.option("--json", is_flag=True, help="One JSON object a line, for programs."),
 }
+# These name the groups of options that several commands take.
 OUTPUT = "plain", "json"
 DIRECTORY = "directory_url", *OUTPUT
 NETWORK = "lan", "no_upnp", "no_relay", "relay_only", *DIRECTORY
 PLAYER = "name", *NETWORK
+LISTENING = "port", "address"
+
+MAX_DEBUG_LOG_BYTES = 5_000_000
 
 
 @dataclass
 class SharedOptions:
+    port: int = 0
+    address: str | None = None
     name: str | None = None
     directory_url: str | None = None
     lan: bool = False
@@ -76,7 +103,7 @@ class SharedOptions:
 
     @cached_property
     def game_options(self) -> dict[str, Option]:
-        """What `--set` gave. It is all text: only the game knows what each option should be."""
+        """Return what `--set` gave. It is all text, since only the game knows each option's type."""
         options: dict[str, Option] = {}
         for assignment in self.assignments:
             name, equals, value = assignment.partition("=")
@@ -90,6 +117,10 @@ class SharedOptions:
         return Home.from_environment()
 
     @cached_property
+    def platform(self) -> Platform:
+        return native_platform(self.home)
+
+    @cached_property
     def settings(self) -> Settings:
         url = self.directory_url or os.environ.get("PEER_DIRECTORY") or self.home.config().directory
         return Settings(
@@ -99,11 +130,13 @@ class SharedOptions:
             upnp=not (self.lan or self.no_upnp or self.relay_only),
             relay=not (self.lan or self.no_relay),
             relay_only=self.relay_only,
+            port=self.port,
+            address=parse_address(self.address) if self.address else None,
         )
 
     @cached_property
     def directory(self) -> Directory | None:
-        return Directory(self.settings.directory) if self.settings.directory else None
+        return Directory(self.settings.directory, self.platform.http) if self.settings.directory else None
 
 
 def command_with(*names: str) -> Callable[[Callable[..., Coroutine[Any, Any, None]]], Callable[..., None]]:
@@ -114,11 +147,13 @@ def command_with(*names: str) -> Callable[[Callable[..., Coroutine[Any, Any, Non
         def callback(**given: Any) -> None:  # noqa: ANN401
             options = SharedOptions(**{name: given.pop(name) for name in names})
             try:
-                start_debug_log()
-                asyncio.run(_until_signalled(function(options, **given)))
+                _start_debug_log()
+                raise_open_file_limit()
+                with asyncio.Runner(loop_factory=EventLoop) as runner:
+                    runner.run(_until_signalled(function(options, **given)))
             except Failure as failure:
                 action = click.get_current_context().info_name
-                report(events.Error(failure.code, failure.message, action), json=options.json)
+                report_error(events.Error(failure.code, failure.message, action), json=options.json)
                 sys.exit(1)
 
         for name in reversed(names):
@@ -128,22 +163,23 @@ def command_with(*names: str) -> Callable[[Callable[..., Coroutine[Any, Any, Non
     return decorate
 
 
-def report(error: events.Error, *, json: bool) -> None:
-    if json and error.code != "output_unread":
-        jsonl.write(error)
-    else:
-        click.echo(safe(error.message), err=True)
+def report_error(error: events.Error, *, json: bool) -> None:
+    if json and error.code != streams.OUTPUT_FAILED:
+        with suppress(BrokenPipeError, Failure):
+            jsonl.write(error)
+            return
+    click.echo(safe(error.message), err=True)
 
 
-def remarks(event: events.Event) -> None:
-    """What a command that finishes at once is waiting for. Standard output is kept for its result."""
+def print_status(event: events.Event) -> None:
+    """Say what a short command is waiting for. Standard output is kept for its result."""
     if isinstance(event, events.Status) and event.message:
         click.echo(safe(event.message), err=True)
 
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Around a blocking prompt, which no cancellation can reach."""
+    """Let a signal interrupt a blocking prompt, which no cancellation can reach."""
     usual = {number: signal.signal(number, signal.default_int_handler) for number in STOP_SIGNALS}
     try:
         yield
@@ -178,3 +214,24 @@ def _interface() -> str | None:
         return str(ipaddress.ip_address(address))
     except ValueError:
         raise Failure("bad_interface", f"PEER_INTERFACE must be an IP address, not {address!r}.") from None
+
+
+def _start_debug_log() -> None:
+    """Keep the log that `PEER_LOG` asks for. It holds states and kinds of message, never their content."""
+    # The libraries' loggers are left out, because they would write URLs, headers and frames.
+    log = logging.getLogger("peer")
+    log.propagate = False
+    if not (path := os.environ.get("PEER_LOG")):
+        log.addHandler(logging.NullHandler())
+        return
+    try:
+        handler = RotatingFileHandler(
+            Path(path), maxBytes=MAX_DEBUG_LOG_BYTES, backupCount=1, encoding="utf-8"
+        )
+    except OSError as error:
+        raise Failure(
+            "bad_log", f"PEER_LOG names {path}, which cannot be written: {error.strerror}."
+        ) from None
+    handler.setFormatter(logging.Formatter("%(asctime)s %(process)d %(levelname)s %(name)s: %(message)s"))
+    log.addHandler(handler)
+    log.setLevel(logging.DEBUG)

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from games.check import MATCHES, Problem, Report, Tally
+from games.check import MATCHES, GameProblem, Report, Tally
 from games.library import Library
 from games.manifest import MAX_TITLE
 from peer.cli.common import DIRECTORY, OUTPUT, SharedOptions, command_with
@@ -117,7 +117,7 @@ async def withdraw(options: SharedOptions, game: str) -> None:
 
 
 def _as_argument(path: Path) -> str:
-    """The path as this system's shell takes it, and so that it cannot be mistaken for an option."""
+    """Quote the path for this system's shell, and keep it from being mistaken for an option."""
     text = f"./{path}" if str(path).startswith("-") else str(path)
     if sys.platform == "win32":
         # Both cmd and PowerShell take double quotes, which no file's name there can hold.
@@ -133,7 +133,7 @@ def _game_store(options: SharedOptions, held: list[Event]) -> GameStore:
         return home.token(options.settings.directory)
 
     emit = held.append if options.json else _print
-    return GameStore(Library(home.library), home.cache, options.directory, token, emit)
+    return GameStore(Library(home.library), options.platform.sandboxes, options.directory, token, emit)
 
 
 async def _perform(options: SharedOptions, command: commands.GamesCommand) -> None:
@@ -171,7 +171,7 @@ def _describe_tally(tally: Tally) -> str:
     return f"{players}: wins by seat {wins}; {counted(tally.draws, 'draw')}"
 
 
-def _describe_problem(problem: Problem) -> str:
+def _describe_problem(problem: GameProblem) -> str:
     lines = [problem.sentence]
     if problem.traceback and problem.traceback.count("\n  File ") > 1:
         lines.append(problem.traceback)

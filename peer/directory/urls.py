@@ -12,7 +12,7 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def normalise_url(text: str) -> str:
-    """One spelling for each directory, so that a saved login is only ever sent to the one that issued it."""
+    """Give each directory one spelling, so that a saved login is only ever sent to the one that issued it."""
     text = text.strip()
     refusal = Failure("bad_directory", f"{text!r} is not a directory's URL, like https://lobby.example.org.")
     try:
@@ -22,7 +22,7 @@ def normalise_url(text: str) -> str:
         raise refusal from None
     if not host or not re.fullmatch(HOST, host) or not re.fullmatch(r"[\w./~%-]*", parts.path):
         raise refusal
-    scheme = parts.scheme or ("http" if _is_local(host) else "https")
+    scheme = parts.scheme or ("http" if is_local(host) else "https")
     if scheme not in DEFAULT_PORTS or "@" in parts.netloc or parts.query or parts.fragment or port == 0:
         raise refusal
     authority = f"[{host}]" if ":" in host else host
@@ -32,13 +32,23 @@ def normalise_url(text: str) -> str:
 
 
 def is_exposed(url: str) -> bool:
-    """Whether this is plain HTTP to somewhere beyond the LAN."""
+    """A URL is exposed if it is plain HTTP to somewhere beyond the LAN."""
     parts = urlsplit(url)
-    return parts.scheme == "http" and not _is_local(parts.hostname or "")
+    return parts.scheme == "http" and not is_local(parts.hostname or "")
 
 
-def _is_local(host: str) -> bool:
+def insecure_directory(url: str) -> Failure:
+    return Failure(
+        "insecure_directory",
+        f"{url} has no HTTPS and is reached beyond this network, so no password or login is sent to it. "
+        "Its rooms still work. For an account, give its https:// URL.",
+    )
+
+
+def is_local(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_private
     except ValueError:
-        return "." not in host or host.endswith(LOCAL_SUFFIXES)
+        # A resolver takes a bare number, in any base, for an address.
+        is_machine = "." not in host and not re.fullmatch(r"\d+|0x[0-9a-f]+", host)
+        return is_machine or host.endswith(LOCAL_SUFFIXES)

@@ -1,34 +1,26 @@
-"""A browser's connection to its host, and how it proves the code or a seat.
-
-A browser has no PAKE, so it sends the secret itself. In an encrypted channel a seat's token is never sent:
-each side proves it with an HMAC of the channel's handshake hash, which is of no use in any other channel.
-"""
+"""The secure stream of a connection that has a browser at one end: a WebSocket, with Noise inside it."""
 
 import asyncio
-import hmac
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Protocol
 
-from msgspec import Struct
-
 from peer.errors import Failure
-from peer.net import handshake
-from peer.net.addresses import Path
-from peer.net.connection import Connection
-from peer.net.lines import MAX_GUEST_LINE
-from peer.net.stream import MAX_BACKLOG, SecureStream
+from peer.net.connection import MAX_BACKLOG, SecureStream
+from peer.protocol.events import Path
 from peer.tasks import Tasks
 
 CLOSE_SECONDS = 5.0
 
 
-class WebSocket(Protocol):
+class ByteSocket(Protocol):
+    """A WebSocket, read as a stream of bytes."""
+
     async def receive(self) -> bytes:
-        """The next bytes, or none at the end."""
+        """Return the next bytes, which are empty at the end."""
 
     async def send(self, data: bytes) -> None:
-        """Waits while the other end is not reading. Raises `OSError` at the end."""
+        """Wait while the other end is not reading. Raises `OSError` at the end."""
 
     async def close(self) -> None: ...
 
@@ -37,10 +29,17 @@ class WebSocket(Protocol):
 
 class BrowserStream(SecureStream):
     def __init__(
-        self, websocket: WebSocket, path: Path, failure: Callable[[], Failure | None] = lambda: None
+        self,
+        websocket: ByteSocket,
+        path: Path,
+        fingerprint: str,
+        *,
+        from_browser: bool,
+        failure: Callable[[], Failure | None] = lambda: None,
     ) -> None:
-        """`failure` gives the reason, if there is one, why the WebSocket ended."""
-        super().__init__(path)
+        """The `websocket` is already encrypted. `failure` gives the reason, if there is one, why it ended."""
+        super().__init__(path, fingerprint)
+        self.from_browser = from_browser
         self._websocket, self._failure = websocket, failure
         self._queued = bytearray()
         self._has_work = asyncio.Event()
@@ -86,44 +85,3 @@ class BrowserStream(SecureStream):
                     await self._has_work.wait()
             await self._websocket.close()
         self.abort()
-
-
-class BrowserHello(handshake.Version):
-    seat: handshake.Seat | None = None
-    password: str = ""
-    proof: bytes = b""
-
-
-class Welcome(Struct, omit_defaults=True):
-    proof: bytes = b""
-
-
-async def answer(
-    connection: Connection, door: handshake.Door, handshake_hash: bytes | None = None
-) -> tuple[Connection, str | None]:
-    """A browser's opening, for `Listener.adopt`. Only an encrypted channel has a `handshake_hash`."""
-    try:
-        line = await connection.receive()
-        handshake.check_protocol(line)
-        hello = handshake.decode(line, BrowserHello)
-        welcome = _check(hello, door, handshake_hash)
-    except BaseException as error:
-        if isinstance(error, Failure):
-            handshake.send(connection, handshake.Rejection(error.code, error.message))
-        connection.close()
-        raise
-    connection.trust(MAX_GUEST_LINE)
-    handshake.send(connection, welcome)
-    connection.keep_alive()
-    return connection, hello.seat
-
-
-def _check(hello: BrowserHello, door: handshake.Door, handshake_hash: bytes | None) -> Welcome:
-    password = door.password_for(hello.seat).encode()
-    if hello.seat is not None and handshake_hash:
-        if hmac.compare_digest(hello.proof, hmac.digest(password, b"guest" + handshake_hash, "sha256")):
-            return Welcome(hmac.digest(password, b"host" + handshake_hash, "sha256"))
-    elif hmac.compare_digest(hello.password.encode(), password):
-        return Welcome()
-    door.wrong_password(hello.seat)
-    raise handshake.wrong_password_failure(hello.seat)

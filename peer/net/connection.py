@@ -1,22 +1,154 @@
-"""Lines over a secure stream of any kind, for the event loop."""
+"""A connection between two peers: lines of bytes over a secure stream, with pings to notice a dead peer.
+
+Each path ends in a `SecureStream`, be it TLS, QUIC or a browser's WebSocket. Nothing above `Connection` knows
+which. This module needs an event loop, and nothing else of the operating system.
+"""
 
 import asyncio
 import logging
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from peer.batching import write_batch
 from peer.errors import Failure
-from peer.net.addresses import Path
-from peer.net.lines import MAX_GUEST_LINE, MAX_HOST_LINE, MAX_PING, MOVED, PING, PONG, Heartbeat, LineReader
-from peer.net.stream import SecureStream
+from peer.net.addresses import Endpoint
+from peer.protocol.events import Path
+from peer.tasks import at_most
 
-__all__ = ["MAX_GUEST_LINE", "MAX_HOST_LINE", "Connection"]
-
+MAX_HANDSHAKE_LINE = 2 * 1024
+MAX_GUEST_LINE = 16 * 1024
+MAX_HOST_LINE = 6 * 1024 * 1024
 MAX_HELD_LINES = 1000
+MAX_BACKLOG = 8 * 1024 * 1024
+"""At most this many bytes may wait for a slow reader."""
+
+HOST_PING_SECONDS = 2.0
+GUEST_PING_SECONDS = 3.0
+"""This is longer than the host's, so a guest who answers pings sends none. A relay counts every byte."""
+SILENCE_SECONDS = 8.0
+FLUSH_SECONDS = 0.5
+
+PING = b'{"ping":'
+PONG = b'{"pong":'
+MAX_PING = 32
+MOVED = b'{"moved":true}'
+"""This is the sender's last line on one stream, before it goes on over another."""
 
 log = logging.getLogger(__name__)
+
+
+class SecureStream(ABC):
+    """An ordered stream of bytes that outsiders cannot read."""
+
+    receiver: "Connection"
+    """`Connection(stream)` sets this, so make the connection before the stream reads anything."""
+    from_browser = False
+    called: Endpoint | None = None
+    """If we dialled the other side, this is where it takes calls."""
+
+    def __init__(self, path: Path, fingerprint: str = "") -> None:
+        self.path: Path = path
+        self.fingerprint = fingerprint
+        """It identifies the key that the host proved, and is the same at both ends."""
+
+    @abstractmethod
+    def write(self, data: bytes) -> None:
+        """Queue bytes without blocking."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Send what is queued, and end."""
+
+    @abstractmethod
+    def abort(self) -> None:
+        """End now."""
+
+    async def wait_released(self) -> None:  # noqa: B027
+        """After the end, wait until whatever carried the stream is cleared away."""
+
+
+class DatagramStream(SecureStream):
+    """A stream that can also carry datagrams, of up to `max_datagram` bytes each."""
+
+    max_datagram: int
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.on_datagram: Callable[[bytes], None] = lambda data: None
+
+    @abstractmethod
+    def send_datagram(self, data: bytes) -> None:
+        """Like any datagram, it may be lost."""
+
+
+class LineReader:
+    """Cuts a stream of bytes into lines of a limited length."""
+
+    def __init__(self) -> None:
+        self.max_line = MAX_HANDSHAKE_LINE
+        self._partial = bytearray()
+
+    def feed(self, data: bytes) -> Iterator[bytes]:
+        """Yield each whole line, without its newline. Raises `Failure` at one that is too long."""
+        *lines, rest = data.split(b"\n")
+        if lines and self._partial:
+            lines[0] = bytes(self._partial + lines[0])
+            self._partial.clear()
+        self._partial += rest
+        for line in lines:
+            if len(line) > self.max_line:
+                raise self._too_long()
+            yield line
+        if len(self._partial) > self.max_line:
+            raise self._too_long()
+
+    def _too_long(self) -> Failure:
+        return Failure("bad_message", f"The other side sent a line of more than {self.max_line} bytes.")
+
+
+class Heartbeat:
+    """Tells a quiet peer from a dead one, and measures the round trip."""
+
+    def __init__(self, *, is_host: bool) -> None:
+        self.is_host = is_host
+        self.heard_at = 0.0
+        self.round_trip_ms: float | None = None
+        self._pings = 0
+        self._pinged_at = self._answered_at = float("-inf")
+
+    @property
+    def due_at(self) -> float:
+        """At this time, `tick` next has something to do."""
+        return min(self._ping_due_at, self.heard_at + SILENCE_SECONDS)
+
+    def tick(self, now: float) -> bytes | None:
+        """Return a ping, if one is due. Raises `Failure` once the other side has been silent for too long."""
+        if now >= self.heard_at + SILENCE_SECONDS:
+            raise Failure("connection_lost", f"Nothing came from the other side for {SILENCE_SECONDS:g} s.")
+        if now < self._ping_due_at:
+            return None
+        return self.ping(now)
+
+    def ping(self, now: float) -> bytes:
+        self._pings += 1
+        self._pinged_at = now
+        return b"%s%d}\n" % (PING, self._pings)
+
+    def receive(self, line: bytes, now: float) -> bytes | None:
+        """Take a ping or a pong, and return the answer, if it needs one."""
+        if line.startswith(PING):
+            self._answered_at = now
+            return PONG + line.removeprefix(PING) + b"\n"
+        if line == b"%s%d}" % (PONG, self._pings):
+            self.round_trip_ms = round((now - self._pinged_at) * 1000, 2)
+        return None
+
+    @property
+    def _ping_due_at(self) -> float:
+        if self.is_host or not self._pings:
+            return self._pinged_at + HOST_PING_SECONDS
+        return max(self._pinged_at, self._answered_at) + GUEST_PING_SECONDS
 
 
 class Callbacks(NamedTuple):
@@ -26,14 +158,16 @@ class Callbacks(NamedTuple):
 
 
 class Connection:
-    """Holds what arrives until it is started."""
+    """It holds the lines that arrive until `start` names someone to take them."""
 
     def __init__(self, stream: SecureStream) -> None:
         self.stream = stream
         self.closed_because: Failure | None = None
+        self.naming: str | None = None
+        """At a guest's end, this is set if the host proved only that it is the heir of this naming."""
         stream.receiver = self
 
-        self._loop, self._batch = asyncio.get_running_loop(), write_batch()
+        self._loop = asyncio.get_running_loop()
         self._reader = LineReader()
         self._heartbeat = Heartbeat(is_host=False)
         self._timer: asyncio.TimerHandle | None = None
@@ -41,13 +175,13 @@ class Connection:
         self._ended = asyncio.Event()
         self._outbox: list[bytes] = []
         self._successor: Connection | None = None
-        """Whose stream takes the place of ours when the other side says `MOVED`."""
+        """Its stream takes the place of ours when the other side says `MOVED`."""
         self._move_over: asyncio.Event | None = None
-        """While a guest waits for the host's `MOVED`. Its lines wait too."""
+        """This exists while a guest waits for the host's `MOVED`. The lines that it sends wait too."""
 
         self._wanted: Callbacks | None = None
         self._owner: Callbacks | None = None
-        """The `_wanted` callbacks, once they have been given all that was held."""
+        """The `_wanted` callbacks become the owner once they have been given all that was held."""
         self._held: deque[bytes] = deque()
         self._held_bytes = 0
         self._held_warning: Failure | None = None
@@ -62,8 +196,21 @@ class Connection:
         return self.stream.fingerprint
 
     @property
+    def from_browser(self) -> bool:
+        return self.stream.from_browser
+
+    @property
     def round_trip_ms(self) -> float | None:
         return self._heartbeat.round_trip_ms
+
+    @property
+    def heard_at(self) -> float:
+        """At this monotonic time, anything last arrived."""
+        return self._heartbeat.heard_at
+
+    def ping(self) -> None:
+        """Ask for a sign of life now. The answer moves `heard_at`."""
+        self.send(self._heartbeat.ping(self._loop.time()))
 
     def start(
         self,
@@ -89,7 +236,7 @@ class Connection:
         self.stream.fingerprint = ""  # It was the former host's, and the new one has shown none.
 
     async def move_to(self, successor: "Connection") -> bool:
-        """Go on over the stream of a second connection to the same host. False if we were closed first.
+        """Go on over the stream of a second connection to the same host, and return whether that worked.
 
         Each side ends the old stream with `MOVED`, and reads the new one only after the other's, so no line
         is lost, repeated or overtaken.
@@ -103,7 +250,7 @@ class Connection:
         return not self._closing
 
     def allow_move_to(self, successor: "Connection") -> None:
-        """The host's side of `move_to`. The successor must not be started."""
+        """This is the host's side of `move_to`. The successor must not be started."""
         self._forget_successor()
         self._successor = successor
         if self._closing:
@@ -112,7 +259,7 @@ class Connection:
     def send(self, line: bytes) -> None:
         """Queue one line, newline included. Lines that are sent together go in one write."""
         if not self._outbox:
-            self._batch.add(self._flush)
+            self._loop.call_soon(self._flush)
         self._outbox.append(line)
 
     def close(self) -> None:
@@ -125,12 +272,17 @@ class Connection:
             self._closing = True
             self.stream.close()
 
+    async def hang_up(self) -> None:
+        """Close, and give the last line a moment to leave."""
+        self.close()
+        await at_most(FLUSH_SECONDS, self.wait_closed())
+
     async def wait_closed(self) -> None:
         """Wait until the last line has left and the path is cleared away. Bound it: peers may not answer."""
         await self._ended.wait()
         await self.stream.wait_released()
 
-    # For a handshake
+    # The handshake calls these.
 
     async def receive(self) -> bytes:
         while not self._held:
@@ -150,21 +302,39 @@ class Connection:
         self._heartbeat.heard_at = self._loop.time()
         self._tick()
 
-    # For the stream
+    # The stream calls these.
 
     def data_received(self, data: bytes) -> None:
-        self._batch.run(self._read, data)
+        """The bytes may be cut anywhere. An empty chunk still shows that the other side is alive."""
+        now = self._heartbeat.heard_at = self._loop.time()
+        try:
+            for line in self._reader.feed(data):
+                if self._closing:
+                    return
+                if len(line) <= MAX_PING and line.startswith((PING, PONG)) and self._trusted:
+                    if answer := self._heartbeat.receive(line, now):
+                        self.send(answer)
+                elif line == MOVED and self._trusted:
+                    self._move()
+                    return
+                else:
+                    self._deliver(line)
+        except Failure as failure:
+            self._drop(failure)
 
     def stream_warned(self, warning: Failure) -> None:
+        """Something on the way, such as a relay, says that it will end the stream before long."""
         if self._owner:
             self._owner.on_warning(warning)
         else:
             self._held_warning = warning
 
     def stream_backlogged(self) -> None:
+        """More than `MAX_BACKLOG` bytes wait to be sent."""
         self._drop(Failure("too_slow", "The other side fell too far behind in reading."))
 
     def stream_ended(self, cause: Failure | None) -> None:
+        """The stream calls this once, whichever side ended it, and never from inside its own methods."""
         self.closed_because = self.closed_because or cause
         log.debug("A %s connection ended: %s", self.path, getattr(self.closed_because, "code", "closed"))
         self._closing = True
@@ -175,22 +345,6 @@ class Connection:
             self._timer.cancel()
         if self._owner:
             self._owner.on_close()
-
-    def _read(self, data: bytes) -> None:
-        now = self._heartbeat.heard_at = self._loop.time()
-        try:
-            for line in self._reader.feed(data):
-                if self._closing:
-                    return None
-                if len(line) <= MAX_PING and line.startswith((PING, PONG)) and self._trusted:
-                    if answer := self._heartbeat.receive(line, now):
-                        self.send(answer)
-                elif line == MOVED and self._trusted:
-                    return self._move()
-                else:
-                    self._deliver(line)
-        except Failure as failure:
-            self._drop(failure)
 
     def _move(self) -> None:
         spare = self._successor

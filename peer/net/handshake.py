@@ -1,185 +1,216 @@
-"""Proving a password to each other with SPAKE2, bound to the host's certificate.
+"""A guest and a host prove a password to each other with SPAKE2, bound to the host's key.
 
-The guest proves first, so a guest learns nothing without the host counting a guess.
+    guest: Hello      the protocol's number, its claim, and its share of the key
+    host:  Challenge  its own share
+    guest: Proof
+    host:  Proof
+
+The host may send a `Rejection` in place of either of its lines. The guest proves first, so it learns nothing
+without the host counting a guess.
+
+An heir whose copy is sealed knows no seat's token. It rejects a seat's hello with its `naming`, and takes a
+second hello, in which the guest claims the value that it derives from its token for that naming.
+
+`page/src/net/handshake.js` has the guest's part for a page. This module needs no operating system.
 """
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
-from importlib import import_module
-from typing import Annotated, Protocol, TypeVar
+import hmac
+from collections.abc import Callable
+from typing import Annotated, Literal, Protocol, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
 
 from peer.errors import Failure
-from peer.net.connection import Connection
-from peer.net.lines import MAX_GUEST_LINE, MAX_HOST_LINE
-from peer.threads import in_thread
+from peer.net.connection import MAX_GUEST_LINE, MAX_HOST_LINE, Connection
+from peer.protocol import claims
+from peer.protocol.claims import Claim, CodeClaim, Credential, HeirClaim, SealedDoor, SeatClaim
 
-PROTOCOL = 1
+PROTOCOL = 2
 HANDSHAKE_SECONDS = 10.0
-MAX_SEALED_BYTES = 1400
-"""In base 64, and beside a proof, this much fits in a handshake's line."""
+REFUSALS = "newer_protocol", "room_locked", "wrong_code", "unknown_seat", "sealed_copy", "bad_handshake"
+"""A rejection comes before any proof, so it may not be one that a guest acts on for good, such as a kick."""
 
-Seat = Annotated[str, Meta(max_length=64)]
-Share = Annotated[bytes, Meta(min_length=33, max_length=33)]
-
-
-class Credential(Struct, frozen=True):
-    seat: str | None
-    """None for the room's code, whose secret is then the password."""
-    password: str
-    first_lines: bytes = b""
-    """For every host that knows the password. They may go with the proof, which saves a round trip."""
-
-    def __repr__(self) -> str:
-        return f"Credential(seat={self.seat!r})"
+ClaimText = Annotated[str, Meta(max_length=64)]
+KeyShare = Annotated[bytes, Meta(min_length=33, max_length=33)]
+Side = Literal["guest", "host"]
+ExchangeSide = Literal["A", "B"]
+LineType = TypeVar("LineType", bound=Struct)
 
 
 class Door(Protocol):
     """Decides who may come in."""
 
-    def password_for(self, seat: str | None) -> str:
-        """Raises a `Failure`, which the guest is told, to turn it away."""
+    def password_for(self, claim: Claim) -> str:
+        """To turn the caller away, raise a `Failure`, which it is told."""
 
-    def wrong_password(self, seat: str | None) -> None: ...
+    def wrong_password(self, claim: Claim) -> None: ...
 
-    def admit(self, connection: Connection, seat: str | None) -> None: ...
+    def admit(self, connection: Connection, claim: Claim) -> None: ...
 
 
-class Version(Struct):
-    """All that the hellos of different protocols have in common."""
+class AnyHello(Struct):
+    """A caller's first line has this much, whichever protocol it speaks."""
 
     protocol: int
 
 
-class Hello(Version):
-    share: Share
-    seat: Seat | None = None
+class Hello(AnyHello):
+    share: KeyShare
+    seat: ClaimText | None = None
 
 
 class Challenge(Struct):
-    share: Share
-    unseals: bool = False
-    """A host of version 1.0 does not."""
+    share: KeyShare
 
 
-class Proof(Struct, omit_defaults=True):
+class Proof(Struct):
     proof: bytes
-    sealed: bytes | None = None
-    """The guest's first lines. The host has proved nothing yet, so only the shared key may open them."""
 
 
-class Rejection(Struct):
+class Rejection(Struct, omit_defaults=True):
     code: Annotated[str, Meta(pattern=r"\A[a-z_]{1,32}\Z")] | None = field(name="error", default=None)
     message: Annotated[str, Meta(max_length=400)] = ""
+    naming: Annotated[str, Meta(pattern=r"\A[0-9a-f]{1,32}\Z")] | None = None
 
 
-Message = TypeVar("Message", bound=Struct)
+class KeyExchange(Protocol):
+    """One side of SPAKE2. Both get the same key only if their passwords and both identities agree."""
+
+    share: bytes
+
+    def finish(self, other_share: bytes) -> bytes:
+        """Return the key. Raises `ValueError` for what is not a share."""
 
 
-async def prepare() -> None:
-    """Import the cryptography, which takes 25 ms, while a call is on its way or before one comes."""
-    await in_thread(import_module, "peer.net.pake")
+StartExchange = Callable[[ExchangeSide, str, str, str], KeyExchange]
+"""It takes the side, the password, and the identities of A and B. The platform supplies the arithmetic."""
 
 
-async def greet(connection: Connection, credential: Credential) -> None:
-    """The guest's side. Raises `Failure` or `OSError`."""
-    from peer.net.pake import Exchange  # See `prepare`.
+async def greet(connection: Connection, credential: Credential, start: StartExchange) -> None:
+    """Take the guest's part. Raises `Failure` or `OSError`."""
+    try:
+        await _prove(connection, credential, start)
+    except SealedDoor as sealed:
+        if not isinstance(credential.claim, SeatClaim):
+            raise
+        claim = HeirClaim(credential.claim.seat, sealed.naming)
+        password = claims.door_value(credential.password, claim.naming)
+        await _prove(connection, Credential(claim, password), start)
+    connection.keep_alive()
 
-    exchange = Exchange("guest", credential.password, credential.seat, connection.fingerprint)
-    send(connection, Hello(PROTOCOL, exchange.share, credential.seat))
-    lines = credential.first_lines
-    # Importing the cipher takes 13 ms, which is more than the round trip that it would save on a LAN.
-    worth_sealing = 0 < len(lines) <= MAX_SEALED_BYTES and connection.path != "lan"
-    sealing = await in_thread(import_module, "peer.net.sealing") if worth_sealing else None
-    challenge = await _reply(connection, Challenge)
-    with _refusing_nonsense():
-        key = exchange.finish(challenge.share)
+
+async def _prove(connection: Connection, credential: Credential, start: StartExchange) -> None:
+    exchange = start("A", credential.password, *_identities(credential.claim, connection))
+    _send(connection, Hello(PROTOCOL, exchange.share, claims.to_wire(credential.claim)))
+    key = _finish(exchange, (await _receive_reply(connection, Challenge)).share)
     # The host's first ping and long line may come in one packet with its proof.
     connection.trust(MAX_HOST_LINE)
-    sealed = sealing.seal(key, lines) if sealing and challenge.unseals else None
-    send(connection, Proof(key.proof("guest"), sealed))
-    if not key.is_proof((await _reply(connection, Proof)).proof, "host"):
+    _send(connection, Proof(_proof(key, "guest")))
+    if not hmac.compare_digest((await _receive_reply(connection, Proof)).proof, _proof(key, "host")):
         raise Failure("false_host", "Someone answered for that room without knowing its code.")
-    if lines and not sealed:
-        connection.send(lines)
-    connection.keep_alive()
+    if isinstance(credential.claim, HeirClaim):
+        connection.naming = credential.claim.naming
 
 
-async def answer(connection: Connection, door: Door, turn: asyncio.Lock) -> str | None:
-    """The host's side: returns the seat that the guest holds. Raises `Failure` or `OSError`.
+async def answer(connection: Connection, door: Door, start: StartExchange, turn: asyncio.Lock) -> Claim:
+    """Take the host's part, and return the claim that the guest has proved. Raises `Failure` or `OSError`.
 
-    The arithmetic takes milliseconds, so guests take it in `turn`, and the room runs between them.
+    The arithmetic blocks the event loop, so callers take it in `turn`, and the room runs between them.
     """
-    from peer.net.pake import Exchange  # See `prepare`.
-    from peer.net.sealing import unseal
-
     try:
-        check_protocol(line := await connection.receive())
-        hello = decode(line, Hello)
-        async with turn:
-            await asyncio.sleep(0)
-            password = door.password_for(hello.seat)
-            exchange = Exchange("host", password, hello.seat, connection.fingerprint)
-            send(connection, Challenge(exchange.share, unseals=True))
-        async with turn:  # While the guest does the same.
-            await asyncio.sleep(0)
-            with _refusing_nonsense():
-                key = exchange.finish(hello.share)
-        proof = decode(await connection.receive(), Proof)
-        # Asked again, so that guesses made side by side cannot outrun a lock, nor a seat its removal.
-        if door.password_for(hello.seat) != password or not key.is_proof(proof.proof, "guest"):
-            door.wrong_password(hello.seat)
-            raise wrong_password_failure(hello.seat)
-        with _refusing_nonsense():
-            first_lines = unseal(key, proof.sealed) if proof.sealed else b""
+        try:
+            claim, key = await _verify(connection, door, start, turn)
+        except SealedDoor as sealed:
+            _send(connection, Rejection(sealed.code, sealed.message, sealed.naming))
+            claim, key = await _verify(connection, door, start, turn)
     except Failure as failure:
-        send(connection, Rejection(failure.code, failure.message))
+        _send(connection, Rejection(failure.code, failure.message))
         raise
     connection.trust(MAX_GUEST_LINE)
-    send(connection, Proof(key.proof("host")))
+    _send(connection, Proof(_proof(key, "host")))
     connection.keep_alive()
-    connection.data_received(first_lines)
-    return hello.seat
+    return claim
 
 
-def check_protocol(line: bytes) -> None:
-    """Of a caller's first line."""
-    protocol = decode(line, Version).protocol
+async def _verify(
+    connection: Connection, door: Door, start: StartExchange, turn: asyncio.Lock
+) -> tuple[Claim, bytes]:
+    """Take a hello and its proof, and return the claim and the key."""
+    _check_protocol(line := await connection.receive())
+    hello = _decode(line, Hello)
+    claim = claims.from_wire(hello.seat)
+    async with turn:
+        await asyncio.sleep(0)
+        password = door.password_for(claim)
+        exchange = start("B", password, *_identities(claim, connection))
+        _send(connection, Challenge(exchange.share))
+    async with turn:
+        await asyncio.sleep(0)
+        key = _finish(exchange, hello.share)
+    proof = _decode(await connection.receive(), Proof).proof
+    # The door is asked again, since the room may have locked itself, or removed the seat, meanwhile.
+    if door.password_for(claim) != password or not hmac.compare_digest(proof, _proof(key, "guest")):
+        door.wrong_password(claim)
+        raise _wrong_password_failure(claim)
+    return claim, key
+
+
+def _identities(claim: Claim, connection: Connection) -> tuple[str, str]:
+    """The host is named by its key, so someone in the middle, who has another, cannot pass a proof on."""
+    seat = claims.to_wire(claim)
+    return "code" if seat is None else f"seat:{seat}", f"peerlobby:{connection.fingerprint}"
+
+
+def _finish(exchange: KeyExchange, other_share: bytes) -> bytes:
+    try:
+        return exchange.finish(other_share)
+    except ValueError:
+        raise bad_handshake() from None
+
+
+def _check_protocol(first_line: bytes) -> None:
+    """Refuse a caller who speaks another protocol, in words that say who must upgrade."""
+    protocol = _decode(first_line, AnyHello).protocol
     if protocol > PROTOCOL:
         raise Failure("newer_protocol", "Your Peerlobby is newer than the host's. Ask the host to upgrade.")
     if protocol < PROTOCOL:
         raise Failure("newer_protocol", "The host's Peerlobby is newer than yours. Upgrade, and join again.")
 
 
-def wrong_password_failure(seat: str | None) -> Failure:
-    if seat is not None:
-        return Failure("unknown_seat", "The room no longer holds that seat.")
-    return Failure("wrong_code", "The room is there, but the second half of the code is wrong or missing.")
+def _wrong_password_failure(claim: Claim) -> Failure:
+    if isinstance(claim, CodeClaim):
+        return Failure(
+            "wrong_code", "The room is there, but the second half of the code is wrong or missing."
+        )
+    return Failure("unknown_seat", "The room no longer holds that seat.")
 
 
-def send(connection: Connection, message: Struct) -> None:
+def _send(connection: Connection, message: Struct) -> None:
     connection.send(msgspec.json.encode(message) + b"\n")
 
 
-async def _reply(connection: Connection, kind: type[Message]) -> Message:
-    line = await connection.receive()
-    refusal = decode(line, Rejection)
-    if refusal.code:
-        raise Failure(refusal.code, refusal.message)
-    return decode(line, kind)
-
-
-def decode(line: bytes, kind: type[Message]) -> Message:
-    with _refusing_nonsense():
-        return msgspec.json.decode(line, type=kind)
-
-
-@contextmanager
-def _refusing_nonsense() -> Iterator[None]:
+def _decode(line: bytes, kind: type[LineType]) -> LineType:
     try:
-        yield
+        return msgspec.json.decode(line, type=kind)
     except (ValueError, RecursionError):
-        raise Failure("bad_handshake", "The other side does not speak Peerlobby's protocol.") from None
+        raise bad_handshake() from None
+
+
+async def _receive_reply(connection: Connection, kind: type[LineType]) -> LineType:
+    line = await connection.receive()
+    rejection = _decode(line, Rejection)
+    if rejection.code == "sealed_copy" and rejection.naming:
+        raise SealedDoor(rejection.naming)
+    if rejection.code:
+        raise Failure(rejection.code, rejection.message) if rejection.code in REFUSALS else bad_handshake()
+    return _decode(line, kind)
+
+
+def _proof(key: bytes, side: Side) -> bytes:
+    return hmac.digest(key, side.encode(), "sha256")
+
+
+def bad_handshake() -> Failure:
+    return Failure("bad_handshake", "The other side does not speak Peerlobby's protocol.")

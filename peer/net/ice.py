@@ -11,7 +11,8 @@ from aioice.candidate import candidate_foundation, candidate_priority
 from aioice.ice import StunProtocol, server_reflexive_candidate
 from aioice.stun import Message, TransactionError
 
-from peer.net.addresses import Endpoint, is_address, is_global, is_on_link, own_addresses, parse
+from peer.net.addresses import Endpoint, is_address, is_global, parse
+from peer.net.interfaces import is_on_link, own_addresses
 from peer.net.sockets import resolve
 from peer.protocol.messages import IceCandidate, IceDescription
 from peer.tasks import Tasks
@@ -22,7 +23,7 @@ GUEST_FIRST_SECONDS = 1.5
 OWN_ROUTER_HOPS = 2
 FIRST_UNPRIVILEGED_PORT = 1024
 MAX_REMOTE_ADDRESSES = 64
-"""Those that the other side named, and those that its checks came from: a router may give each a new port."""
+"""This counts those that the other side named and those that its checks came from, which may all differ."""
 COMPONENT = 1
 
 
@@ -32,11 +33,11 @@ class UdpRoute(NamedTuple):
     local: Endpoint
     remote: Endpoint
     arrived: list[bytes]
-    """What the other side has sent on it already."""
+    """The other side has sent these packets on it already."""
 
 
 class Agent(aioice.Connection):
-    """For one attempt. Close it, whatever comes of that."""
+    """It serves one attempt, and must be closed whatever comes of that."""
 
     def __init__(self, interface: str | None, *, is_host: bool) -> None:
         super().__init__(ice_controlling=not is_host)
@@ -52,7 +53,7 @@ class Agent(aioice.Connection):
         return IceDescription(self.local_username, self.local_password, tuple(candidates))
 
     async def outside_address(self, stun: Endpoint) -> Endpoint | None:
-        """Where the STUN server sees the packets of our likeliest IPv4 address come from."""
+        """Ask the STUN server how our likeliest IPv4 address looks from outside."""
         asker = next((each for each in self._protocols if ":" not in each.local_candidate.host), None)
         if asker is None or not may_ask(stun, self._interface):
             return None
@@ -65,7 +66,7 @@ class Agent(aioice.Connection):
                         return _endpoint(seen)
         return None
 
-    async def meet(self, other: IceDescription) -> None:
+    async def set_remote(self, other: IceDescription) -> None:
         self.remote_username, self.remote_password = other.username, other.password
         for host, port, kind in allowed(other.candidates, self._interface):
             foundation = candidate_foundation(kind, "udp", host)
@@ -95,13 +96,13 @@ class Agent(aioice.Connection):
             sock.setsockopt(*hops, usual)
 
     async def choose_route(self) -> UdpRoute:
-        """The guest's side. Raises `ConnectionError`, or waits for up to a minute."""
+        """Take the guest's part. Raises `ConnectionError`, or waits for up to a minute."""
         await self.connect()
         [pair] = (each for each in self.get_statistics() if each.selected)
         return UdpRoute(_endpoint(pair.local_candidate), _endpoint(pair.remote_candidate), [])
 
     async def await_route(self) -> UdpRoute:
-        """The host's side: the one on which the guest begins to speak. Waits for ever."""
+        """Take the host's part: wait, without limit, for the route on which the guest begins to speak."""
         checks = Tasks()
         checks.start(self._check_later())
         try:
@@ -116,7 +117,7 @@ class Agent(aioice.Connection):
         with suppress(ConnectionError):  # The guest's checks may yet succeed.
             await self.connect()
 
-    # For aioice, which promises neither these hooks nor `_protocols`. That is why its version is pinned.
+    # aioice calls these. It promises neither them nor `_protocols`, which is why its version is pinned.
 
     async def get_component_candidates(
         self, component: int, addresses: list[str], timeout: int = 0
@@ -129,7 +130,7 @@ class Agent(aioice.Connection):
             super().request_received(message, addr, protocol)
 
     def pair_data_received(self, protocol: StunProtocol, addr: tuple[str, int], size: int) -> None:
-        """Called before `data_received`, for each packet of the other side's that is not STUN."""
+        """This comes before `data_received`, for each packet of the other side's that is not STUN."""
         self._chosen = self._chosen or UdpRoute(_endpoint(protocol.local_candidate), Endpoint(*addr), [])
         self._guest_chose.set()
 
@@ -139,7 +140,7 @@ class Agent(aioice.Connection):
 
 
 def allowed(candidates: Iterable[IceCandidate], interface: str | None) -> list[tuple[str, int, str]]:
-    """Those that we may send checks to on another peer's word."""
+    """Return the candidates that we may send checks to on another peer's word."""
     confined = _is_confined(interface)
     return [
         (str(parse(each.host)), each.port, each.type)

@@ -19,12 +19,12 @@ AS_HTTP = {"ws": "http", "wss": "https"}
 class Proxy(NamedTuple):
     scheme: str
     login: str
-    """As a URL has it, with its `@`, or empty."""
+    """This is written as in a URL, with its `@`, or else is empty."""
     endpoint: Endpoint
     variable: str
 
     def __str__(self) -> str:
-        """For messages, so without the password."""
+        """This is for messages, so it leaves the password out."""
         return f"the proxy at {self.endpoint}, which {self.variable} or the system's settings name"
 
     @property
@@ -57,7 +57,7 @@ class Proxy(NamedTuple):
 
 
 def proxy_for(url: str) -> Proxy | None:
-    """For an HTTP or WebSocket URL. It may block, and raises `Failure` for a proxy that cannot be used."""
+    """The URL is HTTP's or a WebSocket's. It may block, and raises `Failure` for an unusable proxy."""
     scheme, named = urlsplit(url).scheme, getproxies()
     kind = next((each for each in (scheme, AS_HTTP.get(scheme), "all", "socks") if each in named), None)
     if kind is None or _is_exempt(url, named.get("no", "")):

@@ -7,23 +7,20 @@ import socket
 import ssl
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from qh3.quic import events
 from qh3.quic.configuration import QuicConfiguration
 from qh3.quic.connection import QuicConnection
 
-from peer.net.addresses import path_to
-from peer.net.connection import Connection
+from peer.net.connection import MAX_BACKLOG, Connection, DatagramStream
 from peer.net.ice import UdpRoute
-from peer.net.stream import MAX_BACKLOG, SecureStream
-
-if TYPE_CHECKING:
-    from peer.net.certificate import Certificate
+from peer.net.interfaces import path_to
+from peer.net.tls import Certificate
 
 ALPN = "peerlobby/1"
 PACKET_BYTES = 1200
-"""The size that QUIC asks of every path, so that none needs probing."""
+"""QUIC asks every path to carry this size, so none needs probing."""
 MAX_DATAGRAM_BACKLOG = 512 * 1024
 """qh3 holds no datagram back, and asyncio would queue packets without end while the network card is busy."""
 RECEIVE_BUFFER_BYTES = 1024 * 1024
@@ -35,26 +32,24 @@ PROBE_SECONDS = 0.5
 LAST_PACKETS_SECONDS = 0.1
 """The system reports a refusal ahead of packets that came before it."""
 
-LINES = 0
-"""The ID of the guest's first stream. Any other is ignored."""
+LINES_STREAM = 0
+"""Lines travel on the guest's first QUIC stream, which has this ID. Any other is ignored."""
 
 log = logging.getLogger(__name__)
 
 
-class QuicLink(SecureStream, asyncio.DatagramProtocol):
-    is_quic = True
+class QuicStream(DatagramStream, asyncio.DatagramProtocol):
     max_datagram = 1150
-    """What surely fits in one packet."""
+    """This much surely fits in one packet."""
 
     def __init__(self, quic: QuicConnection, route: UdpRoute) -> None:
         super().__init__(path_to(route.remote.host))
-        self.on_datagram: Callable[[bytes], None] = lambda data: None
         self._quic, self._route = quic, route
         self._loop = asyncio.get_running_loop()
         self._transport: asyncio.DatagramTransport
         self._is_guest = quic.configuration.is_client
         self._settled = asyncio.Event()
-        """The handshake is over, for better or worse."""
+        """It is set when the handshake has succeeded or failed."""
         self._closing = self._ended = False
         self._sending: asyncio.Handle | None = None
         self._alarm: asyncio.TimerHandle | None = None
@@ -62,8 +57,8 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
     def write(self, data: bytes) -> None:
         backlog = 0
         with self._ending_on_error():
-            self._quic.send_stream_data(LINES, data)
-            backlog = self._quic.get_send_buffer_size(LINES)
+            self._quic.send_stream_data(LINES_STREAM, data)
+            backlog = self._quic.get_send_buffer_size(LINES_STREAM)
         self._transmit_soon()
         if backlog > MAX_BACKLOG:
             self.receiver.stream_backlogged()
@@ -73,7 +68,7 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
         if not self._closing:
             self._closing = True
             with self._ending_on_error():
-                self._quic.send_stream_data(LINES, b"", end_stream=True)
+                self._quic.send_stream_data(LINES_STREAM, b"", end_stream=True)
             self._transmit_soon()
             self._loop.call_later(CLOSE_SECONDS, self.abort)
 
@@ -89,13 +84,12 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
         self._settled.set()
 
     def send_datagram(self, data: bytes) -> None:
-        """Of at most `max_datagram` bytes. Like any datagram, it may be lost."""
         if cast(asyncio.WriteTransport, self._transport).get_write_buffer_size() < MAX_DATAGRAM_BACKLOG:
             with self._ending_on_error():
                 self._quic.send_datagram_frame(data)
             self._transmit_soon()
 
-    # For asyncio
+    # asyncio calls these.
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.DatagramTransport, transport)
@@ -115,7 +109,7 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
         self.abort()
         self.receiver.stream_ended(None)
 
-    async def _start(self) -> Connection:
+    async def start(self) -> Connection:
         connection, route = Connection(self), self._route
         await self._loop.create_datagram_endpoint(lambda: self, route.local, route.remote)
         try:
@@ -191,7 +185,7 @@ class QuicLink(SecureStream, asyncio.DatagramProtocol):
 
     def _handle(self, event: events.QuicEvent) -> None:
         match event:
-            case events.StreamDataReceived(data, end, stream_id) if stream_id == LINES:
+            case events.StreamDataReceived(data, end, stream_id) if stream_id == LINES_STREAM:
                 self.receiver.data_received(data)
                 if end:
                     self.close()
@@ -210,22 +204,22 @@ async def secure_as_guest(route: UdpRoute) -> Connection:
     """Raises `OSError`."""
     # As with TLS, the handshake vouches for the certificate, by binding the password to it.
     quic = QuicConnection(configuration=_configuration(is_client=True, verify_mode=ssl.CERT_NONE))
-    connection = await QuicLink(quic, route)._start()
+    connection = await QuicStream(quic, route).start()
     certificate = quic.get_peercert()
     assert certificate  # We offer no session to resume, so TLS cannot finish without one.
     connection.stream.fingerprint = hashlib.sha256(certificate.public_bytes()).hexdigest()
     return connection
 
 
-async def secure_as_host(route: UdpRoute, certificate: "Certificate") -> Connection:
+async def secure_as_host(route: UdpRoute, certificate: Certificate) -> Connection:
     """Raises `OSError`."""
     configuration = _configuration(is_client=False)
     configuration.load_cert_chain(certificate.public_pem, certificate.private_pem)
     first_id = _destination_id(route.arrived[0])
     quic = QuicConnection(configuration=configuration, original_destination_connection_id=first_id)
-    link = QuicLink(quic, route)
-    link.fingerprint = certificate.fingerprint
-    return await link._start()
+    stream = QuicStream(quic, route)
+    stream.fingerprint = certificate.fingerprint
+    return await stream.start()
 
 
 def _configuration(*, is_client: bool, verify_mode: int | None = None) -> QuicConfiguration:

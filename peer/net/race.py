@@ -1,4 +1,7 @@
-"""The guest's side of every path: all race as far as a secure stream, and each host gets one handshake."""
+"""Runs attempts to reach hosts side by side, and gives each host that is reached one handshake.
+
+`peer/connect/guest.py` decides which paths to try and when, and explains the whole.
+"""
 
 import asyncio
 import time
@@ -13,66 +16,63 @@ from peer.net import handshake, tls
 from peer.net.addresses import Endpoint, is_address
 from peer.net.connection import Connection
 from peer.net.sockets import connect, resolve
+from peer.net.spake import Spake2
+from peer.protocol.claims import CodeClaim, Credential
 from peer.tasks import Tasks
 
 MAX_CERTIFICATES = 3
-"""Each handshake gives whoever answered one guess at the password."""
+"""Each handshake gives whoever answered one guess at the code's secret."""
+MAX_CERTIFICATES_FOR_TOKEN = 32
+"""A token cannot be guessed, so those who pose as the host must not be able to use a search up."""
 MAX_DIALS = 24
-"""For one host, which could otherwise list new endpoints for ever and have us scan them."""
+"""Without a limit for each host, one could list new endpoints for ever and have us scan them."""
 
 Work = Callable[[], Coroutine[Any, Any, None]]
-Opener = Callable[[], Awaitable[Connection]]
-"""Follows one path as far as a secure stream. Raises `Failure` or `OSError`."""
+FollowPath = Callable[[], Awaitable[Connection]]
+"""It follows one path as far as a secure stream. Raises `Failure` or `OSError`."""
 
 
 class Race:
-    def __init__(
-        self, credential: handshake.Credential, interface: str | None, skip: Collection[str] = ()
-    ) -> None:
+    def __init__(self, credential: Credential, interface: str | None, skip: Collection[str] = ()) -> None:
         self.refusals: list[Failure] = []
-        """Why handshakes failed."""
+        """These say why handshakes failed."""
         self.refused = asyncio.Event()
         self.obstacles: list[Failure] = []
-        """Why paths failed, where there is more to say than that they led nowhere."""
+        """These say why paths failed, where there is more to say than that they led nowhere."""
         self._credential = credential
+        self._max_hosts = MAX_CERTIFICATES if credential.claim == CodeClaim() else MAX_CERTIFICATES_FOR_TOKEN
         self._interface = interface
         self._skip = skip
         self._reached: set[str] = set()
         self._dialled: defaultdict[str | None, set[Endpoint]] = defaultdict(set)
         self._runners = Tasks()
         self._heading_for: defaultdict[str | None, list[asyncio.Task[None]]] = defaultdict(list)
-        self._tried: set[tuple[object, str]] = set()
         self._expected_until: dict[str, float] = {}
         self._winners: list[Connection] = []
         self._changed = asyncio.Event()
 
     def wants(self, fingerprint: str | None) -> bool:
+        """Say whether a host is still worth trying. None stands for one whose certificate is unknown."""
         return (
             fingerprint not in self._skip
             and fingerprint not in self._reached
-            and len(self._reached) < MAX_CERTIFICATES
+            and len(self._reached) < self._max_hosts
         )
 
-    def is_new(self, path: object, fingerprint: str) -> bool:
-        """True only the first time that it is asked of this path to this host."""
-        new = (path, fingerprint) not in self._tried
-        self._tried.add((path, fingerprint))
-        return new
-
-    def stay_open(self, work: Work) -> asyncio.Task[None]:
+    def keep_open_for(self, work: Work) -> asyncio.Task[None]:
         """Do not give up before `work` has ended."""
         runner = self._runners.start(work())
         runner.add_done_callback(lambda _: self._changed.set())
         return runner
 
-    def pursue(self, work: Work, fingerprint: str | None) -> None:
-        """Like `stay_open`, for work that is called off once that host is reached by any path."""
+    def start_for_host(self, work: Work, fingerprint: str | None) -> None:
+        """Keep the race open for `work`, but call it off once any path has reached that host."""
         if self.wants(fingerprint):
-            self._heading_for[fingerprint].append(self.stay_open(work))
+            self._heading_for[fingerprint].append(self.keep_open_for(work))
 
-    def enter(self, path: Opener, fingerprint: str | None) -> None:
-        """Try a path. With a fingerprint, no other certificate is accepted on it."""
-        self.pursue(partial(self._run, path, fingerprint), fingerprint)
+    def try_path(self, path: FollowPath, fingerprint: str | None) -> None:
+        """With a fingerprint, no other certificate is accepted on it."""
+        self.start_for_host(partial(self._run, path, fingerprint), fingerprint)
 
     def dial(self, endpoints: Iterable[Endpoint], fingerprint: str | None) -> None:
         """Try each endpoint that was not tried yet."""
@@ -81,15 +81,15 @@ class Race:
             if endpoint not in dialled and len(dialled) < MAX_DIALS:
                 dialled.add(endpoint)
                 if is_address(endpoint.host):
-                    self.enter(partial(self._call, endpoint), fingerprint)
+                    self.try_path(partial(self._call, endpoint), fingerprint)
                 else:
-                    self.pursue(partial(self._dial_by_name, endpoint, fingerprint), fingerprint)
+                    self.start_for_host(partial(self._dial_by_name, endpoint, fingerprint), fingerprint)
 
-    def expect(self, fingerprint: str, seconds: float) -> None:
-        """A path is likely to reach this host within `seconds`, so `give_way` should last that long."""
+    def expect_within(self, fingerprint: str, seconds: float) -> None:
+        """A path is likely to reach this host in `seconds`, so `wait_for_others` lasts that long."""
         self._expected_until[fingerprint] = time.monotonic() + seconds
 
-    async def give_way(self, fingerprint: str, seconds: float) -> None:
+    async def wait_for_others(self, fingerprint: str, seconds: float) -> None:
         """Wait while other paths may yet lead to this host, but no longer than `seconds`."""
         deadline = time.monotonic() + seconds
         while others := self._others(fingerprint) + self._others(None):
@@ -99,7 +99,7 @@ class Race:
             await asyncio.wait(others, timeout=left)
 
     async def winners(self) -> AsyncGenerator[Connection, None]:
-        """Each connection as it passes the handshake, until nothing is left to wait for."""
+        """Yield each connection as it passes the handshake, until nothing is left to wait for."""
         try:
             while self._winners or self._runners:
                 if self._winners:
@@ -113,7 +113,7 @@ class Race:
                 connection.close()
 
     async def first(self) -> Connection | None:
-        """The first winner, if there is one. All else is then called off."""
+        """Return the first winner, if there is one, and call all else off."""
         async with aclosing(self.winners()) as winners:
             return await anext(winners, None)
 
@@ -127,7 +127,7 @@ class Race:
     async def _dial_by_name(self, named: Endpoint, fingerprint: str | None) -> None:
         self.dial(await resolve(named), fingerprint)
 
-    async def _run(self, path: Opener, expected: str | None) -> None:
+    async def _run(self, path: FollowPath, expected: str | None) -> None:
         try:
             connection = await path()
         except Failure as failure:
@@ -152,7 +152,7 @@ class Race:
             other.cancel()
         try:
             async with asyncio.timeout(handshake.HANDSHAKE_SECONDS):
-                await handshake.greet(connection, self._credential)
+                await handshake.greet(connection, self._credential, Spake2)
         except BaseException:
             connection.close()
             raise
@@ -161,7 +161,7 @@ class Race:
 
 async def dial(
     endpoints: Iterable[Endpoint],
-    credential: handshake.Credential,
+    credential: Credential,
     *,
     fingerprint: str | None,
     interface: str | None,

@@ -3,7 +3,10 @@
 import asyncio
 import socket
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
 
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
@@ -20,13 +23,20 @@ from matchmaker.contract import (
     RelayPass,
 )
 from peer.errors import Failure
-from peer.net.relay_way import RelayWay
+from peer.net.addresses import Endpoint
+from peer.net.proxies import proxy_for
 from peer.net.sockets import DIAL_SECONDS, PlainSocket
+from peer.net.trust import trusting_context
 from peer.tasks import Tasks
+from peer.threads import in_thread
 
 CHUNK_BYTES = 16 * 1024
 MAX_FRAME_BYTES = 256 * 1024
 STALL_SECONDS = 30.0
+CLOSE_SECONDS = 5.0
+DEFAULT_PORTS = {"ws": 80, "wss": 443}
+
+_context = cache(trusting_context)
 
 
 class RelaySocket:
@@ -38,14 +48,14 @@ class RelaySocket:
 
     @property
     def failure(self) -> Failure | None:
-        """Why the relay ended the meeting, if it did."""
+        """This says why the relay ended the meeting, if it did."""
         reason = self._websocket.close_reason
         if self._websocket.close_code == RELAY_REFUSED and reason in RELAY_ENDINGS:
             return Failure(reason, RELAY_ENDINGS[reason])
         return None
 
     async def receive(self) -> bytes:
-        """The next bytes, or none at the end."""
+        """Return the next bytes, which are empty at the end."""
         with suppress(ConnectionClosed):
             while True:
                 message = await self._websocket.recv()
@@ -79,10 +89,9 @@ class RelaySocket:
                 self.on_warning(Failure(code, RELAY_WARNINGS[code]))
 
 
-async def open_websocket(relay: RelayPass, way: RelayWay | None = None) -> RelaySocket:
-    """By a `way` that was opened ahead, if it leads there."""
+async def open_websocket(relay: RelayPass) -> RelaySocket:
     try:
-        with closing(way if way and way.url == relay.url else RelayWay(relay.url)) as way:
+        async with asyncio.timeout(DIAL_SECONDS):
             websocket = await connect(
                 relay.url,
                 additional_headers={"Authorization": f"Bearer {relay.token}"},
@@ -90,19 +99,34 @@ async def open_websocket(relay: RelayPass, way: RelayWay | None = None) -> Relay
                 compression=None,
                 max_size=MAX_FRAME_BYTES,
                 max_queue=4,
-                ping_interval=None,  # The connection inside has its own.
-                open_timeout=DIAL_SECONDS,
-                close_timeout=1,
-                **await way.take(),
+                ping_interval=None,  # The connection inside has its own pings.
+                close_timeout=CLOSE_SECONDS,
+                **await in_thread(_connect_options, relay.url),
             )
     except (OSError, ValueError, WebSocketException):
         raise Failure("relay_unreachable", "The relay did not accept a WebSocket.") from None
     return RelaySocket(websocket)
 
 
-async def meet(relay: RelayPass, way: RelayWay | None = None) -> PlainSocket:
-    """A socket whose bytes travel through the relay, for TLS to run on."""
-    meeting = await open_websocket(relay, way)
+def _connect_options(url: str) -> dict[str, Any]:
+    """Tell `connect` which proxy to use and which authorities to trust. It blocks."""
+    parts, proxy = urlsplit(url), proxy_for(url)
+    if parts.scheme not in DEFAULT_PORTS or not parts.hostname:
+        raise ValueError("not a WebSocket's URL")
+    options: dict[str, Any] = {"proxy": None, "ssl": _context() if parts.scheme == "wss" else None}
+    if proxy and proxy.is_socks:
+        relay = Endpoint(parts.hostname, parts.port or DEFAULT_PORTS[parts.scheme])
+        options["sock"] = proxy.open_socks(relay, DIAL_SECONDS)
+    elif proxy:
+        options["proxy"] = proxy.url
+        if proxy.scheme == "https":
+            options["proxy_ssl"] = _context()
+    return options
+
+
+async def meet(relay: RelayPass) -> PlainSocket:
+    """Return a socket whose bytes travel through the relay, for TLS to run on."""
+    meeting = await open_websocket(relay)
     try:
         inner, outer = socket.socketpair()
     except OSError:

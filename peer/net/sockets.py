@@ -6,14 +6,24 @@ import os
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 from peer.errors import Failure
-from peer.net.addresses import MAX_ADDRESSES, Endpoint, Path, path_to, subscriber
+from peer.net.addresses import Endpoint, subscriber
+from peer.net.interfaces import MAX_ADDRESSES, path_to
+from peer.protocol.events import Path
 from peer.threads import in_thread
+
+if sys.platform != "win32":
+    import resource
 
 DIAL_SECONDS = 5.0
 BACKLOG = 256
+OPEN_FILES = 4096
+"""A full room with a busy share needs more than macOS or Linux allows a process until it asks."""
+REPORT_RESETS = "_call_connection_lost", "accept_coro"
+"""On Windows, the first shuts down a socket that is already reset, and the second is a task nobody awaits."""
 
 
 class Carrier(Protocol):
@@ -21,16 +31,16 @@ class Carrier(Protocol):
 
     @property
     def failure(self) -> Failure | None:
-        """Why it ended the connection, if it did."""
+        """This says why the carrier ended the connection, if it did."""
 
     def send_warnings_to(self, on_warning: Callable[[Failure], None]) -> None: ...
 
     def release(self) -> asyncio.Task[None]:
-        """Wind up, for the connection is over. The task ends when that is done."""
+        """Wind up, because the connection is over. The task ends when that is done."""
 
 
 class PlainSocket(NamedTuple):
-    """Connected to another peer, by whatever path, and not yet encrypted."""
+    """A socket that leads to another peer, by whatever path, and is not yet encrypted."""
 
     sock: socket.socket
     path: Path
@@ -58,7 +68,7 @@ async def connect(endpoint: Endpoint, interface: str | None) -> PlainSocket:
 
 
 async def resolve(named: Endpoint) -> list[Endpoint]:
-    """The addresses that a name stands for; none if it is unknown."""
+    """Return the addresses that a name stands for, or none if it is unknown."""
     try:
         async with asyncio.timeout(DIAL_SECONDS):
             found = await in_thread(socket.getaddrinfo, named.host, named.port, type=socket.SOCK_STREAM)
@@ -77,7 +87,7 @@ def reserve(interface: str | None, port: int) -> socket.socket:
     try:
         if both:
             sock.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, False)
-        if port:  # Only where it is needed, since on Linux it lets others take a port until we listen.
+        if port:  # On Linux this lets others take the port until we listen, so it is done only here.
             _ignore_lingering_connections(sock)
         sock.bind((interface or "", port))
     except OSError as error:
@@ -111,12 +121,12 @@ def port_of(sock: socket.socket) -> int:
 
 
 async def accept(listening: socket.socket) -> tuple[PlainSocket, str]:
-    """The next call, and who makes it."""
+    """Wait for the next call, and return it with the subscriber who makes it."""
     while True:
         try:
             sock, (address, *_) = await _accept(listening)
             sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        except OSError:  # The caller gave up, or we are out of files: both pass.
+        except OSError:  # The caller gave up, or we are out of files for the moment.
             await asyncio.sleep(0.05)
         else:
             return PlainSocket(sock, path_to(address)), subscriber(address)
@@ -141,6 +151,23 @@ else:
         sock, address = listening.accept()
         sock.setblocking(False)
         return sock, address
+
+
+def raise_open_file_limit() -> None:
+    """Windows has no such limit on sockets."""
+    if sys.platform != "win32":
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if soft != resource.RLIM_INFINITY and soft < wanted:
+            with suppress(OSError, ValueError):  # macOS has a further limit, which it does not report.
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
+def ignore_resets(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Handle the event loop's exceptions. On Windows it reports a reset connection, which is no fault."""
+    where = f"{context.get('message')} {context.get('future')!r}"
+    if not (isinstance(context.get("exception"), OSError) and any(each in where for each in REPORT_RESETS)):
+        loop.default_exception_handler(context)
 
 
 def _ignore_lingering_connections(sock: socket.socket) -> None:

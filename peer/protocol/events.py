@@ -3,15 +3,17 @@
 Every string here may come from a stranger. Front ends show them as text and nothing more.
 """
 
+from datetime import datetime
 from typing import Annotated
 
-from msgspec import Meta, Struct, field
+from msgspec import UNSET, Meta, Struct, UnsetType, field
 
-from games.match import Cell, Option, Points, Styles
+from games.match import Cell, Move, Option, Part, Picture, Points, Styles
+from games.quizzes import QuizQuestion
+from matchmaker.contract import Port
 
 Path = str
 """`lan`, `direct` or `relay`. Like every kind on the wire, it is open: a later version may add more."""
-Port = Annotated[int, Meta(ge=1, le=65535)]
 Protocol = Annotated[str, Meta(pattern=r"\A(tcp|udp)\Z")]
 PROTOCOLS = "tcp", "udp"
 MAX_SHARED_PORTS = 16
@@ -48,7 +50,7 @@ class Joined(Event, frozen=True, tag="joined"):
 
 class Left(Event, frozen=True, tag="left"):
     reason: str
-    """`left`, `kicked`, `closed`, `lost` or `replaced`."""
+    """`left`, `paused`, `kicked`, `closed`, `lost` or `replaced`."""
     message: str = ""
 
 
@@ -79,6 +81,25 @@ class Room(Event, frozen=True, tag="room"):
     description: str = ""
     wins: dict[str, int] = {}
     """Since the room opened, for those who have any."""
+    drop_in: bool = False
+    """Whether people may join and leave during a match of this game."""
+    sitting_out: list[str] = []
+    """Players who are not in the running match, or who would not be dealt into one that started now."""
+    stalled: str | None = None
+    """Why the match stands still: `dropped` when most of those asked are gone, `too_few` players, or
+    `takeover` until another player has found its new host."""
+
+
+class Controls(Event, frozen=True, tag="controls"):
+    """To the host alone: what its commands can act on, beyond what `room` says."""
+
+    skip_id: int | None = None
+    """The `id` for a `skip` of whatever the match is now waiting for."""
+    kicked: list[str] = []
+    namesakes: dict[str, str] = {}
+    """For each member who asked for the name of someone who is away, that name. They may be one person."""
+    silenced: list[str] = []
+    all_silenced: bool = False
 
 
 class Route(Struct, frozen=True):
@@ -118,6 +139,27 @@ class Chat(Event, frozen=True, tag="chat", omit_defaults=True):
     """The game let it reach the sender's group alone."""
 
 
+class Audience(Event, frozen=True, tag="audience", omit_defaults=True):
+    """Who would hear this member's next line of chat."""
+
+    id: int
+    """It is 0 while the game keeps no groups, and otherwise new for each call of `table.chat`."""
+    closed: bool
+    """Whether this member cannot chat now."""
+    private: bool = False
+    """Whether the game has set groups, so that not everyone would hear."""
+    members: tuple[str, ...] | None = None
+    """Who would hear. Only a member of one of the game's groups is told."""
+
+
+class Retract(Event, frozen=True, tag="retract"):
+    """The host has taken these lines of chat away, so a screen stops showing them."""
+
+    lines: list[int]
+    name: str | None = None
+    """A name that was kicked or changed, which a screen's own news of comings and goings should drop too."""
+
+
 class Say(Event, frozen=True, tag="say"):
     text: str
     id: int = 0
@@ -134,6 +176,8 @@ class Show(Event, frozen=True, tag="show", omit_defaults=True):
     rows: tuple[str, ...] | None = None
     columns: tuple[str, ...] | None = None
     styles: Styles = {}
+    parts: tuple[Part, ...] | None = None
+    """Where there are any, `text` says the same plainly."""
 
 
 class Ask(Event, frozen=True, tag="ask", omit_defaults=True):
@@ -147,6 +191,22 @@ class Ask(Event, frozen=True, tag="ask", omit_defaults=True):
     styles: Styles = {}
     secret: bool = False
     """Nobody else may learn of it, so a front end makes no sound."""
+    many: tuple[int, int] | None = None
+    """The fewest and the most to pick. Only then may a choice be there twice, and be picked twice."""
+    moves: tuple[Move, ...] | None = None
+    draw: bool = False
+    drawings: dict[str, Picture] = {}
+    """The choices that are drawings, by their labels."""
+    race: bool = False
+    """The first good answer ends it, so a front end does not send an unfinished one when the clock ends."""
+
+
+class Wait(Event, frozen=True, tag="wait"):
+    """To the host alone: the game goes on after a `skip` with this `id`, or when the time is up."""
+
+    id: int
+    label: str
+    seconds: float | None = None
 
 
 class Clock(Event, frozen=True, tag="clock"):
@@ -161,10 +221,12 @@ class Score(Event, frozen=True, tag="score"):
     points: Points
 
 
-class Options(Event, frozen=True, tag="options"):
+class Options(Event, frozen=True, tag="options", omit_defaults=True):
     """To the host alone: all of the game's options, with their values for the next match."""
 
     options: dict[str, Option]
+    questions_option: str | None = None
+    """The name of the option that holds questions, if the game has one."""
 
 
 class Over(Event, frozen=True, tag="over"):
@@ -174,6 +236,8 @@ class Over(Event, frozen=True, tag="over"):
     message: str
     id: int = 0
     scores: Points = {}
+    left: list[str] = []
+    """The players who did not see the match through, and so could not win it."""
 
 
 # In the lobby
@@ -263,6 +327,64 @@ class Games(Event, frozen=True, tag="games"):
     games: list[Game]
 
 
+# Files
+
+
+class FileText(Event, frozen=True, tag="file_text"):
+    text: str
+
+
+class Questions(Event, frozen=True, tag="questions"):
+    questions: tuple[QuizQuestion, ...]
+    summary: str
+    notes: tuple[str, ...]
+    """How the text was understood, and what was left out."""
+
+
+class Marks(Event, frozen=True, tag="marks"):
+    name: str
+    data: bytes
+
+
+class Placing(Struct, frozen=True):
+    name: str
+    score: int | float | None
+    result: str
+
+
+class MatchSummary(Struct, frozen=True):
+    id: str
+    when: datetime
+    game: str
+    players: list[Placing]
+    has_marks: bool
+
+
+class Matches(Event, frozen=True, tag="matches"):
+    matches: list[MatchSummary]
+    """The newest comes first."""
+    problems: list[str]
+    """Each names a record that cannot be read, and says why."""
+
+
+class RoomSummary(Struct, frozen=True):
+    code: str
+    game: str
+    title: str
+    playing: bool
+
+
+class SavedRoom(Event, frozen=True, tag="saved_room"):
+    room: RoomSummary | None
+
+
+class GameDetails(Event, frozen=True, tag="game_details"):
+    game: Game
+    options: dict[str, Option]
+    """All of the game's options: those that were given, converted, and the defaults of the rest."""
+    questions_option: str | None
+
+
 # Anywhere
 
 
@@ -278,15 +400,23 @@ class Error(Event, frozen=True, tag="error"):
     code: str
     message: str
     action: str | None = None
+    seq: int | UnsetType | None = UNSET
+    """The number of the command that was refused. It is used between peers, and front ends never see it."""
+    text: str | UnsetType = UNSET
+    """A line of chat that was refused, so that its writer can have it back."""
 
 
 RoomEvent = (
     Room
+    | Controls
     | Connections
     | Chat
+    | Audience
+    | Retract
     | Say
     | Show
     | Ask
+    | Wait
     | Clock
     | Score
     | Options

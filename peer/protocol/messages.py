@@ -5,15 +5,16 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
+from games.match import Option
 from games.script import Script
+from matchmaker.contract import Port
 from peer.codes import Code
-from peer.protocol.commands import Command, Decline, RoomCommand, Text
-from peer.protocol.events import MAX_SHARED_PORTS, Event, Port, RoomEvent, SharedPort
-from peer.protocol.state import Advance, Rank, State
+from peer.protocol.commands import Command, CommandText, Decline, RoomCommand
+from peer.protocol.events import MAX_SHARED_PORTS, Event, RoomEvent, SharedPort
+from peer.protocol.state import MAX_EVER_SEATED, Rank, State
 
 Token = Annotated[str, Meta(pattern=r"\A[\w-]{1,64}\Z")]
 KeyHash = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
-Features = Annotated[tuple[Annotated[str, Meta(max_length=32)], ...], Meta(max_length=64)]
 
 
 class HeirAddress(Event, frozen=True, tag="heir_address"):
@@ -23,23 +24,27 @@ class HeirAddress(Event, frozen=True, tag="heir_address"):
     """IP addresses, the likeliest first."""
     port: Port | None = None
     page_port: Port | None = None
-    """Of its page for browsers."""
+    """The port of its page for browsers."""
+    naming: Token | None = None
 
 
 class Enter(Command, frozen=True, tag="enter"):
     """A guest's first message: it asks for a seat, or for its own back."""
 
-    name: Text
+    name: CommandText
     watch: bool = False
     seen: tuple[int, int] | None = None
     """The latest epoch and revision that it saw. A host that is behind them turns it away."""
     rank: Rank | None = None
     """Given by someone who is hosting this room too."""
-    features: Features = ()
     key: KeyHash | None = None
     """The hash of its listing key. It tells one peer from another, and a rival that yields lists it."""
     proofs: Annotated[tuple[Token, ...], Meta(max_length=128)] = ()
     """With a `rank`: one for each seat that the other host may have, to show that its token is known."""
+    device: Token | None = None
+    """The same whenever this device enters this room, and different for every other room."""
+    unlock: Token | None = None
+    """For an heir whose copy is sealed: this seat's unlock value."""
 
 
 class Ready(Command, frozen=True, tag="ready"):
@@ -60,11 +65,12 @@ class Seated(Event, frozen=True, tag="seated"):
     """The answer to `enter`, and sent again whenever the token or the code changes."""
 
     seat: Token
-    token: Token
+    token: Token | None
+    """A host whose copy is sealed does not know it, and the guest keeps the one that it has."""
     you: str
     code: Code
     rank: Rank
-    directory: Text | None = None
+    directory: CommandText | None = None
     """Where the host lists the room, so that an heir who came over the LAN can list it there too."""
     key: KeyHash | None = None
     """The hash of the host's listing key, to which a rival that yields passes the listing."""
@@ -75,10 +81,11 @@ class GameScript(Event, frozen=True, tag="script"):
     sha256: str
 
 
-class Done(Event, frozen=True, tag="done"):
-    """A command other than chat has been carried out or refused, and the next may be sent."""
+class Done(Event, frozen=True, tag="done", omit_defaults=True):
+    """A command has been carried out or refused. A line of chat that goes out is answered by its echo."""
 
     action: str
+    seq: int | None = None
 
 
 class RoomChange(Event, frozen=True, tag="room_change", omit_defaults=True):
@@ -90,11 +97,51 @@ class RoomChange(Event, frozen=True, tag="room_change", omit_defaults=True):
 
 
 class Copy(Event, frozen=True, tag="copy"):
+    """The room, for the heir. `peer/room/sealing.py` makes and opens these three."""
+
+    naming: Token
     state: State
+    """Only what every member knows."""
+    wrapped_keys: dict[str, bytes]
+    sealed: bytes
 
 
 class CopyStep(Event, frozen=True, tag="copy_step"):
-    advance: Advance
+    revision: int
+    sealed: bytes
+
+
+class CopyAnswer(Event, frozen=True, tag="copy_answer"):
+    sealed: bytes
+
+
+Outcome = Literal["won", "lost", "draw", "left", "unfinished"]
+# A host chooses the names, so this keeps a hostile one from filling a guest's disk.
+ShortName = Annotated[str, Meta(max_length=100)]
+RecordedFields = dict[str, Option | None]
+
+
+class PlayerResult(Struct, frozen=True, omit_defaults=True):
+    name: ShortName
+    score: int | float | None
+    result: Outcome
+    """It is `unfinished` while the match goes on, or if it was cut short with no winner."""
+    records: tuple[RecordedFields, ...] = ()
+    """The rows that the game gave `table.record` for this player. Only the host has them."""
+
+
+class Results(Event, frozen=True, tag="results"):
+    """For the history of a peer that played or hosted. It replaces any earlier results of the same match."""
+
+    match: Token
+    game: Annotated[str, Meta(max_length=300)]
+    players: Annotated[tuple[PlayerResult, ...], Meta(max_length=MAX_EVER_SEATED)]
+    hosted: bool = False
+    """These are the host's own, which say more than a guest's."""
+
+
+class Paused(Event, frozen=True, tag="paused"):
+    """The host stops for now. Nobody takes over, and every seat is held."""
 
 
 class Moving(Event, frozen=True, tag="moving"):
@@ -102,6 +149,8 @@ class Moving(Event, frozen=True, tag="moving"):
 
     to: str | None
     leaving: bool = False
+    unlock: Token | None = None
+    """For whoever holds a copy: the unlock value of the host who is stepping down."""
 
 
 class Yielding(Event, frozen=True, tag="yielding"):
@@ -158,6 +207,9 @@ ToGuest = (
     | Done
     | Copy
     | CopyStep
+    | CopyAnswer
+    | Results
+    | Paused
     | Moving
     | Yielding
     | IceAnswer
@@ -175,7 +227,7 @@ def encode(message: Command | Event) -> bytes:
 
 
 def from_guest(line: bytes) -> ToHost | None:
-    """None for what cannot be read: it may be a kind that a later version added."""
+    """Return None for a line that cannot be read, since it may be a kind that a later version added."""
     try:
         return _from_guest.decode(line)
     except _UNREADABLE:

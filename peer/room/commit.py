@@ -1,133 +1,103 @@
-"""What follows an input: decide what is due, save the state, copy it to the heir, and only then show it."""
+"""The two halves of a commit: noticing that the state changed, and holding back what would show the change.
 
-from msgspec.structs import replace
+Nothing is shown to anyone until the heir holds the state that it shows. So whatever a player has seen, the
+heir can carry on from.
+"""
 
-from games import options
-from peer.protocol import events, features, messages
-from peer.protocol.state import Advance
-from peer.room import narration, playing, rivalry, sharing, succession, turns, updates, views
-from peer.room.attendance import Client
-from peer.room.effects import Save, Send, Wake
-from peer.room.room import HostedRoom
+from collections import deque
 
+from msgspec.structs import astuple
 
-def conclude(room: HostedRoom) -> None:
-    _decide(room)
-    _commit(room)
-    _publish(room)
-    if room.state.heir is None:
-        # That emptied the outbox, so a newcomer whose seat was waiting there can now be the heir.
-        succession.name_heir(room)
-        if room.state.heir:
-            conclude(room)
-            return
-    succession.finish_handover(room)
-    if not room.tenure.ended:
-        rivalry.keep_watch(room)
+from peer.protocol.state import HISTORY_LINES, Addition, HistoryLine, State
+from peer.room.effects import Close, Effect
+
+HEIR_PATIENCE_SECONDS = 2
 
 
-def _decide(room: HostedRoom) -> None:
-    succession.review(room)
-    succession.name_heir(room)
-    succession.prepare_handover(room)
-    turns.proceed(room)
-    sharing.review(room)
+class ChangeTracker:
+    """Compares the state with its last commit, so that no rule has to report what it changed."""
+
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._committed: tuple[object, ...] = ()
+        self._addition: Addition | None = None
+        self._chat_lines = 0
+        """How many were added since the whole state was last committed."""
+
+    @property
+    def changed(self) -> bool:
+        return astuple(self._state) != self._committed
+
+    def add(self, addition: Addition) -> None:
+        """Apply a step, an answer or a line of chat. If nothing else changes, that alone is committed."""
+        self._chat_lines += isinstance(addition, HistoryLine)
+        # Chat has no end, so the saved room is written afresh once it holds more than the history does.
+        alone = not self.changed and not self._addition and self._chat_lines <= HISTORY_LINES
+        self._state.apply(addition)
+        if alone:
+            self._committed, self._addition = astuple(self._state), addition
+        else:
+            self._committed = ()
+
+    def commit(self) -> State | Addition | None:
+        """Return what must be saved and copied: the whole state, one addition to it, or nothing."""
+        addition, self._addition = self._addition, None
+        if not self.changed:
+            return addition
+        self._state.revision += 1
+        self._committed, self._chat_lines = astuple(self._state), 0
+        return self._state
 
 
-def _commit(room: HostedRoom) -> None:
-    state, outbox = room.state, room.outbox
-    if (change := room.ledger.commit()) is None:
-        return
-    outbox.send_now(Save(change))
-    if state.heir:
-        copy = (
-            messages.CopyStep(change)
-            if isinstance(change, Advance)
-            else messages.Copy(replace(state, key=""))
-        )
-        outbox.send_now(Send((room.attendance.present[state.heir].connection,), copy))
-        outbox.hold(state.revision, room.now)
-    else:
-        outbox.release(state.revision)
+class Outbox:
+    """The one way out of a room. An effect is a draft until it is posted, and then waits for the heir."""
 
+    def __init__(self) -> None:
+        self.acknowledged = 0
+        """The latest revision that the heir holds, or that was committed while there was none."""
+        self._drafts: list[Effect] = []
+        self._ready: list[Effect] = []
+        # For each revision that the heir has yet to acknowledge: when it was sent, and what waits for it.
+        self._held: deque[tuple[int, float, list[Effect]]] = deque()
 
-def _publish(room: HostedRoom) -> None:
-    """Tell the world whatever differs from what it was last told."""
-    published, arrivals, receipts = room.published, room.attendance.arrivals, room.receipts
-    if (view := views.overview(room)) != published.view or published.view is None:
-        published.view = view
-    if (listing := views.announcement(room, view)) != published.listing:
-        published.listing = listing
-        room.outbox.send_now(listing)
-    if (address := views.heir_address(room)) != published.heir_address:
-        published.heir_address = address
-        room.tell_all(address)
-    for client in arrivals:
-        _welcome(room, client)
-    updates.send_view(room, published.view, [client for client, _ in receipts])
-    for client in arrivals:
-        _catch_up(room, client)
-    _send_options(room)
-    _send_clock(room)
-    _send_questions(room)
-    for client, action in receipts:
-        room.tell([client], messages.Done(action))
-    receipts.clear()
-    room.outbox.post()
+    @property
+    def holding(self) -> bool:
+        return bool(self._held)
 
+    def holds_back(self, revision: int) -> bool:
+        """Whether anything that was posted at this revision, or before, has yet to go out."""
+        return bool(self._held) and self._held[0][0] <= revision
 
-def _welcome(room: HostedRoom, client: Client) -> None:
-    room.attendance.welcome(client, room.state.revision)
-    if seat := room.state.seat(client.seat):
-        room.tell([client], views.seated(room, seat))
-    narration.send_script(room, [client])
+    def put(self, effect: Effect) -> None:
+        """Add an effect that may show an uncommitted change. It stays a draft until `post`."""
+        self._drafts.append(effect)
 
+    def send_now(self, effect: Effect) -> None:
+        """Add an effect that shows nothing to a player, such as the heir's copy, a save or a job."""
+        self._ready.append(effect)
 
-def _catch_up(room: HostedRoom, client: Client) -> None:
-    seat, run = room.state.seat(client.seat), room.run
-    lines = views.missed_lines(room, seat) if seat else []
-    for line in lines:
-        room.tell([client], line)
-    if run or any(isinstance(line, events.Over) for line in lines):
-        narration.send_table(room, client)
-    sharing.offer(room, client)
-    if room.published.heir_address.hosts:
-        room.tell([client], room.published.heir_address)
-    match = room.state.match
-    if match and match.log.version > 1 and features.CLOCKS in client.features:
-        running = room.published.deadline is not None
-        room.tell([client], events.Clock(views.seconds_left(room) if running else None))
-    if run and run.told_to_wait:
-        room.tell([client], playing.rebuilding_notice())
-    if client is room.host and room.tenure.paused:
-        waiting = "You host the room now. Waiting for the others to find you."
-        room.tell([client], events.Status("takeover", waiting))
+    def hold(self, revision: int, now: float) -> None:
+        self._held.append((revision, now, []))
 
+    def post(self) -> None:
+        """Queue what was put, behind the latest revision that the heir has yet to acknowledge."""
+        (self._held[-1][2] if self._held else self._ready).extend(self._drafts)
+        self._drafts.clear()
 
-def _send_options(room: HostedRoom) -> None:
-    state = room.state
-    chosen = state.match.log.options if state.match else state.options
-    values = {**options.declared(state.script), **chosen}
-    if room.host and values != room.published.options.options:
-        room.published.options = events.Options(values)
-        room.tell_host(room.published.options)
+    def release(self, revision: int) -> None:
+        self.acknowledged = revision
+        while self._held and self._held[0][0] <= revision:
+            self._ready += self._held.popleft()[2]
 
+    def discard(self) -> None:
+        """Drop what is held, since the next host may know nothing of it. Connections are still closed."""
+        self._ready += [effect for *_, held in self._held for effect in held if isinstance(effect, Close)]
+        self._held.clear()
 
-def _send_clock(room: HostedRoom) -> None:
-    published, round_ = room.published, room.run and room.run.round
-    if (deadline := round_.deadline if round_ else None) != published.deadline:
-        published.deadline = deadline
-        watching = [each for each in room.attendance.audience.values() if features.CLOCKS in each.features]
-        room.tell(watching, events.Clock(views.seconds_left(room)))
-    if (alarm := turns.next_alarm(room)) not in (None, published.alarm) and alarm:
-        published.alarm = alarm
-        room.outbox.send_now(Wake(alarm))
+    def overdue(self, now: float, heir_since: float) -> bool:
+        return self.holding and now - max(self._held[0][1], heir_since) > HEIR_PATIENCE_SECONDS
 
-
-def _send_questions(room: HostedRoom) -> None:
-    questions = room.run.questions if room.run else {}
-    for client in room.attendance.audience.values() if questions else ():
-        is_new = client.name in questions and questions[client.name][0] != client.asked
-        if is_new and (question := views.question(room, client.name)):
-            client.asked = question.id
-            narration.ask(room, client, question)
+    def take(self) -> list[Effect]:
+        self.post()
+        ready, self._ready = self._ready, []
+        return ready

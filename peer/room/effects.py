@@ -2,13 +2,14 @@
 
 from msgspec import Struct
 
-from games.match import Log
+from games.match import Log, Step
 from games.script import Script
 from peer.codes import Code
-from peer.protocol.commands import Answer
+from peer.protocol.claims import Claim, ShareClaim
+from peer.protocol.commands import Answer, Invite, SetGame, Start
 from peer.protocol.events import OpenRoom
 from peer.protocol.messages import IceOffer, ToGuest
-from peer.protocol.state import Advance, State, Ticket
+from peer.protocol.state import Addition, IssuedInvitation, State
 
 
 class Send(Struct, frozen=True):
@@ -21,7 +22,13 @@ class Close(Struct, frozen=True):
 
 
 class Save(Struct, frozen=True):
-    change: State | Advance
+    change: State | Addition
+
+
+class Ping(Struct, frozen=True):
+    """Ask these connections for a sign of life. A later `Tick` says who gave one."""
+
+    connections: tuple[int, ...]
 
 
 class Announce(Struct, frozen=True):
@@ -37,7 +44,7 @@ class ClaimListing(Struct, frozen=True):
     """Announce again at once: a rival has yielded, and is passing us the listing."""
 
 
-class Adopt(Struct, frozen=True):
+class AdoptRival(Struct, frozen=True):
     """The rival that we called on this connection has yielded, and is a guest on it from now on."""
 
     connection: int
@@ -53,17 +60,24 @@ class StopSandbox(Struct, frozen=True):
     pass
 
 
-class AnswerOffer(Struct, frozen=True):
+class AnswerIceOffer(Struct, frozen=True):
     """A seated guest wants a punched path."""
 
     connection: int
     offer: IceOffer
 
 
+class RenameShareUser(Struct, frozen=True):
+    """The guest who has this claim goes by another name now."""
+
+    claim: ShareClaim
+    name: str
+
+
 class RevokeShare(Struct, frozen=True):
     """Close the tunnels that were opened with this claim, and all that they carry."""
 
-    claim: str
+    claim: ShareClaim
 
 
 class Ended(Struct, frozen=True):
@@ -73,14 +87,16 @@ class Ended(Struct, frozen=True):
     """Nobody took over, so the listing goes too."""
     resumable: bool
     """Its saved state is worth keeping, at least until it is seated elsewhere."""
+    paused: bool = False
+    """The directory is to keep the code, for the guests who wait."""
     successor: int | None = None
     """The connection to the rival that it yielded to, on which it is a guest from now on."""
 
 
-# Jobs take time. Each one's outcome, or its Failure, comes back as an input.
+# The rest are jobs, which take time. Each one's outcome, or its Failure, comes back as an input.
 
 
-class Begin(Struct, frozen=True):
+class StartMatch(Struct, frozen=True):
     """Start a sandbox, which gives the first Progress."""
 
     script: Script
@@ -92,34 +108,60 @@ class Rebuild(Struct, frozen=True):
 
     script: Script
     log: Log
+    unfinished: Step
+    """The answers that the open round has had so far."""
 
 
 class Submit(Struct, frozen=True):
-    """Give the sandbox a player's answer, or have the computer answer: Accepted or Refused."""
+    """Give the sandbox a player's answer, or have the computer answer. It is Accepted or Refused."""
 
     player: str
     answer: Answer | None
     elapsed: float | None = None
 
 
+class GiveDefault(Struct, frozen=True):
+    """Give one player the question's default, which is Accepted."""
+
+    player: str
+    absent: bool
+
+
 class Expire(Struct, frozen=True):
-    """Tell the sandbox that time is up, which gives the next Progress."""
+    """Give the default to all who have not answered, which gives the next Progress."""
+
+    absent: tuple[str, ...] = ()
+    """Those of them whom the question never reached."""
+
+
+class Reseat(Struct, frozen=True):
+    """Tell the game who plays from now on, which gives the next Progress."""
+
+    players: tuple[str, ...]
+
+
+class EndWait(Struct, frozen=True):
+    """Let the game go on from its `table.wait`, which gives the next Progress."""
 
 
 class FindGame(Struct, frozen=True):
-    name: str
+    """Look the command's game up, which gives its Script."""
+
+    command: SetGame
 
 
-class Reload(Struct, frozen=True):
+class ReloadGame(Struct, frozen=True):
     """Read the game again if it is a file, which gives its Script or else None."""
 
+    command: Start
     name: str
 
 
-class Deliver(Struct, frozen=True):
+class DeliverInvitation(Struct, frozen=True):
     """Take an invitation to its invitee."""
 
-    invitation: Ticket
+    command: Invite
+    invitation: IssuedInvitation
     locator: str
     game: str
     lifetime: float
@@ -130,22 +172,24 @@ class Deliver(Struct, frozen=True):
 class SeekRival(Struct, frozen=True):
     """Look once for other hosts of this room, and greet each. It ends with the reason why it stopped."""
 
-    claim: str
+    claim: Claim
     password: str
     ask_directory: bool
 
 
-SandboxJob = Begin | Rebuild | Submit | Expire
-Errand = FindGame | Reload | Deliver | SeekRival
-Job = SandboxJob | Errand
+SandboxJob = StartMatch | Rebuild | Submit | GiveDefault | Expire | Reseat | EndWait
+SessionJob = FindGame | ReloadGame | DeliverInvitation | SeekRival
+Job = SandboxJob | SessionJob
 Effect = (
     Send
     | Close
     | Save
+    | Ping
     | Announce
     | ClaimListing
-    | Adopt
-    | AnswerOffer
+    | AdoptRival
+    | AnswerIceOffer
+    | RenameShareUser
     | RevokeShare
     | Wake
     | StopSandbox

@@ -1,17 +1,21 @@
-"""Players' names: tidy, short, never blank, and told apart within a room.
-
-Unicode's tables come from `disarm`, which takes 25 ms to import. A guest with a plain name needs none.
-"""
+"""Players' names: tidy, short, never blank, and told apart within a room."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import cache
+from importlib import resources
 from itertools import accumulate, count
+
+import msgspec
+from grapheme import graphemes
 
 MAX_NAME = 24
 
 # These have no shape of their own, but Persian words, emoji and flags are spelt with them.
 _SHAPERS = re.compile("[\u200c\u200d\ufe00-\ufe0f\U000e0020-\U000e007f]")
+# These count as letters or symbols, yet are drawn as nothing: Hangul's fillers, and braille with no dots.
+_FILLERS = "\u115f\u1160\u3164\uffa0\u2800"
 
 
 def tidy(name: str) -> str:
@@ -24,7 +28,7 @@ def tidy(name: str) -> str:
 
 
 def fold(name: str) -> str:
-    """Equal for every way of typing one name."""
+    """A key that is the same for every way of typing one name."""
     return unicodedata.normalize("NFKC", _SHAPERS.sub("", name)).casefold().strip()
 
 
@@ -38,30 +42,47 @@ def unique(wanted: str, taken: Iterable[str]) -> str:
     return name
 
 
-def load_tables() -> None:
-    """Spares the first guest of a room the wait."""
-    _keys("a")
-
-
 def _keys(name: str) -> set[str]:
-    import disarm
+    # Some letters look alike only as capitals, and others only when they are small.
+    return {fold(name), _skeleton(fold(_skeleton(name)))}
 
-    return {fold(name), disarm.skeleton_key(name, digit_policy="tr39")}
+
+def _skeleton(text: str) -> str:
+    """Put one character in the place of all that look like it, as Unicode's standard on security does."""
+    return "".join(map(_prototype, unicodedata.normalize("NFKD", text)))
+
+
+def _prototype(character: str) -> str:
+    """The table lists each likeness both ways round, so a prototype is known by having the most."""
+    likenesses = _likenesses()
+    # The table sets right-to-left characters between two marks.
+    listed = [each for each in (f"\u200e{character}\u200e", character) if each in likenesses]
+    if not listed:
+        return character
+    family = [listed[0], *(each.c for each in likenesses[listed[0]])]
+    return max(family, key=lambda each: (len(likenesses[each]), len(each), each)).strip("\u200e")
+
+
+class _Likeness(msgspec.Struct, gc=False):
+    c: str
+
+
+@cache
+def _likenesses() -> dict[str, list[_Likeness]]:
+    # The library's own modules would load an HTTP client along with the table.
+    table = resources.files("confusable_homoglyphs").joinpath("confusables.json").read_bytes()
+    return msgspec.json.decode(table, type=dict[str, list[_Likeness]])
 
 
 def _visible_characters(line: str) -> list[str]:
-    """Each is what a reader takes for one character, and may be several code points."""
-    import disarm
-
+    """Split a line into what a reader takes for single characters, leaving out those that show nothing."""
     # Unassigned code points stay, because the newest emoji are unknown to an older Python.
     kept = (c for c in line if unicodedata.category(c) not in ("Cc", "Cf", "Co", "Cs") or _SHAPERS.match(c))
-    characters = disarm.grapheme_split(unicodedata.normalize("NFC", "".join(kept)))
+    characters = graphemes(unicodedata.normalize("NFC", "".join(kept)))
     visible = "".join(" " if each[0] == " " else each for each in characters if not _is_blank(each))
-    return disarm.grapheme_split(unicodedata.normalize("NFC", " ".join(visible.split())))
+    return list(graphemes(unicodedata.normalize("NFC", " ".join(visible.split()))))
 
 
 def _is_blank(character: str) -> bool:
-    import disarm
-
     base = character[0]
-    return base != " " and (unicodedata.category(base)[0] == "M" or not disarm.skeleton_key(base))
+    return base in _FILLERS or unicodedata.category(base) in ("Mn", "Mc", "Me", "Cf")

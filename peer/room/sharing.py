@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from peer.errors import Failure
-from peer.protocol import events, features, messages
+from peer.protocol import events, messages
+from peer.protocol.claims import Claim, ShareClaim, to_wire
 from peer.protocol.events import MAX_SHARED_PORTS, PROTOCOLS, SharedPort
-from peer.room.attendance import Client
-from peer.room.effects import RevokeShare
-from peer.room.room import HostedRoom, ShareGrant, new_id, new_token
-
-CLAIM_PREFIX = "share:"
+from peer.room.effects import RenameShareUser, RevokeShare
+from peer.room.model import Client, HostedRoom, ShareGrant, new_id, new_token
 
 
 def checked_ports(given: Iterable[int | str], *, public: bool) -> tuple[SharedPort, ...]:
-    """Each is `PORT`, `PORT/tcp` or `PORT/udp`."""
+    """Read the ports that a host names. Each is `PORT`, `PORT/tcp` or `PORT/udp`."""
     ports: dict[SharedPort, None] = {}
     for text in map(str, given):
         found = re.fullmatch(r"([0-9]{1,5})(?:/(tcp|udp))?", text.strip().lower())
@@ -33,31 +32,35 @@ def checked_ports(given: Iterable[int | str], *, public: bool) -> tuple[SharedPo
 
 
 def offer(room: HostedRoom, client: Client) -> None:
-    """To a member who has just been seated."""
+    """Offer the shared ports to a member who has just been seated."""
     if not room.setup.shares or client is room.host:
         return
-    if features.SHARES not in client.features:
-        _explain(room, client)
+    if client.from_browser:
+        _explain_to_browser(room, client)
         return
     grant = room.share_grants.get(client.seat)
     # A peer that only reconnects keeps its tunnels. Whoever else takes the seat up does not inherit them.
     if not grant or grant.peer != client.key:
         _revoke(room, client.seat)
-        claim = CLAIM_PREFIX + new_id(room.random)
+        claim = ShareClaim(new_id(room.random))
         grant = room.share_grants[client.seat] = ShareGrant(
             claim, new_token(room.random), client.name, client.key
         )
-    room.tell([client], messages.ShareOffer(room.setup.shares, grant.claim, grant.password))
+    room.tell([client], messages.ShareOffer(room.setup.shares, str(to_wire(grant.claim)), grant.password))
 
 
-def find(room: HostedRoom, claim: str | None) -> ShareGrant | None:
+def find(room: HostedRoom, claim: Claim) -> ShareGrant | None:
     return next((grant for grant in room.share_grants.values() if grant.claim == claim), None)
 
 
-def review(room: HostedRoom) -> None:
-    """A grant ends with its seat."""
-    for seat in room.share_grants.keys() - {seat.id for seat in room.state.seats}:
-        _revoke(room, seat)
+def follow_seats(room: HostedRoom) -> None:
+    """A grant has its seat's name, and ends with its seat."""
+    for seat_id, grant in list(room.share_grants.items()):
+        if not (seat := room.state.seat(seat_id)):
+            _revoke(room, seat_id)
+        elif seat.name != grant.name:
+            room.share_grants[seat_id] = replace(grant, name=seat.name)
+            room.outbox.send_now(RenameShareUser(grant.claim, seat.name))
 
 
 def _revoke(room: HostedRoom, seat: str) -> None:
@@ -65,12 +68,10 @@ def _revoke(room: HostedRoom, seat: str) -> None:
         room.outbox.send_now(RevokeShare(grant.claim))
 
 
-def _explain(room: HostedRoom, client: Client) -> None:
-    if features.BROWSER in client.features:
-        cause, cure = "a browser cannot carry a game's port", "install Peerlobby, and use `peer join`"
-    else:
-        cause, cure = "that needs a newer Peerlobby", "upgrade, and join again"
-    for_guest = f"The host shares a game's port, but {cause}. You can chat here. To play, {cure}."
+def _explain_to_browser(room: HostedRoom, client: Client) -> None:
+    cause = "a browser cannot carry a game's port"
+    cure = "To play, install Peerlobby, and use `peer join`."
+    for_guest = f"The host shares a game's port, but {cause}. You can chat here. {cure}"
     for_host = f"{client.name} can chat, but cannot use what you share: {cause}."
     room.tell([client], events.Status("share_unusable", for_guest, done=True))
     room.tell_host(events.Status("share_unusable", for_host, done=True))

@@ -1,41 +1,49 @@
-"""A player's games: the library on this machine, and the catalogue that fills it."""
+"""A player's games: the library on this machine, the catalogue that fills it, and their own game files."""
 
 import asyncio
+import os
+import re
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-from games.library import Library
+from games.check import MATCHES, Report, check
+from games.library import CatalogueName, Library, bare_name
+from games.manifest import read_bytes, read_file
 from games.match import Option
-from games.names import CatalogueName, bare_name
-from games.options import convert_all
+from games.options import convert_all, declared, questions_option
+from games.sandbox import SandboxRuntime
 from games.script import GameError, Script
 from matchmaker import contract
-from peer.directory import Directory, patiently
+from peer.directory import Directory
 from peer.errors import Failure
+from peer.home import Home
+from peer.lobby.account import NOT_LOGGED_IN
+from peer.lobby.waiting import shown_wait, wait_for_directory
 from peer.protocol import commands
-from peer.protocol.events import Event, Game, Games, Status
-
-if TYPE_CHECKING:
-    from games.check import Report
+from peer.protocol.events import Event, Game, GameDetails, Games, Status
 
 T = TypeVar("T")
 
 BRIEF_SECONDS = 3.0
 """How long to wait for a directory that is silent, or for any when the library has a copy."""
+MAX_RECENT = 10
+MAX_IN_FOLDER = 100
+
+_UNDECODABLE = re.compile("[\ud800-\udfff]")
 
 
 class GameStore:
     def __init__(
         self,
         library: Library,
-        cache: Path,
+        sandboxes: SandboxRuntime,
         directory: Directory | None,
         token: Callable[[], str | None],
         emit: Callable[[Event], None],
     ) -> None:
-        self._library, self._cache, self._directory = library, cache, directory
+        self._library, self._runtime, self._directory = library, sandboxes, directory
         self._token, self._emit = token, emit
 
     async def find(self, ref: str) -> Script:
@@ -54,7 +62,7 @@ class GameStore:
         match command:
             case commands.ListGames():
                 scripts = self._library.scripts()
-                self._emit(Games("library", [_described(script.name, script) for script in scripts]))
+                self._emit(Games("library", [described(script.name, script) for script in scripts]))
             case commands.SearchGames(text):
                 self._emit(Games("catalogue", await self._search(text)))
             case commands.GetGame(ref):
@@ -69,19 +77,23 @@ class GameStore:
             case commands.WithdrawGame(ref):
                 await self._withdraw(_catalogue_name(ref))
 
+    async def describe(self, ref: str, chosen: Mapping[str, Option]) -> GameDetails:
+        return _details(ref, await self.find(ref), chosen)
+
+    def add(self, file_name: str, content: bytes) -> GameDetails:
+        with _failing_as("bad_game"):
+            script = self._library.add(read_bytes(file_name, content))
+        return _details(script.name, script, {})
+
     async def check(
         self, script: Script, matches: int | None = None, options: Mapping[str, Option] = {}
-    ) -> "Report":
-        # These take 5 ms to import, which hosting a room need not wait for.
-        from games import sandbox
-        from games.check import MATCHES, check
-
+    ) -> Report:
         with _failing_as("bad_option"):
             options = convert_all(script, options)
-        with _failing_as("sandbox_failed"), self._waiting("checking") as tell:
-            await sandbox.build(self._cache, tell)
+        with _failing_as("sandbox_failed"), shown_wait(self._emit, "checking") as tell:
+            await self._runtime.build(tell)
             tell(f"Checking {script.file} with computer players.")
-            return await check(self._cache, script, matches or MATCHES, options=options)
+            return await check(self._runtime, script, matches or MATCHES, options=options)
 
     async def publish(self, ref: str) -> contract.Published:
         directory, token = self._catalogue(), self._logged_in()
@@ -102,7 +114,7 @@ class GameStore:
     async def _search(self, text: str) -> list[Game]:
         directory = self._catalogue()
         releases = await self._patiently(lambda: directory.search_games(text))
-        return [_described(str(_name(release)), release) for release in releases]
+        return [described(str(_name(release)), release) for release in releases]
 
     async def _fetch(self, name: CatalogueName) -> Script:
         directory = self._catalogue()
@@ -137,26 +149,7 @@ class GameStore:
         self._remark("game_withdrawn", f"Withdrew {name} from the catalogue.")
 
     async def _patiently(self, call: Callable[[], Awaitable[T]]) -> T:
-        with self._waiting("catalogue") as tell:
-            return await patiently(
-                call, lambda _failure: tell("Waiting for the directory."), unreachable_seconds=BRIEF_SECONDS
-            )
-
-    @contextmanager
-    def _waiting(self, kind: str) -> Iterator[Callable[[str], None]]:
-        """A front end shows a wait until it is told of its end, however that comes."""
-        told = False
-
-        def tell(message: str) -> None:
-            nonlocal told
-            told = True
-            self._emit(Status(kind, message))
-
-        try:
-            yield tell
-        finally:
-            if told:
-                self._remark(kind, "")
+        return await wait_for_directory(call, self._emit, "catalogue", BRIEF_SECONDS)
 
     def _catalogue(self) -> Directory:
         if self._directory is None:
@@ -168,14 +161,20 @@ class GameStore:
     def _logged_in(self) -> str:
         if token := self._token():
             return token
-        raise Failure("not_logged_in", "That needs an account: `peer login NAME`, or `peer register NAME`.")
+        raise Failure(*NOT_LOGGED_IN)
 
     def _remark(self, kind: str, message: str) -> None:
         self._emit(Status(kind, message, done=True))
 
 
-def _described(name: str, game: Script | contract.Release) -> Game:
+def described(name: str, game: Script | contract.Release) -> Game:
     return Game(name, game.title, game.description, game.min_players, game.max_players)
+
+
+def _details(name: str, script: Script, chosen: Mapping[str, Option]) -> GameDetails:
+    with _failing_as("bad_option"):
+        options = declared(script) | convert_all(script, chosen)
+    return GameDetails(described(name, script), options, questions_option(script))
 
 
 def _name(release: contract.Release) -> CatalogueName:
@@ -207,3 +206,33 @@ def _failing_as(code: str) -> Iterator[None]:
         yield
     except GameError as error:
         raise Failure(code, str(error)) from error
+
+
+def remember_game_file(home: Home, ref: str) -> None:
+    """Note a game that was just chosen, if it is a file. This is a convenience, and never fails."""
+    with suppress(Failure, OSError, RuntimeError, ValueError):
+        path = Path(ref if ref.endswith(".py") else f"{ref}.py").expanduser().absolute()
+        if path.is_file():
+            home.save_recent_files(tuple(dict.fromkeys([str(path), *home.recent_files()]))[:MAX_RECENT])
+
+
+def list_game_files(home: Home) -> list[Game]:
+    """The games that were used lately or lie in the current folder, each under a path that `host` takes."""
+    paths: list[Path] = []
+    with suppress(Failure):
+        paths += map(Path, home.recent_files())
+    with suppress(OSError):  # The current folder may have been deleted.
+        paths += sorted(Path.cwd().glob("*.py"))[:MAX_IN_FOLDER]
+    games = []
+    for path in dict.fromkeys(paths):
+        with suppress(GameError, OSError, ValueError):
+            if path.is_file() and not _UNDECODABLE.search(name := _short(path)):
+                games.append(described(name, read_file(path)))
+    return games
+
+
+def _short(path: Path) -> str:
+    for folder, sign in ((Path.cwd(), os.curdir), (Path.home(), "~")):
+        if path.is_relative_to(folder):
+            return f"{sign}{os.sep}{path.relative_to(folder)}"
+    return str(path)

@@ -1,100 +1,143 @@
-"""The matches that a player finished or hosted, kept as they end."""
+"""The matches that a player finished or hosted, kept for good.
 
-import os
-from collections.abc import Iterator
+Each match is a file of its own, named after its id and written all at once. So adding one costs the same
+however many there are, a later record of a match replaces the earlier, a crash harms no other match, and
+several processes can add without a lock. Appending to one file would need a lock on Windows.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Annotated, NamedTuple, Self
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta
 
-from games.script import MAX_PLAYERS
 from peer import storage
 from peer.errors import Failure
-from peer.protocol import events
-
-MAX_FILE_BYTES = 10_000_000
-"""A full file is set aside in place of the one before it, so between one and two files' worth is kept."""
-MAX_NAME = 100
-
-
-class PlayerResult(Struct, frozen=True):
-    name: str
-    score: int | float | None
-    result: str
-    """`won`, `lost`, `draw`, or `unfinished` when the match was cut short with no winner."""
+from peer.protocol.messages import PlayerResult, Results
 
 
 class PastMatch(storage.Stored):
+    """A field with a default can be added without a new version, since unknown fields are ignored."""
+
+    id: str
+    """No other match has it, and every record of this match does, whichever peer made it and whenever."""
+    when: Annotated[datetime, Meta(tz=True)]
+    game: str
+    players: tuple[PlayerResult, ...]
+    hosted: bool = False
+    """This peer hosted it. The host's record says more than a guest's, who may share its home."""
+
+    @classmethod
+    def of(cls, results: Results) -> Self:
+        return cls(results.match, datetime.now(UTC), results.game, results.players, results.hosted)
+
+    @property
+    def local_time(self) -> datetime:
+        """A spreadsheet knows no time zones, so this has none."""
+        when = self.when
+        with suppress(OverflowError, OSError, ValueError):  # A system knows its zone for some years only.
+            when = when.astimezone()
+        return when.replace(microsecond=0, tzinfo=None)
+
+    @property
+    def has_marks(self) -> bool:
+        return any(player.records for player in self.players)
+
+    @property
+    def is_unfinished(self) -> bool:
+        return any(player.result == "unfinished" for player in self.players)
+
+
+class HistoryContents(NamedTuple):
+    matches: list[PastMatch]
+    """The oldest comes first."""
+    problems: list[str]
+    """A sentence for each record that cannot be read."""
+
+
+class MatchHistory:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def add(self, match: PastMatch) -> None:
+        """Keep the match, in place of any earlier record with its id. Raises `Failure` if it cannot."""
+        # An id may come from the host, so it is hashed before it names a file.
+        storage.write(self._folder / f"{_digest([match.id, match.hosted])}.json", match)
+
+    def read(
+        self, latest: int | None = None, wanted: Callable[[PastMatch], bool] = lambda _: True
+    ) -> HistoryContents:
+        """Return the `latest` of the matches that are `wanted`, or else all of them.
+
+        Every file is read, but the others are not kept, since years of marks would not fit in memory.
+        """
+        older = _read_lines(self._folder.parent)
+        problems = older.problems
+        kept: dict[str, PastMatch] = {}
+        for match in filter(wanted, self._each_record(problems.append)):
+            kept[match.id] = max(match, kept.get(match.id, match), key=_precedence)
+            if latest and len(kept) > 2 * latest:
+                kept = {each.id: each for each in _oldest_first(kept.values())[-latest:]}
+        matches = [*filter(wanted, older.matches), *_oldest_first(kept.values())]
+        return HistoryContents(matches[-latest:] if latest else matches, problems)
+
+    def _each_record(self, on_problem: Callable[[str], None]) -> Iterator[PastMatch]:
+        with storage.handling(self._folder):
+            paths = list(self._folder.iterdir()) if self._folder.exists() else []
+        for path in paths:
+            try:
+                if path.suffix == ".json" and (match := storage.read(path, PastMatch)):
+                    yield match
+            except Failure as failure:
+                on_problem(failure.message)
+
+
+def _precedence(match: PastMatch) -> tuple[bool, bool]:
+    """Of the host's record and a guest's, a finished one is kept, and of two such the host's."""
+    return not match.is_unfinished, match.hosted
+
+
+def _oldest_first(matches: Iterable[PastMatch]) -> list[PastMatch]:
+    return sorted(matches, key=lambda match: match.when)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:32]
+
+
+# Release 1.1 kept one match a line, in two files. They are read where they lie, and never changed.
+
+
+class _MatchLine(storage.Stored):
     when: datetime
     game: str
     players: tuple[PlayerResult, ...]
     id: str | None = None
-    """The same at every peer, for a shared room. Several peers may use one home."""
+    """Rooms could repeat it, so two lines are the same match only if their results agree too."""
 
 
-class HistoryFile:
-    """One match a line, so that adding one never puts the others at risk."""
-
-    def __init__(self, path: Path) -> None:
-        self._path, self._older = path, path.with_suffix(".older.jsonl")
-
-    def add(self, match: PastMatch) -> None:
-        with storage.handling(self._path):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            if self._path.exists() and self._path.stat().st_size > MAX_FILE_BYTES:
-                self._path.replace(self._older)
-            with open(self._path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                # The break comes first, in case a crash cut the last line short.
-                file.write(b"\n" * bool(file.tell()) + msgspec.json.encode(match))
-
-    def read(self) -> tuple[list[PastMatch], list[str]]:
-        """The matches, the oldest first, and a sentence for each line that cannot be read."""
-        matches: dict[object, PastMatch] = {}
-        troubles = []
-        for path, number, line in self._lines():
-            try:
-                match = storage.decode(Path(f"{path}, line {number},"), line, PastMatch)
-            except Failure as failure:
-                troubles.append(failure.message)
-            else:
-                matches.setdefault((match.id, match.players) if match.id else (path, number), match)
-        return list(matches.values()), troubles
-
-    def _lines(self) -> Iterator[tuple[Path, int, bytes]]:
-        for path in (self._older, self._path):
-            with storage.handling(path):
-                lines = path.read_bytes().splitlines() if path.exists() else []
-            yield from ((path, number, line) for number, line in enumerate(lines, 1) if line.strip())
+def _read_lines(home: Path) -> HistoryContents:
+    matches: dict[str, PastMatch] = {}
+    problems = []
+    for place, text in _numbered_lines(home / "history.older.jsonl", home / "history.jsonl"):
+        try:
+            line = storage.decode(Path(place), text, _MatchLine)
+        except Failure as failure:
+            problems.append(failure.message)
+        else:
+            match_id = _digest([line.id, line.players] if line.id else [len(matches), line])
+            matches.setdefault(match_id, PastMatch(match_id, line.when, line.game, line.players))
+    return HistoryContents(list(matches.values()), problems)
 
 
-class MatchRecorder:
-    """Follows a player's events, and knows a match of theirs when it ends."""
-
-    def __init__(self) -> None:
-        self._joined: events.Joined | None = None
-        self._playing: events.Room | None = None
-
-    def follow(self, event: events.Event) -> PastMatch | None:
-        match event:
-            case events.Joined():
-                self._joined = event
-            case events.Room(phase="playing"):
-                self._playing = event
-            case events.Left():
-                self._joined = self._playing = None
-            case events.Over() if self._joined and (room := self._playing):
-                self._playing = None
-                if self._joined.you in (room.host, *room.players):
-                    return _past_match(room, event, locator=self._joined.code.partition("-")[0])
-        return None
-
-
-def _past_match(room: events.Room, over: events.Over, locator: str) -> PastMatch:
-    usual = "lost" if over.winners else "draw" if over.reason == "finished" else "unfinished"
-    players = tuple(
-        PlayerResult(name[:MAX_NAME], over.scores.get(name), "won" if name in over.winners else usual)
-        for name in room.players[:MAX_PLAYERS]
-    )
-    now = datetime.now(UTC).replace(microsecond=0)
-    return PastMatch(now, room.game[:MAX_NAME], players, f"{locator}/{over.id}" if locator else None)
+def _numbered_lines(*paths: Path) -> Iterator[tuple[str, bytes]]:
+    for path in paths:
+        with storage.handling(path):
+            lines = path.read_bytes().splitlines() if path.exists() else []
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                yield f"{path}, line {number},", line

@@ -6,7 +6,8 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from peer.protocol.events import Port, Protocol
+from matchmaker.contract import Port
+from peer.protocol.events import Protocol
 
 MAX_PAYLOAD = 64 * 1024
 MAX_LINE = 2 * MAX_PAYLOAD + 64
@@ -84,7 +85,7 @@ _decoder: msgspec.msgpack.Decoder[Frame] = msgspec.msgpack.Decoder(Frame)
 
 
 def unpack(packed: bytes) -> Frame | None:
-    """None for what cannot be read: it may be a kind that a later version added."""
+    """Return None for what cannot be read, since it may be a kind that a later version added."""
     try:
         return _decoder.decode(packed)
     except (msgspec.MsgspecError, RecursionError, UnicodeError):

@@ -14,12 +14,12 @@ from peer.net.sockets import accept
 from peer.protocol import events
 from peer.protocol.events import SharedPort
 from peer.share import frames, limits, loopback, notices
-from peer.share.routes import Opener, Routes
+from peer.share.pool import OpenTunnel, TunnelPool
 from peer.share.tunnel import Tunnel
 from peer.tasks import Tasks
 
 MAX_WAITING_DATAGRAMS = 128
-"""Those that are kept while the first tunnel opens."""
+"""This many are kept while the first tunnel opens."""
 REVIEW_SECONDS = 5
 RELAYED = (
     "No direct path to the host is open, so the game goes through the directory's relay. "
@@ -41,12 +41,12 @@ class ShareGuest:
     def __init__(
         self,
         listening: Mapping[SharedPort, socket.socket],
-        opener: Opener,
+        connect: OpenTunnel,
         emit: Callable[[events.Event], None],
     ) -> None:
         """It closes the `listening` sockets."""
         self._listening, self._notices = listening, notices.Notices(emit)
-        self.routes = Routes(opener, {shared.protocol for shared in listening}, self)
+        self.tunnels = TunnelPool(connect, {shared.protocol for shared in listening}, self)
         self._tasks, self._connections, self._connecting = Tasks(), Tasks(), Tasks()
         self._numbers = count()
         self._sources: dict[tuple[int, tuple[str, int]], Source] = {}
@@ -64,9 +64,9 @@ class ShareGuest:
             sock.close()
         await self._connecting.close()
         await self._connections.close()
-        await self.routes.close()
+        await self.tunnels.close()
 
-    # For its tunnels
+    # Its tunnels call these.
 
     def frame_received(self, tunnel: Tunnel, frame: frames.Open | frames.Trouble) -> None:
         """A host cannot open a stream."""
@@ -83,10 +83,10 @@ class ShareGuest:
         self._notices.budget_low()
 
     def tunnel_closed(self, tunnel: Tunnel) -> None:
-        self.routes.forget(tunnel)
+        self.tunnels.forget(tunnel)
         self._notices.tunnel_lost(tunnel.connection.closed_because)
 
-    # TCP
+    # These carry TCP.
 
     async def _accept(self, listening: socket.socket, port: int) -> None:
         while True:
@@ -107,7 +107,7 @@ class ShareGuest:
             with tunnel.stream(number, sock) as stream:
                 await stream.run()
 
-    # UDP
+    # These carry UDP.
 
     async def _read_datagrams(self, listening: socket.socket, port: int) -> None:
         async for received in loopback.datagrams(listening):
@@ -133,7 +133,7 @@ class ShareGuest:
         return source
 
     def _send(self, datagram: frames.Datagram) -> None:
-        if tunnel := self.routes.best("udp"):
+        if tunnel := self.tunnels.best("udp"):
             while self._waiting:
                 tunnel.send_datagram(self._waiting.popleft())
             tunnel.send_datagram(datagram)
@@ -150,7 +150,7 @@ class ShareGuest:
 
     async def _tunnel_for(self, protocol: str) -> Tunnel | None:
         try:
-            tunnel = await self.routes.tunnel_for(protocol)
+            tunnel = await self.tunnels.tunnel_for(protocol)
         except Failure as failure:
             self._notices.no_path(failure)
             return None
@@ -161,4 +161,4 @@ class ShareGuest:
     async def _keep_reviewing(self) -> None:
         while True:
             await asyncio.sleep(REVIEW_SECONDS)
-            self.routes.drop_unused_relay()
+            self.tunnels.drop_unused_relay()

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.protocol import events
+from peer.protocol.claims import ShareClaim
 from peer.protocol.events import SharedPort
 from peer.share import frames, limits, loopback, notices
-from peer.share.stream import Stream
-from peer.share.tunnel import Tunnel
+from peer.share.tunnel import Stream, Tunnel
 from peer.tasks import Tasks
 
 REVIEW_SECONDS = 0.5
@@ -28,7 +28,7 @@ class ShareHost:
     def __init__(self, ports: Collection[SharedPort], emit: Callable[[events.Event], None]) -> None:
         self.ports, self.notices, self.tasks = ports, notices.Notices(emit), Tasks()
         self._emit = emit
-        self._guests: dict[str, ShareUser] = {}
+        self._guests: dict[ShareClaim, ShareUser] = {}
         self._told: events.Shares | None = None
         self.tasks.start(self._keep_reviewing())
 
@@ -36,11 +36,15 @@ class ShareHost:
     def full(self) -> bool:
         return sum(guest.sockets for guest in self._guests.values()) >= limits.MAX_SOCKETS
 
-    def admit(self, connection: Connection, claim: str, name: str) -> None:
+    def admit(self, connection: Connection, claim: ShareClaim, name: str) -> None:
         log.info("A guest opened a %s tunnel", connection.path)
         self._guests.setdefault(claim, ShareUser(self, name)).add(connection)
 
-    def revoke(self, claim: str) -> None:
+    def rename(self, claim: ShareClaim, name: str) -> None:
+        if guest := self._guests.get(claim):
+            guest.name = name
+
+    def revoke(self, claim: ShareClaim) -> None:
         if guest := self._guests.pop(claim, None):
             guest.close()
 
@@ -111,7 +115,7 @@ class ShareUser:
             if time.monotonic() - flow.used_at > limits.FLOW_IDLE_SECONDS:
                 self._end_flow(key)
 
-    # For its tunnels
+    # Its tunnels call these.
 
     def frame_received(self, tunnel: Tunnel, frame: frames.Open | frames.Trouble) -> None:
         if not isinstance(frame, frames.Open) or frame.stream in tunnel.streams:

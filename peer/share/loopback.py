@@ -7,7 +7,7 @@ import sys
 from collections.abc import AsyncIterator, Collection
 from contextlib import ExitStack, suppress
 
-from peer.share.frames import MAX_DATAGRAM
+from peer.net import udp
 
 ADDRESS = "127.0.0.1"
 FIRST_UNPRIVILEGED_PORT = 1024
@@ -20,7 +20,7 @@ _NO_LINGER = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
 
 
 def listen(protocols: Collection[str], preferred: int | None) -> dict[str, socket.socket]:
-    """A socket for each protocol, all with one number: the `preferred` one if it is free and unprivileged."""
+    """Open a socket for each protocol, all on one port: the `preferred`, if it is free and unprivileged."""
     numbers = [preferred] if preferred and preferred >= FIRST_UNPRIVILEGED_PORT else []
     # A number that the system picks as free for one protocol may be taken for the other.
     for number in numbers + [0] * FREE_PORT_TRIES:
@@ -67,16 +67,13 @@ def udp_socket_to(port: int) -> socket.socket:
 
 
 async def datagrams(sock: socket.socket) -> AsyncIterator[tuple[bytes, tuple[str, int]] | None]:
-    """Each datagram with its sender, or None when an earlier one of ours found nobody listening."""
-    loop = asyncio.get_running_loop()
+    """Yield each datagram with its sender, or None when an earlier one of ours found nobody listening."""
     while True:
         try:
-            # Windows fails to read a datagram that is larger than the buffer, so it has room for any.
-            payload, sender = await loop.sock_recvfrom(sock, 8 * MAX_DATAGRAM)
+            received = await udp.receive(sock)
         except OSError:
-            yield None
-        else:
-            yield (payload, sender) if sender else None  # Python on Windows reports the refusal like this.
+            received = None
+        yield received
         await asyncio.sleep(0)  # A read that finds data does not yield, so a flood would stop the room.
 
 

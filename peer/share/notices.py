@@ -37,7 +37,7 @@ class Notices:
         self._told_at: dict[str, float] = {}
 
     def trouble(self, trouble: frames.Trouble, guest: str | None = None) -> bool:
-        """With the `guest`'s name, it is for the host. False if it was said only just now."""
+        """With the `guest`'s name, it is for the host. Return False if it was said just now."""
         words = (_FOR_HOST if guest else _FOR_GUEST).get(trouble.kind)
         port = f"{trouble.protocol.upper()} port {trouble.port}"
         return bool(words and self.tell(f"share_{trouble.kind}", words.format(guest=guest, port=port)))

@@ -3,26 +3,30 @@
 import asyncio
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import count
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import Protocol
 
 from peer.errors import Failure
-from peer.net.connection import Connection
-from peer.share import frames
-from peer.share.stream import Stream
-
-if TYPE_CHECKING:
-    from peer.net.quic import QuicLink
+from peer.net.connection import Connection, DatagramStream
+from peer.share import frames, loopback
+from peer.tasks import Tasks
 
 MAX_IN_FLIGHT = 1024 * 1024
 MAX_RELAYED_IN_FLIGHT = 128 * 1024
-"""Less, because on the relay a game's datagrams wait behind all that its streams have sent."""
+"""This is less, because on the relay a game's datagrams wait behind all that its streams have sent."""
 DATAGRAMS_ALLOWANCE = 256 * 1024
-"""In flight beyond the streams' limit, so that a download does not make every datagram drop."""
+"""Datagrams may pass the streams' limit by this much, so that a download does not make them all drop."""
 REPORT_ARRIVAL_BYTES = 32 * 1024
 MIN_FRAME_COST = 64
-"""What the smallest payload counts as, so that tiny frames cannot pile up uncounted."""
+"""The smallest payload counts as this much, so that tiny frames cannot pile up uncounted."""
+
+WINDOW = 512 * 1024
+"""At most this much may be sent on a stream and not yet passed on at the other end."""
+SEND_BUFFER_BYTES = 128 * 1024
+"""Linux would let it grow to 4 MB for each connection whose game has stopped reading."""
+LAST_BYTES_SECONDS = 2
+"""What came before a reset is offered to the game for this long. It may say why the other side hung up."""
 
 
 class TunnelOwner(Protocol):
@@ -46,14 +50,14 @@ class Tunnel:
         self._max_in_flight = MAX_RELAYED_IN_FLIGHT if self.path == "relay" else MAX_IN_FLIGHT
         self._in_flight = self._unreported = 0
         self._has_room, self._turn = asyncio.Event(), asyncio.Lock()
-        self._quic = cast("QuicLink", connection.stream) if connection.stream.is_quic else None
+        self._quic = connection.stream if isinstance(connection.stream, DatagramStream) else None
         if self._quic:
             self._quic.on_datagram = self._on_quic_datagram
         connection.trust(frames.MAX_LINE)
         connection.start(self._on_line, self._on_close, owner.tunnel_warned)
 
     @contextmanager
-    def stream(self, number: int, sock: socket.socket) -> Iterator[Stream]:
+    def stream(self, number: int, sock: socket.socket) -> Iterator["Stream"]:
         """The socket is closed at the end."""
         stream = self.streams[number] = Stream(self, number, sock)
         if self._closed:
@@ -68,7 +72,7 @@ class Tunnel:
         self.connection.send(frames.to_line(frame))
 
     async def send_data(self, frame: frames.Data) -> None:
-        """Waits while the path is full. Streams then take turns."""
+        """Wait while the path is full. Streams then take turns."""
         async with self._turn:
             while self._in_flight >= self._max_in_flight:
                 self._has_room.clear()
@@ -77,7 +81,7 @@ class Tunnel:
             self.send(frame)
 
     def send_datagram(self, datagram: frames.Datagram) -> None:
-        """Drops it if the path is full, as a router would."""
+        """It is dropped if the path is full, as a router would."""
         serial = next(self._serials) % 2**16
         if quic := self._quic:
             for fragment in frames.fragments(datagram, serial, quic.max_datagram - frames.FRAGMENT_OVERHEAD):
@@ -123,6 +127,103 @@ class Tunnel:
     def _on_close(self) -> None:
         self.close()
         self._owner.tunnel_closed(self)
+
+
+class Stream:
+    """One TCP connection of a game's, copied to and from a tunnel no faster than the far end reads."""
+
+    def __init__(self, tunnel: Tunnel, number: int, sock: socket.socket) -> None:
+        self._tunnel, self._number, self._sock = tunnel, number, sock
+        self._loop = asyncio.get_running_loop()
+        self._credit = WINDOW
+        self._inbox = bytearray()
+        self._owed = 0
+        """This many bytes were received, and are not yet credited to the sender."""
+        self._finish_received = self._broken = False
+        self._uploaded = self._downloaded = self._ended_cleanly = False
+        self._has_credit, self._has_news, self._progressed = asyncio.Event(), asyncio.Event(), asyncio.Event()
+
+    async def run(self) -> None:
+        """Copy until both directions have ended, or either end has failed. The socket must be connected."""
+        with suppress(OSError):
+            self._sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            self._sock.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
+        copying = Tasks()
+        copying.start(self._upload())
+        download = copying.start(self._download())
+        try:
+            while not (self._broken or (self._uploaded and self._downloaded)):
+                self._progressed.clear()
+                await self._progressed.wait()
+            await asyncio.wait([download], timeout=LAST_BYTES_SECONDS)
+        finally:
+            await copying.close()
+
+    def close(self) -> None:
+        """Call this once `run` is over, or in its place."""
+        if not (self._uploaded and self._ended_cleanly):
+            self._tunnel.send(frames.Reset(self._number))
+        if self._ended_cleanly:
+            self._sock.close()
+        else:
+            loopback.reset(self._sock)
+
+    def receive(self, frame: frames.Data | frames.Credit | frames.Finish | frames.Reset) -> None:
+        match frame:
+            case frames.Data(_, payload) if self._owed + len(payload) <= WINDOW and not self._finish_received:
+                self._owed += len(payload)
+                self._inbox += payload
+                self._has_news.set()
+            case frames.Credit(_, size):
+                self._credit = min(self._credit + size, WINDOW)
+                self._has_credit.set()
+            case frames.Finish():
+                self._finish_received = True
+                self._has_news.set()
+            case _:
+                self.break_off()
+
+    def break_off(self) -> None:
+        self._broken = True
+        self._has_news.set()
+        self._progressed.set()
+
+    async def _upload(self) -> None:
+        tunnel = self._tunnel
+        try:
+            while payload := await self._loop.sock_recv(self._sock, frames.MAX_PAYLOAD):
+                while self._credit < len(payload):
+                    self._has_credit.clear()
+                    await self._has_credit.wait()
+                self._credit -= len(payload)
+                await tunnel.send_data(frames.Data(self._number, payload))
+        except OSError:
+            self.break_off()
+            return
+        tunnel.send(frames.Finish(self._number))
+        self._uploaded = True
+        self._progressed.set()
+
+    async def _download(self) -> None:
+        """If the game has stopped reading, what it wrote before is still uploaded."""
+        with suppress(OSError):
+            while data := await self._take():
+                await self._loop.sock_sendall(self._sock, data)
+                if (passed_on := self._owed - len(self._inbox)) >= WINDOW // 4:
+                    self._owed -= passed_on
+                    self._tunnel.send(frames.Credit(self._number, passed_on))
+            if self._finish_received:
+                self._ended_cleanly = True
+                self._sock.shutdown(socket.SHUT_WR)
+        self._downloaded = True
+        self._progressed.set()
+
+    async def _take(self) -> bytearray:
+        while not (self._inbox or self._finish_received or self._broken):
+            self._has_news.clear()
+            await self._has_news.wait()
+        data, self._inbox = self._inbox, bytearray()
+        return data
 
 
 def _cost(frame: frames.Data | frames.Fragment) -> int:

@@ -1,16 +1,20 @@
-"""What a friend needs in order to join, and putting it on the clipboard."""
+"""What a friend needs in order to join: a line to send, and a QR code."""
 
+from functools import lru_cache
 from ipaddress import ip_address
+from itertools import zip_longest
 
-import pyperclip
+import segno
 
-from peer.threads import in_thread
 from peer.ui.view import RoomView
 
+QR_BORDER = 2
+_BLOCKS = " ▀▄█"
 
-def way_in(room: RoomView) -> str:
-    """The one line to send to a friend who has no settings."""
-    if not room.link and _port_is_open(room) and (command := by_address(room)):
+
+def join_line(room: RoomView) -> str:
+    """Return the one line to send to a friend who has no settings."""
+    if not room.link and _port_is_open(room) and (command := join_by_address(room)):
         return command
     if not (link := room.link or room.lan_link):
         return f"peer join {room.code}"
@@ -18,23 +22,26 @@ def way_in(room: RoomView) -> str:
     return f'peer join "{link}"' if room.shares else link
 
 
-def most_wanted(room: RoomView) -> str:
-    """What a player will paste next: a guest, the address of the shared game; a host, the way in."""
-    return room.shares[0].address if room.shares and not room.hosting else way_in(room)
+def text_to_copy(room: RoomView) -> str:
+    """Return what the player will paste next.
+
+    For a guest that is the address of a shared port, and for a host it is the line to send to friends.
+    """
+    return room.shares[0].address if room.shares and not room.hosting else join_line(room)
 
 
 def browser_link(room: RoomView) -> str | None:
-    """The link for a QR code: the directory's if a browser can come by it, and else the LAN's."""
+    """Return the link for a QR code: the directory's if it has TLS, or else whichever a browser can use."""
     if room.link and (reach := room.reach):
         # A host that listens and yet serves no page has turned browsers away.
         welcome = room.lan_link or not reach.addresses
-        if welcome and reach.relay and room.link.startswith("https://"):
+        if welcome and reach.relay and (room.link.startswith("https://") or not room.lan_link):
             return room.link
     return room.lan_link
 
 
-def by_address(room: RoomView) -> str | None:
-    """The way in that needs neither a directory nor mDNS."""
+def join_by_address(room: RoomView) -> str | None:
+    """Return the command that joins with neither a directory nor mDNS."""
     if not (room.reach and room.reach.addresses):
         return None
     address = room.reach.addresses[0]
@@ -52,11 +59,19 @@ def _port_is_open(room: RoomView) -> bool:
         return True
 
 
-async def copy(text: str) -> bool:
-    """False where there is no clipboard, or it did not take the text."""
+def qr_modules(link: str, border: int = 0) -> list[tuple[int, ...]]:
+    """Return the QR code's rows, in which 1 is dark. There are none for a link that is too long."""
     try:
-        await in_thread(pyperclip.copy, text)
-        # pyperclip ignores its programs' exit status, so reading back is the only proof.
-        return await in_thread(pyperclip.paste) == text
-    except (pyperclip.PyperclipException, OSError, UnicodeError):
-        return False
+        return [tuple(row) for row in segno.make_qr(link, error="l").matrix_iter(border=border)]
+    except segno.DataOverflowError:
+        return []
+
+
+@lru_cache(maxsize=4)
+def qr_text(link: str) -> tuple[str, ...]:
+    """Return the QR code as rows of characters, to be drawn in black on white."""
+    rows = qr_modules(link, QR_BORDER)
+    pairs = zip_longest(rows[::2], rows[1::2], fillvalue=(0,) * len(rows))
+    return tuple(
+        "".join(_BLOCKS[upper + 2 * lower] for upper, lower in zip(*pair, strict=True)) for pair in pairs
+    )

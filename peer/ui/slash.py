@@ -2,17 +2,20 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import get_args
 
 import msgspec
+from msgspec.structs import replace
 
+from games.answers import fold
 from peer.errors import Failure
-from peer.protocol import commands
+from peer.protocol import commands, events
 from peer.protocol.commands import AnyCommand
+from peer.ui.view import RoomView
 
 EXITS = ("exit", "quit")
-OWN_COMMANDS = {
+FRONT_END_COMMANDS = {
     "who": "List the room's members and their connections, or who is online.",
     "rooms": "List the open rooms.",
     "invitations": "List the invitations that you hold.",
@@ -22,7 +25,7 @@ OWN_COMMANDS = {
     "help": "Show this list.",
     "exit": "Leave and end the program. So do /quit, Ctrl-C and Ctrl-D.",
 }
-"""Those that a front end answers by itself."""
+"""A front end answers these by itself, without sending a command."""
 GROUPS = {
     "In a room": [
         kind for kind in get_args(commands.RoomCommand) if kind not in get_args(commands.HostCommand)
@@ -34,23 +37,34 @@ GROUPS = {
     "Games": get_args(commands.GamesCommand),
 }
 
+# A front end fills these in, from what it was showing.
+_NEVER_TYPED = (commands.Answer, "id"), (commands.Skip, "id"), (commands.Chat, "audience")
+_MEMBER_FIELDS = "user", "to"
+_WORD = re.compile(r'["“]([^"“”]+)["”](?!\S)|(\S+)')
 
-class Slash:
-    """How one command is typed: its required fields, or else its first, and the others as `--options`."""
+
+class SlashCommand:
+    """Knows how one command is typed.
+
+    Its required fields, or else its first field, are arguments, and the others are `--options`.
+    """
 
     def __init__(self, kind: type[AnyCommand]) -> None:
         self.kind = kind
         self.name = str(kind.__struct_config__.tag)
         self.help = kind.__doc__ or ""
-        fields = msgspec.structs.fields(kind)
+        fields = [
+            field
+            for field in msgspec.structs.fields(kind)
+            if field.name in kind.__match_args__ and (kind, field.name) not in _NEVER_TYPED
+        ]
         self.secrets = [field.name for field in fields if field.name.endswith("password")]
-        """Asked for afterwards, so that they reach neither the screen nor the history."""
+        """These are asked for afterwards, so that they are neither shown nor recalled by the up arrow."""
         typed = [field for field in fields if field.name not in self.secrets]
         self._arguments = [field for field in typed if field.required] or typed[:1]
         self._options = {
             "set" if field.name == "options" else field.name.replace("_", "-"): field
             for field in typed[len(self._arguments) :]
-            if field.name != "id"
         }
 
     @property
@@ -64,12 +78,15 @@ class Slash:
             words.append(f"[--{name}]" if option.type is bool else f"[--{name} {value}]")
         return " ".join(words)
 
-    def read(self, text: str) -> dict[str, object]:
-        """The fields given in `text`, which is what follows the command's name."""
+    def read(self, text: str, members: Sequence[str] = ()) -> dict[str, object]:
+        """Return the fields given in `text`, which is what follows the command's name.
+
+        The names of the room's `members` show where a name with spaces in it ends.
+        """
         given, *options = map(str.strip, re.split(r"(?<!\S)--(?=\w)", text)) if self._options else [text]
         if self.secrets and len(given.split()) > len(self._arguments):
             raise self._misuse("The password is asked for on the next line, where it is not shown.")
-        values = [] if not given else _name_and_value(given) if len(self._arguments) > 1 else [given]
+        values = self._values(given, members) if given else []
         if len(values) > len(self._arguments):
             raise self._misuse(f"/{self.name} takes nothing more.")
         if len(values) < sum(argument.required for argument in self._arguments):
@@ -105,28 +122,67 @@ class Slash:
         except msgspec.ValidationError as error:
             raise self._misuse(f"{error}.") from None
 
+    def spell(self, command: commands.Command) -> str:
+        """Return the line that a person types to send this command, apart from any options."""
+        values = (str(getattr(command, each.name)) for each in self._arguments)
+        return " ".join([f"/{self.name}", *(f'"{value}"' if " " in value else value for value in values)])
+
+    def _values(self, given: str, members: Sequence[str]) -> list[str]:
+        if not self._arguments or self._arguments[0].name not in _MEMBER_FIELDS:
+            return _name_and_value(given) if len(self._arguments) > 1 else [given]
+        known = set(map(fold, members))
+        if fold(given) in known:
+            return [given]
+        words = [quoted or bare for quoted, bare in _WORD.findall(given)]
+        if len(words) <= len(self._arguments):
+            return words
+        if len(self._arguments) == 1:
+            return [given]
+        pairs = ([" ".join(words[:cut]), " ".join(words[cut:])] for cut in range(1, len(words)))
+        naming = [index for index, each in enumerate(self._arguments) if each.name in _MEMBER_FIELDS]
+        readings = [pair for pair in pairs if all(fold(pair[index]) in known for index in naming)]
+        if len(readings) != 1:
+            raise self._misuse('Put each name that has a space in it between quotes, like "Mary Ann".')
+        return readings[0]
+
     def _misuse(self, cause: str) -> Failure:
         return Failure("bad_command", f"{cause} Type it as: {self.usage}")
 
 
 def _name_and_value(text: str) -> list[str]:
-    """`rounds 5` or `rounds=5`. The value may be missing."""
+    """Split `rounds 5` or `rounds=5` in two. The value may be missing."""
     return re.split(r"\s*=\s*|\s+", text.strip(), maxsplit=1)
 
 
-SLASHES = {slash.name: slash for slash in map(Slash, get_args(AnyCommand))}
+SLASH_COMMANDS = {slash.name: slash for group in GROUPS.values() for slash in map(SlashCommand, group)}
 
 
 def split(line: str) -> tuple[str, str]:
-    """A `/command`'s name in its one spelling, and the rest of the line."""
+    """Return a `/command`'s name in its one spelling, and the rest of the line."""
     name, *rest = line.split(maxsplit=1)
     return name.removeprefix("/").lower().replace("-", "_"), "".join(rest).strip()
 
 
-def find(name: str, others: Iterable[str] = ()) -> Slash:
-    """The command of that name. `others` are a front end's own, to be suggested too."""
-    if name in SLASHES:
-        return SLASHES[name]
-    close = difflib.get_close_matches(name[:40], [*SLASHES, *others], n=1)
+def find(name: str, others: Iterable[str] = ()) -> SlashCommand:
+    """Return the command of that name. `others` are a front end's own, which may be suggested too."""
+    if name in SLASH_COMMANDS:
+        return SLASH_COMMANDS[name]
+    close = difflib.get_close_matches(name[:40], [*SLASH_COMMANDS, *others], n=1)
     hint = f"Did you mean /{close[0]}?" if close else "/help lists the commands."
     raise Failure("bad_command", f"There is no /{name[:40]}. {hint}")
+
+
+def tied(
+    command: AnyCommand, room: RoomView, audience: events.Audience, ask: events.Ask | None
+) -> AnyCommand:
+    """Tie a typed command to what its writer was shown, so that it cannot reach whatever came next."""
+    match command:
+        case commands.Chat():
+            return replace(command, audience=audience.id)
+        case commands.Answer() if ask:
+            return replace(command, id=ask.id)
+        case commands.Skip() if room.hosting and room.playing:
+            if room.controls.skip_id is None:
+                raise Failure("bad_command", "There is nothing to skip just now.")
+            return commands.Skip(room.controls.skip_id)
+    return command

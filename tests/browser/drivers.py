@@ -21,16 +21,21 @@ class Driver:
     def open(self, url):
         self.command("url", "Navigate", url=url)
 
+    def reload(self):
+        self.command("refresh", "Refresh")
+
     def evaluate(self, expression):
         return self.command("execute/sync", "ExecuteScript", script=f"return {expression}", args=[])
 
     def find(self, xpath):
-        found = wait_until(lambda: self.command("elements", "FindElements", using="xpath", value=xpath), 40)
+        found = wait_until(lambda: self.command("elements", "FindElements", using="xpath", value=xpath), 120)
         [element] = found[0].values()
         return element
 
     def click(self, xpath):
         element = self.find(xpath)
+        # A new question takes no taps at first, and WebDriver does not wait for that as Playwright does.
+        wait_until(lambda: self.evaluate("!document.querySelector('.settling')"))
         self.command(f"element/{element}/click", "ElementClick", id=element)
 
     def type(self, xpath, text):
@@ -42,7 +47,7 @@ class Marionette(Driver):
     def __init__(self, connection):
         self._stream = connection.makefile("rwb")
         self._read()
-        self.command("", "NewSession")
+        self.command("", "NewSession", acceptInsecureCerts=True)  # The lab signs its own.
 
     def command(self, _route, name, **parameters):
         body = json.dumps([0, 1, f"WebDriver:{name}", parameters]).encode()

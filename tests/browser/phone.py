@@ -7,9 +7,12 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import require, require_program
+from page.build import PAGE
+from tests.support import require_program
 
-AXE = Path(__file__).parents[2] / "node_modules" / "axe-core" / "axe.min.js"
+CHROMIUM = "chromium-headless-shell"
+"""The full browser builds a window for every page, even when headless, which doubles the work."""
+AXE = PAGE / "node_modules" / "axe-core" / "axe.min.js"
 SCREENS = {
     "small": {"viewport": {"width": 320, "height": 568}, "is_mobile": True, "has_touch": True},
     "phone": {"viewport": {"width": 390, "height": 750}, "is_mobile": True, "has_touch": True},
@@ -35,7 +38,7 @@ def chromium(folder, prefix=(), arguments=()):
     """`prefix` is a command that runs it elsewhere, such as in a network namespace."""
     launcher = Path(folder) / "chromium"
     launcher.write_text(
-        f'#!/bin/sh\nexec {shlex.join([*map(str, prefix), require_program("chromium")])} "$@"\n'
+        f'#!/bin/sh\nexec {shlex.join([*map(str, prefix), require_program(CHROMIUM)])} "$@"\n'
     )
     launcher.chmod(0o755)
     with sync_playwright() as playwright:
@@ -90,7 +93,6 @@ class Phone:
 
     def accessibility_faults(self):
         """What axe-core finds serious or critical."""
-        require(AXE.exists(), "axe-core is not installed: run `npm ci`")
         if not self.page.evaluate("'axe' in window"):
             self.page.evaluate(AXE.read_text())
         found = self.page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]

@@ -1,4 +1,4 @@
-"""Every screen of the page, as the events that lead to it.
+"""The screens of the door and the room, as the events that lead to it.
 
 `python -m tests.browser.scenes FOLDER` photographs them all.
 """
@@ -60,6 +60,15 @@ def over(*winners, **keys):
     )
 
 
+def audience(id, *members, closed=False):
+    return event("audience", id=id, closed=closed, private=bool(members), members=members or None)
+
+
+def controls(**keys):
+    none = {"skip_id": None, "kicked": [], "namesakes": {}, "silenced": [], "all_silenced": False}
+    return event("controls", **none | keys)
+
+
 def refusal(code, message, **keys):
     return event("error", action="join", code=code, message=message, **keys)
 
@@ -70,6 +79,17 @@ def grid(picture):
 
 def whole(text, **look):
     return [{"start": 0, "end": len(text), **look}]
+
+
+def pieces(picture, looks, caption="Ann is X, Bob is O"):
+    cells = grid(picture)
+    styles = {
+        f"grid/{row}/{column}": whole(cell, **looks[cell])
+        for row, line in enumerate(cells)
+        for column, cell in enumerate(line)
+        if cell in looks
+    }
+    return show(cells, caption, styles=styles)
 
 
 def hosting():
@@ -94,18 +114,25 @@ def quiz(**keys):
 ENTRANCE = event("entrance", code=CODE)
 ABOUT = "Get three in a row before your opponent does."
 POINTS = dict(zip(CLASS[1:], (2400, 3150, 900, 2980, 1700, 2750, 2600, 0, 2450, 1200, 800), strict=True))
-QUESTION = "Which planet has the shortest day?"
+CROWD = [f"{name} {initial}." for initial in "KMT" for name in CLASS[1:]][:32]
+CHANGED = "That was not sent, because who would hear it has changed."
 BAD_ROW = "Row 3 of the questions has no right answer. A row has a question, and then its answers."
-HAND = "Your hand: 3 clubs, 8 clubs, 10 diamonds, K diamonds, 4 hearts, Q hearts, A spades"
-NOUGHTS = [joined(), room(waiting_for=["Ann"]), show(grid("X.. .O. ..."), "Ann is X, Bob is O")]
+MARKS = {"X": {"color": "red", "piece": "cross"}, "O": {"color": "blue", "piece": "ring"}}
+NOUGHTS = [joined(), room(waiting_for=["Ann"]), pieces("X.. .O. ...", MARKS)]
 SCENES = {
     "entrance": [ENTRANCE],
+    "public-entrance": [
+        event("entrance", code="K7MQ", summary={"game": "quiz", "title": "Quiz", "host": "Ann"})
+    ],
+    "late": [ENTRANCE, refusal("room_started", "The match has started.")],
     "wrong-code": [ENTRANCE, refusal("wrong_code", "The room is there, but the end of the code is wrong.")],
     "full": [ENTRANCE, refusal("room_full", "Every seat is taken. You can watch, and play the next match.")],
-    "old-host": [
+    "no-browsers": [
         ENTRANCE,
         refusal(
-            "no_browsers", "The host’s Peerlobby is too old for browsers.", command=f'peer join "{LINK}"'
+            "no_browsers",
+            "The host of this room takes no guests in a browser.",
+            command=f'peer join "{LINK}"',
         ),
     ],
     "kicked": [joined(), room(), event("left", reason="kicked")],
@@ -114,71 +141,36 @@ SCENES = {
         *NOUGHTS,
         chat("Ann", "No mercy this time"),
         room(waiting_for=["Bob"], wins={"Ann": 2}),
-        show(grid("X.. .O. ..X"), "Ann is X, Bob is O"),
+        pieces("X.. .O. ..X", MARKS),
         ask("Where does your O go?", cells=[(0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1)]),
     ],
     "reconnecting": [*NOUGHTS, event("status", kind="reconnecting", message="Reconnecting…")],
-    "won": [*NOUGHTS, show(grid("XO. XO. .OX")), over("Bob"), room(wins={"Bob": 1}, description=ABOUT)],
-    "columns": [
-        joined(),
-        room("Connect four", waiting_for=["Bob"]),
-        show(grid("....... ....... ....... ...X... ..OO... .XXOX.."), "Ann is X, Bob is O"),
-        ask("Which column for your O?", choices=list("abcdefg")),
+    "paused": [*NOUGHTS, event("status", kind="room_paused", message="The host has paused the room.")],
+    "group-chat": [*NOUGHTS, audience(1, "Ann", "Bob"), chat("Ann", "Chidi suspects us", private=True)],
+    "refused-chat": [
+        *NOUGHTS,
+        event("error", action="chat", code="audience_changed", message=CHANGED, text="Eat Chidi"),
     ],
-    "cards": [
-        joined(),
-        room("Crazy eights", CLASS[:4], ["Bob"], bots=["Dana"]),
-        say("Ann plays 4 diamonds."),
-        show(f"To follow: 4 diamonds\nCards held: Ann 3, Bob 7, Chidi 5, Dana 2\nLeft to draw: 21\n\n{HAND}"),
-        ask("Play on 4 diamonds?", choices=["8 clubs", "10 diamonds", "K diamonds", "4 hearts", "draw"]),
+    "host-unnamed": [*hosting(), event("profile", named=False, logged_in=False), room(seats=8)],
+    "host-waiting": [
+        *hosting(),
+        event("profile", named=True, logged_in=False),
+        room("Crazy eights", CLASS[:4], ["Chidi"], away=["Bob", "Chidi"], watchers=["Bob-2"]),
+        controls(skip_id=7, namesakes={"Bob-2": "Bob"}, kicked=["Eve"]),
     ],
-    "typing": [
-        joined(),
-        room("Number guessing", waiting_for=["Ann", "Bob"]),
-        say("Your number is 0472.", private=True),
-        show("Ann\n  1234  0A2B\n  5678  0A1B\nBob\n  9012  1A0B\n  3456  0A2B"),
-        ask("Your guess?"),
-    ],
-    "quiz": [
-        joined(),
-        quiz(waiting_for=CLASS[1:]),
-        event("score", points=POINTS),
-        ask(QUESTION, choices=["Mercury", "Jupiter", "Mars", "Neptune"], seconds=20),
-    ],
-    "secret": [
-        joined(),
-        room("Werewolf", CLASS[:6], ["Bob"]),
-        show("Ann\nBob: wolf\nChidi\nDana (out): seer\nÉmile\nFarah", "You are a wolf. It is night."),
-        chat("Bob", "Chidi suspects us", private=True),
-        ask("Eat whom?", choices=["Ann", "Chidi", "Émile", "Farah"], seconds=30, secret=True),
-    ],
-    "revealed": [
-        joined(),
-        quiz(waiting_for=CLASS[1:]),
-        event("score", points=POINTS | {"Bob": 1500, "Gus": 2100}),
-        quiz(waiting_for=[]),
-        show(f"{QUESTION}\n\n  Jupiter", "Question 4 of 10"),
-        say("You were right.", private=True, styles={"text": whole("You were right.", color="green")}),
-        event("score", points=POINTS),
-    ],
+    "host-paused": [*hosting(), room(), event("left", reason="paused")],
+    "won": [*NOUGHTS, pieces("XO. XO. .OX", MARKS), over("Bob"), room(wins={"Bob": 1}, description=ABOUT)],
     "scores": [joined(), quiz(waiting_for=[]), say("It was Jupiter."), over("Chidi", scores=POINTS), quiz()],
     "host-lobby": [*hosting(), room("Quiz", seats=8, description=quiz()["description"])],
     "watching-lobby": [*hosting(), quiz()],
     "watching-crowd": [
         *hosting(),
-        quiz(players=[f"{name} {initial}." for initial in "KMT" for name in CLASS[1:]][:32]),
+        quiz(players=CROWD),
     ],
-    "watching-quiz": [
+    "watching-locked": [
         *hosting(),
-        quiz(waiting_for=CLASS[3:9]),
-        event("score", points=POINTS),
-        show(f"{QUESTION}\n\n  Mercury\n  Jupiter\n  Mars\n  Neptune", "Question 4 of 10"),
-        event("clock", seconds=14),
-    ],
-    "watching-board": [
-        *hosting(),
-        room("Connect four", CLASS[1:3], ["Bob"], watchers=["Ann"]),
-        show(grid("....... ....... ....... ...X... ..OO... .XXOX.."), "Chidi is X, Bob is O"),
+        quiz(players=CROWD, locked=True, away=CROWD[:2], sitting_out=CROWD[:2]),
+        controls(kicked=["Eve"], namesakes={CROWD[-1]: CROWD[0]}),
     ],
     "watching-fault": [
         *hosting(),
@@ -196,14 +188,14 @@ SCENES = {
 }
 
 
-def photograph(folder):
+def photograph(scenes, folder):
     with TemporaryDirectory() as temporary, chromium(temporary) as browser, serving() as link:
         for screen, scheme in product(SCREENS, ("light", "dark")):
             with Scripted(browser, screen, color_scheme=scheme) as phone:
                 phone.open(link)
-                for name, events in SCENES.items():
+                for name, events in scenes.items():
                     phone.restart(*events).page.screenshot(path=folder / f"{name}-{screen}-{scheme}.png")
 
 
 if __name__ == "__main__":
-    photograph(Path(sys.argv[1]))
+    photograph(SCENES, Path(sys.argv[1]))

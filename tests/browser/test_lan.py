@@ -34,7 +34,7 @@ def test_a_phone_plays_every_bundled_game_to_its_end(browser, home, peer):
         ann.expect("room", players=["ann"])
 
 
-def test_a_latecomer_watches_chats_takes_a_seat_and_is_kicked(browser, home, peer, tmp_path):
+def test_a_latecomer_watches_chats_is_seated_unasked_and_is_kicked(browser, home, peer, tmp_path):
     script = tmp_path / "markup.py"
     script.write_text(
         f"{MARKUP!r}\nTITLE = {MARKUP!r}\nPLAYERS = 1, 2\n"
@@ -57,7 +57,6 @@ def test_a_latecomer_watches_chats_takes_a_seat_and_is_kicked(browser, home, pee
         eve.sees(f"<b>eve</b> {MARKUP}")
 
         ann.send("end_match")
-        eve.button("Take a seat").click()
         ann.expect("room", players=["ann", "<b>eve</b>"])
         ann.send("start")
         expect(eve.button(MARKUP)).to_be_visible()

@@ -33,4 +33,4 @@ def test_a_guest_joins_chats_reloads_and_wins(start, home, peer, tmp_path):
             bob.click(f"//button[starts-with(@aria-label, '{cell}') and not(@aria-disabled)]")
         assert ann.expect("over")["winners"] == ["bob"]
         bob.find("//h2[. = 'You win!']")
-        assert bob.evaluate("document.querySelector('.cell.moved').ariaLabel") == "c2, O, last move"
+        assert bob.evaluate("document.querySelector('.cell.moved').ariaLabel") == "c2, O blue, last move"

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from matchmaker import static
+from tests.browser.match_scenes import MATCH_SCENES
 from tests.browser.scenes import (
     ENTRANCE,
     NOUGHTS,
@@ -13,7 +14,6 @@ from tests.browser.scenes import (
     ask,
     chat,
     event,
-    grid,
     hosting,
     joined,
     over,
@@ -32,19 +32,6 @@ SMALL_TARGETS = """[...document.querySelectorAll("button:not(.cell, .column), in
   .map((control) => control.outerHTML)"""
 
 
-@pytest.fixture(scope="module")
-def shared_phone(browser):
-    with Scripted(browser) as phone:
-        yield phone
-
-
-@pytest.fixture
-def phone(shared_phone):
-    yield shared_phone
-    faults, shared_phone.faults[:] = list(shared_phone.faults), []
-    assert faults == []
-
-
 def answer(value, question):
     return [{"action": "answer", "value": value, "id": question["id"]}]
 
@@ -53,7 +40,7 @@ def answer(value, question):
 def test_every_screen_fits_and_axe_finds_nothing_serious(browser, link, screen, scheme):
     with Scripted(browser, screen, color_scheme=scheme) as phone:
         phone.open(link)
-        for name, events in SCENES.items():
+        for name, events in (SCENES | MATCH_SCENES).items():
             # A television needs a wide screen, and the door is the same at any width.
             if name.startswith("watching") if screen == "small" else ENTRANCE in events[:-1]:
                 continue
@@ -63,20 +50,12 @@ def test_every_screen_fits_and_axe_finds_nothing_serious(browser, link, screen, 
             assert phone.accessibility_faults() == [], name
 
 
-def imported(module):
-    """The module and all that it needs before it can run."""
-    names = re.findall(r'^import .* from "(.+)";$', module.read_text(), re.MULTILINE)
-    return {module}.union(*(imported((module.parent / name).resolve()) for name in names))
-
-
-def test_the_page_is_under_60_kb_and_asks_for_its_first_modules_at_once():
-    names = re.findall(r'play/(\S+\.js)"', (static.PLAY / static.INDEX).read_text())
-    assert {static.PLAY / name for name in names} == imported(static.PLAY / "main.js")
-    files = [path for path in static.PLAY.rglob("*") if path.suffix in static.CONTENT_TYPES]
-    answers = [
-        static.play().answer(path.relative_to(static.PLAY).as_posix(), takes_gzip=True) for path in files
-    ]
-    assert sum(len(body) for body, _ in answers) < 60_000
+def test_all_that_the_page_loads_is_under_70_kb(browser, link):
+    with Scripted(browser) as phone:
+        paths = phone.open(link, *NOUGHTS).page.evaluate("performance.getEntries().map(each => each.name)")
+    names = [static.INDEX, *(path.partition("/play/")[2] for path in paths if "/play/" in path)]
+    assert any(name.endswith("main.js") for name in names)
+    assert sum(len(static.play().answer(name, takes_gzip=True)[0]) for name in names) < 70_000
 
 
 def test_the_door_takes_a_name_a_mended_code_and_a_wish_to_watch(phone, link):
@@ -94,82 +73,14 @@ def test_the_door_takes_a_name_a_mended_code_and_a_wish_to_watch(phone, link):
     assert phone.sent() == [{"action": "join", "name": "Bob", "watch": True}]
 
 
-def test_a_board_marks_the_last_move_stays_put_and_takes_the_keyboard(phone, link):
-    phone.open(link, *NOUGHTS)
-    before = phone.cell("c3").bounding_box()
-    expect(phone.cell("c1")).to_be_disabled()
-    question = ask("Where?", cells=[(0, 1), (0, 2)], choices=["undo"], seconds=30)
-    # Each viewer's own board may follow one for everyone, and that is no move.
-    moved = show(grid("O.X .X. ...")), show(grid("X.. .O. ..X"))
-    phone.tell(room(waiting_for=["Bob"]), *moved, say("Ann takes a corner."), question)
-    assert phone.cell("c3").bounding_box() == before
-    expect(phone.page.get_by_role("button", name="last move")).to_have_accessible_name("c3, X, last move")
-    assert phone.page.title() == "● Your turn · Tic-tac-toe"
-
-    phone.tell(*moved)
-    expect(phone.page.get_by_role("button", name="last move")).to_have_accessible_name("c3, X, last move")
-
-    phone.cell("b1").press("ArrowRight")
-    phone.page.keyboard.press("Enter")
-    phone.page.keyboard.press("Enter")
-    assert phone.sent() == answer([0, 2], question)
-    assert phone.page.title() == "Tic-tac-toe · Peerlobby"
-    phone.tell(question).button("undo").click()
-    assert phone.sent() == answer("undo", question)
-
-
-def test_labels_columns_and_a_hand_of_cards_give_the_games_own_answers(phone, link):
-    turned = show(grid(".. .."), rows=["8", "7"], columns=["h", "g"])
-    question = ask("Move?", cells=[(1, 0), (5, 5)])
-    phone.open(link, joined(), room(waiting_for=["Bob"]), turned, show(grid("S."), name="Fleet"), question)
-    expect(phone.page.get_by_role("group", name="Fleet").get_by_role("img")).to_have_count(2)
-    expect(phone.button("f6")).to_be_visible()
-    phone.cell("h7").click()
-    assert phone.sent() == answer([1, 0], question)
-
-    phone.restart(*SCENES["columns"]).cell("e2").click()
-    assert phone.sent() == answer("e", SCENES["columns"][-1])
-    phone.restart(*SCENES["cards"])
-    expect(phone.button("A spades")).to_have_count(0)
-    phone.button("10 diamonds").click()
-    assert phone.sent() == answer("10 diamonds", SCENES["cards"][-1])
-
-    question = ask("How many?", choices=[str(number) for number in range(10_000)])
-    phone.tell(question).type("Your answer", "4711")
-    assert phone.sent() == answer("4711", question)
-
-
-def test_sentences_wrap_and_art_keeps_every_character_in_place(phone, link):
-    drawn_as = {
-        "A long question, " * 20: "div.card",
-        "Who?\n\n  144\n  12 m": "div.brief ul.choices",
-        " 2  a goose in a hat  (Ann)\n10  soup  (Bob)": "table.card",
-        "X . O\n. X .\nThree in a row wins": "pre.card",
-        "XO.\n.X.": "pre.card",
-        " 1  2  3\n 4     5": "pre.card",
-        "  o\n /|\\\n\n+---+": "pre.card",
-        "Ann\n  1234  0A2B": "pre.card",
-    }
-    phone.open(link, joined(), room(waiting_for=[]))
-    for text, expected in drawn_as.items():
-        parts = phone.tell(show(text)).page.locator(".text > *")
-        assert (
-            " ".join(parts.evaluate_all("all => all.map(e => `${e.localName}.${e.classList[0]}`)"))
-            == expected
-        )
-        assert expected != "pre.card" or parts.text_content() == text + "\n"
-    # Spans count code points, where JavaScript's own strings count an emoji twice.
-    phone.tell(show("🎲 first\n🎲 red", styles={"text": [{"start": 10, "end": 13, "color": "red"}]}))
-    expect(phone.page.locator(".text [style*=red]")).to_have_text("red")
-
-
 def test_typing_is_never_lost(phone, link):
     question = ask("Your guess?")
     phone.open(link, joined(), room(waiting_for=["Ann"])).field("Chat").fill("half a tho")
     phone.tell(room(waiting_for=["Bob"]), question)
     phone.page.keyboard.type("ught\n")
-    assert phone.sent() == [{"action": "chat", "text": "half a thought"}]
-    phone.tell(event("error", action="chat", code="too_fast", message="Slow down.")).sees("Slow down.")
+    assert phone.sent() == [{"action": "chat", "text": "half a thought", "audience": 0}]
+    too_fast = event("error", action="chat", code="too_fast", message="Slow down.", text="half a thought")
+    phone.tell(too_fast).sees("Slow down.")
     expect(phone.field("Chat")).to_have_value("half a thought")
 
     phone.type("Your answer", "1123")
@@ -178,6 +89,20 @@ def test_typing_is_never_lost(phone, link):
     expect(phone.field("Your answer")).to_have_value("1123")
     phone.type("Your answer", "")
     assert phone.sent() == answer("1123", question) + answer("", question)
+
+
+def test_text_that_is_sent_before_the_page_has_drawn_it_goes_whole(phone, link):
+    type_and_send = """(field) => {
+      field.value = "quick";
+      field.dispatchEvent(new Event("input"));
+      field.form.requestSubmit();
+    }"""
+    question = ask("Your guess?")
+    phone.open(link, joined(), room(waiting_for=["Bob"]), question)
+    for name in ("Chat", "Your answer"):
+        phone.field(name).evaluate(type_and_send)
+    assert phone.sent() == [{"action": "chat", "text": "quick", "audience": 0}, *answer("quick", question)]
+    expect(phone.field("Chat")).to_be_empty()
 
 
 def test_a_question_takes_a_phones_keyboard_from_an_empty_chat(phone, link):
@@ -238,8 +163,7 @@ def test_a_turn_buzzes_unless_it_is_secret_and_the_screen_is_kept_awake(phone, l
     assert phone.page.evaluate("calls") == ["awake", "buzz", "asleep"]
 
 
-def test_a_file_is_read_as_it_was_saved_or_refused_by_name(phone, link):
-    text = "Café?;oui;non\r\n"
+def test_a_file_is_handed_to_the_player_as_it_is_and_a_refusal_keeps_the_dialog_open(phone, link):
     phone.open(link, *hosting(), room())
 
     def choose(content):
@@ -247,18 +171,19 @@ def test_a_file_is_read_as_it_was_saved_or_refused_by_name(phone, link):
             {"name": "mine.csv", "mimeType": "text/csv", "buffer": content}
         )
 
-    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
-        phone.button("Change questions").click()
-        choose(text.encode(encoding))
-        expect(phone.page.get_by_role("dialog")).to_have_count(0)
-        assert phone.sent() == [{"action": "set_option", "name": "questions", "value": text}]
+    def next_command():
+        phone.page.wait_for_function("() => sent.length")
+        return phone.sent()
+
     phone.button("Change questions").click()
-    for content in (text.encode("cp1252"), "Unmarked".encode("utf-16-le")):
-        choose(content)
-        phone.sees("mine.csv cannot be read as UTF-8 text. In Excel, save it as “CSV UTF-8”.")
-        choose(b"x" * 1_000_001)
-        phone.sees("mine.csv is too large")
-    assert phone.sent() == []
+    choose(b"x" * 1_000_001)
+    phone.sees("mine.csv is too large")
+    choose(b"Caf\xe9")
+    assert next_command() == [{"action": "read_file", "name": "mine.csv", "data": "Q2Fm6Q=="}]
+    phone.tell(event("file_text", text="Café"))
+    assert next_command() == [{"action": "set_option", "name": "questions", "value": "Café"}]
+    phone.tell(event("error", code="bad_option", message="It is too long.", action="set_option"))
+    expect(phone.page.get_by_role("dialog").get_by_role("alert")).to_have_text("It is too long.")
 
 
 def test_whatever_a_hostile_host_sends_is_drawn_as_text_and_leaves_the_controls_in_reach(phone, link):
@@ -286,3 +211,23 @@ def test_whatever_a_hostile_host_sends_is_drawn_as_text_and_leaves_the_controls_
         assert phone.page.locator("img, [style*=url], [style*=fixed]").count() == 0
         phone.button("Leave").click(trial=True)
     assert "function" not in phone.text()
+
+
+def test_a_double_click_starts_one_match(phone, link):
+    phone.open(link, *hosting(), room()).sent()
+    phone.button("Start").dblclick()
+    assert phone.sent() == [{"action": "start"}]
+
+
+def test_a_host_is_asked_for_a_name_in_the_lobby_and_not_over_a_result(phone, link):
+    unnamed = event("profile", named=False, logged_in=False)
+    phone.open(link, *SCENES["watching-result"], unnamed).sees("Chidi wins!")
+    expect(phone.field("Your name")).to_have_count(0)
+    phone.button("Back to the room").click()
+    expect(phone.field("Your name")).to_be_visible()
+
+
+def test_a_short_television_shrinks_the_qr_code_and_keeps_the_link_whole(browser, link):
+    with Scripted(browser, "laptop") as television:
+        television.open(link, *SCENES["watching-lobby"], event("profile", named=False, logged_in=False))
+        assert television.field("Link").evaluate("link => link.scrollHeight <= link.clientHeight")

@@ -1,33 +1,11 @@
 """`--web`: the page as the front end of a real host, and of a match at one keyboard."""
 
 import re
-import subprocess
-import sys
-from contextlib import ExitStack
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.browser.phone import Phone
-from tests.peers import environment
 from tests.share.game import EchoServer, echo, tcp
-
-
-@pytest.fixture
-def web(tmp_path):
-    """Starts a peer with `--web`, and gives the URL that it prints."""
-    with ExitStack() as stack:
-
-        def start(*arguments):
-            command = [sys.executable, "-m", "peer", *arguments, "--web", "--name", "ann"]
-            env = environment(tmp_path / "ann", {"BROWSER": "true"})
-            process = stack.enter_context(
-                subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True)
-            )
-            stack.callback(process.kill)
-            return next(found[1] for line in process.stdout if (found := re.search(r"browser: (\S+)", line)))
-
-        yield start
 
 
 def test_a_teacher_runs_a_quiz_from_a_television(browser, web, peer, tmp_path):
@@ -42,11 +20,11 @@ def test_a_teacher_runs_a_quiz_from_a_television(browser, web, peer, tmp_path):
         ann.page.get_by_role("button", name=re.compile("^Quiz")).click()
         ann.button("Change questions").click()
         ann.page.get_by_label("Choose a file").set_input_files(questions)
-        ann.sees("2 lines")
+        ann.sees(re.compile("^1 question$"))
         ann.page.get_by_label("seconds").fill("90")
         ann.page.get_by_label("seconds").press("Enter")
 
-        link = ann.page.get_by_text(re.compile("^http")).inner_text()
+        link = ann.field("Link").input_value()
         bob.join(link, "bob")
         idle = peer("idle", "join", link)
         ann.sees("idle")
@@ -79,23 +57,25 @@ def test_a_teacher_runs_a_quiz_from_a_television(browser, web, peer, tmp_path):
 def test_two_at_one_keyboard_pass_it_before_a_hand_is_shown(browser, web):
     with Phone(browser, "laptop") as both:
         both.page.goto(web("play", "crazy_eights", "--players", "2"))
-        first = both.page.locator(".hand.wide").inner_text()
+        first = both.page.locator(".hand.playing").inner_text()
         both.button("draw").click()
         both.sees("Pass the keyboard to Player 2.")
         assert both.page.locator(".playing-card").count() == 0
         both.button("Ready").click()
         both.sees("Player 2’s turn")
-        assert both.page.locator(".hand.wide").inner_text() != first
+        assert both.page.locator(".hand.playing").inner_text() != first
 
 
 def test_a_shared_port_is_shown_to_its_host_and_its_guest_and_explained_to_a_phone(browser, web, peer):
-    with EchoServer() as game, Phone(browser) as ann, Phone(browser) as bob:
+    clipboard = ["clipboard-read", "clipboard-write"]
+    with EchoServer() as game, Phone(browser, permissions=clipboard) as ann, Phone(browser) as bob:
         host = peer("cat", "host", "--share", game.port)
         hosting = host.expect("hosting")
         ann.page.goto(web("join", hosting["code"]))
         address = ann.page.get_by_role("region", name="Shared ports").get_by_text("127.0.0.1:").inner_text()
         ann.button("Copy the address").click()
         ann.sees("Copied.")
+        assert ann.page.evaluate("navigator.clipboard.readText()") == address
         assert not ann.accessibility_faults()
         bob.join(hosting["lan_link"], "bob")
         bob.sees("a browser cannot carry a game's port")

@@ -15,13 +15,13 @@ import pytest
 from click.testing import CliRunner
 
 from games.library import Library
+from games.sandbox.process import ProcessRuntime
 from peer.cli.games import games
-from peer.directory import Directory
 from peer.errors import Failure
 from peer.home import Home, SavedLogin
 from peer.session import game_store
 from peer.ui import streams
-from tests.directories import DirectoryProcess
+from tests.directories import DirectoryProcess, directory_at
 from tests.support import free_port
 
 GUIDE = Path(__file__).parents[2] / "docs" / "games.md"
@@ -47,7 +47,7 @@ def become(directory, tmp_path, monkeypatch):
     def become(name):
         monkeypatch.setenv("PEER_DIRECTORY", directory.url)
         monkeypatch.setenv("PEER_HOME", str(tmp_path / name))
-        session = asyncio.run(Directory(directory.url).register(name, "long enough"))
+        session = asyncio.run(directory_at(directory.url).register(name, "long enough"))
         Home.from_environment().save_login(
             SavedLogin(directory=directory.url, name=name, token=session.token)
         )
@@ -73,7 +73,11 @@ def find(ref, url):
     """As `peer host` would. Returns the script, and what the player was told."""
     home, events = Home.from_environment(), []
     finder = game_store.GameStore(
-        Library(home.library), home.cache, url and Directory(url), lambda: None, events.append
+        Library(home.library),
+        ProcessRuntime(home.cache),
+        url and directory_at(url),
+        lambda: None,
+        events.append,
     )
     return asyncio.run(finder.find(ref)), [(event.kind, event.done) for event in events]
 
@@ -163,11 +167,15 @@ def test_new_gives_windows_a_command_that_runs_there(monkeypatch):
 
 
 def test_check_sets_options_and_shows_a_crashs_callers():
-    Path("mine.csv").write_text("One?;a;b\nTwo?;a\n")
+    Path("mine.csv").write_text("One?;a;b\nTwo?\n")
     assert "Row 2 of the questions" in run("check quiz --set questions=@mine.csv", 1).stderr
-    Path("mine.py").write_text(Library(Path()).find("quiz").source)
-    printed = run("check mine.py --set questions=@mine.csv", 1).stdout
-    assert "Row 2 of the questions has no wrong answer" in printed
+    Path("mine.py").write_text(
+        'OPTIONS = {"rows": ""}\n'
+        "def count(table): raise ValueError(f\"It has {len(table.options['rows'].split())} rows.\")\n"
+        "def play(table): count(table)\n"
+    )
+    printed = run("check mine.py --set rows=@mine.csv", 1).stdout
+    assert "It has 2 rows." in printed
     assert ", in play\n" in printed
     assert document("check quiz --set seconds=soon", 1)["code"] == "bad_option"
 
@@ -199,9 +207,9 @@ def test_a_failure_is_one_error_event(line, code):
 async def test_a_wait_that_fails_is_still_ended(monkeypatch):
     monkeypatch.setattr(game_store, "BRIEF_SECONDS", 1)
     home, events = Home.from_environment(), []
-    away = Directory(f"http://127.0.0.1:{free_port()}")
+    away = directory_at(f"http://127.0.0.1:{free_port()}")
     with pytest.raises(Failure, match="does not answer"):
-        await game_store.GameStore(Library(home.library), home.cache, away, lambda: None, events.append).find(
-            "ada/go"
-        )
+        await game_store.GameStore(
+            Library(home.library), ProcessRuntime(home.cache), away, lambda: None, events.append
+        ).find("ada/go")
     assert [(event.kind, event.done) for event in events] == [("catalogue", False), ("catalogue", True)]

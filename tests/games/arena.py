@@ -5,9 +5,8 @@ from textwrap import dedent, indent
 import pytest
 
 from games.manifest import read_source
-from games.match import Log, Say, Step
+from games.match import LOG_VERSION, Log, SayOutput, Step, WaitRequest
 from games.sandbox import Sandbox
-from games.versions import log_version
 
 shares_arena = pytest.mark.asyncio(loop_scope="module")
 
@@ -18,15 +17,20 @@ def game(body):
 
 
 def said(progress):
-    return [output.text for output in progress.output if isinstance(output, Say)]
+    return [output.text for output in progress.output if isinstance(output, SayOutput)]
 
 
 async def play_out(sandbox, seed, players, answer=None, **options):
     """Plays to the end, by computer unless `answer(question)` gives a value. Returns the log and history."""
-    version = log_version(sandbox.script)
-    history = [await sandbox.start(seed, players, options=options, version=version)]
-    log = Log(sandbox.script.sha256, seed, tuple(players), [Step({}, history[0].digest)], version, options)
-    while history[-1].questions:
+    history = [await sandbox.start(seed, players, options=options)]
+    log = Log(
+        sandbox.script.sha256, seed, tuple(players), [Step({}, history[0].digest)], LOG_VERSION, options
+    )
+    while history[-1].questions or isinstance(history[-1].request, WaitRequest):
+        if history[-1].request:
+            history.append(await sandbox.resume())
+            log.steps.append(Step({}, history[-1].digest))
+            continue
         answers = {}
         for question in history[-1].questions:
             raw = answer(question) if answer else None
@@ -41,12 +45,12 @@ async def play_out(sandbox, seed, players, answer=None, **options):
 
 
 class Arena(Sandbox):
-    def __init__(self, cache):
-        super().__init__(cache, game("pass"))
+    def __init__(self, runtime):
+        super().__init__(runtime, game("pass"))
 
-    async def play(self, body, players=("ann", "bob"), seed="seed", version=None):
+    async def play(self, body, players=("ann", "bob"), seed="seed", version=LOG_VERSION):
         self.script = game(body)
-        return await self.start(seed, players, version=version or log_version(self.script))
+        return await self.start(seed, players, version=version)
 
     async def prints(self, body):
         progress = await self.play(body)

@@ -4,12 +4,14 @@ from collections import Counter
 
 import pytest
 
+from games.answers import interpret
 from games.bundled import number_guessing
 from games.check import check
 from games.library import Library
-from games.match import ChatGroups, Refused, Show
-from games.versions import log_version
+from games.match import CardsPart, Refused
+from matchmaker.search import SearchIndex, SearchQuery
 from tests.games.arena import play_out, said, shares_arena
+from tests.games.audience import boards, parts
 
 PLAYERS = ["ann", "bob"]
 
@@ -24,7 +26,7 @@ def load(arena, tmp_path):
 
 
 async def take_turns(sandbox, moves):
-    progress = await sandbox.start("seed", PLAYERS, version=log_version(sandbox.script))
+    progress = await sandbox.start("seed", PLAYERS)
     for move in moves:
         progress = (await sandbox.answer(progress.questions[0].player, move)).progress
     assert progress.error is None
@@ -109,7 +111,7 @@ def test_a_guess_is_scored(guess, result):
 @shares_arena
 async def test_secret_numbers_are_checked_kept_private_and_cracked_together_for_a_draw(load):
     sandbox = load("number_guessing")
-    await sandbox.start("seed", PLAYERS, version=log_version(sandbox.script))
+    await sandbox.start("seed", PLAYERS)
     for bad in ("1123", "123", "12345", "12a4", "١٢٣٤"):
         assert isinstance(await sandbox.answer("ann", bad), Refused)
     await sandbox.answer("ann", "0123")
@@ -128,41 +130,50 @@ async def test_a_card_in_a_hand_is_shown_to_its_holder_alone(load, size):
     for progress in history:
         for private in (output for output in progress.output if output.to):
             # An eight is public once it names a suit, whichever eight it was.
-            hand = re.findall(r"(?:[2-79JQKA]|10) \w+", private.view.partition("Your hand:")[2])
-            others = [it.view if isinstance(it, Show) else it.text for it in progress.output if it != private]
+            hand = [card for card in parts(private, CardsPart)[-1].cards if not card.startswith("8")]
+            others = [str(output) for output in progress.output if output.to != private.to]
             assert not any(card in text for card in hand for text in others)
 
 
-@pytest.mark.parametrize("name", ["quiz", "punchline", "werewolf"])
-async def test_a_game_with_clocks_passes_the_check_at_its_smallest_and_largest(cache, tmp_path, name):
-    report = await check(cache, Library(tmp_path).find(name), 2)
+@pytest.mark.parametrize("name", ["quiz", "punchline", "doodle", "werewolf"])
+async def test_a_game_with_clocks_passes_the_check_at_its_smallest_and_largest(runtime, tmp_path, name):
+    report = await check(runtime, Library(tmp_path).find(name), 2)
     assert (report.problems, len(report.tallies)) == ([], 2)
 
 
 @shares_arena
-async def test_nobody_votes_for_their_own_punchline_and_a_late_writer_still_votes(load):
-    sandbox = load("punchline")
-    await sandbox.start("seed", ["ann", "bob", "cy"], options={"rounds": 1}, version=2)
-    await sandbox.answer("ann", " soup ")
-    await sandbox.answer("bob", "geese")
-    ballots = await sandbox.expire()
-    assert [question.choices for question in ballots.questions] == [("geese",), ("soup",), ("geese", "soup")]
-    assert "ann" not in str([output.view for output in ballots.output])
-    await sandbox.answer("cy", "soup")
-    assert (await sandbox.expire()).winners == ("ann",)
+async def test_an_eight_has_left_the_hand_when_its_suit_is_asked_for(load):
+    _, history = await play_out(load("crazy_eights"), "seed", PLAYERS)
+    namings = [each for each in history[:-1] if each.questions[0].prompt == "Which suit?"]
+    assert namings
+    for progress in namings:
+        [top], hand = (
+            pile.cards for pile in parts(boards(progress, progress.questions[0].player)[None], CardsPart)
+        )
+        assert top.startswith("8") and top not in hand
 
 
 @shares_arena
-async def test_the_night_is_secret_and_a_wolf_who_is_voted_out_loses(load):
-    sandbox, players = load("werewolf"), ["ann", "bob", "cy", "di", "ed"]
-    night = await sandbox.start("seed", players, version=2)
-    [wolf] = [question.player for question in night.questions if question.prompt == "Eat whom?"]
-    assert (night.secret, len(night.questions)) == (True, 2)
-    assert ChatGroups(((wolf,),)) in night.output
-    knowing = {show.to for show in night.output if isinstance(show, Show) and "wolf" in show.view}
-    assert knowing == {(wolf,)}
-    day = await sandbox.expire()
-    assert said(day) == ["Nobody was eaten."]
-    for player in players:
-        await sandbox.answer(player, wolf)
-    assert set((await sandbox.expire()).winners) == set(players) - {wolf}
+async def test_a_card_may_be_named_with_its_suit_in_words(load):
+    sandbox = load("crazy_eights")
+    progress = await sandbox.start("seed", PLAYERS)
+    while progress.questions[0].choices == ("draw",):
+        progress = (await sandbox.answer(progress.questions[0].player, "draw")).progress
+    player, card = progress.questions[0].player, progress.questions[0].choices[0]
+    suit = {"♣": "clubs", "♦": "diamonds", "♥": "hearts", "♠": "spades"}[card[-1]]
+    assert interpret(progress.questions[0], card[:-1] + suit[0].upper()) == card
+    assert (await sandbox.answer(player, f"{card[:-1]} {suit}")).value == card
+
+
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [
+        ("connect 4", {"connect_four"}),
+        ("card game", {"crazy_eights"}),
+        ("party", {"doodle", "punchline", "werewolf"}),
+    ],
+)
+def test_a_search_in_everyday_words_finds_the_game(tmp_path, query, names):
+    for script in map(Library(tmp_path).find, names):
+        index = SearchIndex.of("", script.name, script.title, script.description)
+        assert SearchQuery.parse(query).score(index) is not None

@@ -14,8 +14,8 @@ EXAMPLES = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
 
 
 @pytest.mark.parametrize("source", EXAMPLES, ids=lambda source: source[3:23])
-async def test_each_example_passes_the_check(cache, source):
-    report = await check(cache, read_source("example", source), 5)
+async def test_each_example_passes_the_check(runtime, source):
+    report = await check(runtime, read_source("example", source), 5)
     assert report.problems == []
     assert any(sum(tally.wins) for tally in report.tallies)
 

@@ -1,14 +1,14 @@
+import errno
 import os
 from pathlib import Path
 
 import pytest
 
-from games.library import MAX_RECEIVED, Library
+from games.library import MAX_RECEIVED, CatalogueName, Library
 from games.manifest import read_source
-from games.names import CatalogueName
 from games.script import MAX_SCRIPT_BYTES, GameError, Script
 
-BUNDLED = ["attack_game", "connect_four", "crazy_eights", "number_guessing"]
+BUNDLED = ["attack_game", "chess", "connect_four", "crazy_eights", "doodle", "number_guessing"]
 BUNDLED += ["punchline", "quiz", "tictactoe", "werewolf"]
 
 
@@ -31,15 +31,24 @@ def test_an_empty_library_has_the_bundled_games(library):
     assert library.find("TicTacToe").title == "Tic-tac-toe"
 
 
+def test_an_added_game_replaces_its_last_version_and_hides_no_bundled_one(library):
+    library.add(read_source("quiz", source("First")))
+    library.keep_from_host(read_source("quiz", source("Second")))
+    added = library.add(read_source("quiz", source("Second")))
+    library.keep_from_host(added)
+    assert stored(library) == [added.name]
+    assert (library.find(added.name).title, library.find("quiz").title) == ("Second", "Quiz")
+
+
 def test_a_file_is_found_with_or_without_its_suffix(library):
     Path("ada").mkdir()
-    Path("ada/chess.py").write_text(source("Mine"))
-    assert library.find("ada/chess.py").title == library.find("./ada/chess").title == "Mine"
-    assert library.catalogue_name("ada/chess") is None
+    Path("ada/shogi.py").write_text(source("Mine"))
+    assert library.find("ada/shogi.py").title == library.find("./ada/shogi").title == "Mine"
+    assert library.catalogue_name("ada/shogi") is None
     assert library.catalogue_name("ada/go@2") == CatalogueName("ada", "go", 2)
 
 
-@pytest.mark.parametrize("ref", ["", ".", "chess", "ada/chess@1", "../..", "gone.py", "a\0b", "x" * 1000])
+@pytest.mark.parametrize("ref", ["", ".", "shogi", "ada/shogi@1", "../..", "gone.py", "a\0b", "x" * 1000])
 def test_an_unknown_game_is_refused(library, ref):
     with pytest.raises(GameError, match=r"no game called|Cannot read"):
         library.find(ref)
@@ -47,37 +56,37 @@ def test_an_unknown_game_is_refused(library, ref):
 
 def test_the_latest_version_is_found_unless_one_is_pinned(library):
     for version in (2, 10, 9):
-        library.keep_published(CatalogueName("Ada", "chess", version), source(f"v{version}"))
-    assert [library.find(ref).title for ref in ("ada/chess", "chess", "ada/chess@2")] == ["v10", "v10", "v2"]
-    assert library.remove("ada/chess@10") == ["Ada/chess@10"]
-    assert library.remove("chess") == ["Ada/chess@9", "Ada/chess@2"]
+        library.keep_published(CatalogueName("Ada", "shogi", version), source(f"v{version}"))
+    assert [library.find(ref).title for ref in ("ada/shogi", "shogi", "ada/shogi@2")] == ["v10", "v10", "v2"]
+    assert library.remove("ada/shogi@10") == ["Ada/shogi@10"]
+    assert library.remove("shogi") == ["Ada/shogi@9", "Ada/shogi@2"]
     with pytest.raises(GameError, match="not in your library"):
-        library.remove("chess")
+        library.remove("shogi")
     with pytest.raises(GameError, match="bundled"):
         library.remove("tictactoe")
 
 
 def test_a_version_fetched_again_replaces_the_old_copy(library):
     for title in ("before", "after"):
-        library.keep_published(CatalogueName("ada", "chess", 1), source(title))
+        library.keep_published(CatalogueName("ada", "shogi", 1), source(title))
     assert [script.title for script in library.scripts()[len(BUNDLED) :]] == ["after"]
 
 
 def test_an_altered_file_is_never_run(library):
-    library.keep_published(CatalogueName("ada", "chess", 1), source("Chess"))
+    library.keep_published(CatalogueName("ada", "shogi", 1), source("Shogi"))
     [path] = Path("library").rglob("*.py")
     path.write_text(source("Altered"))
     assert stored(library) == []
     with pytest.raises(GameError):
-        library.find("ada/chess@1")
+        library.find("ada/shogi@1")
 
 
 def test_a_host_cannot_plant_a_game_under_a_trusted_name(library):
-    library.keep_published(CatalogueName("ada", "chess", 1), source("Chess"))
-    for name in ("tictactoe", "ada/chess@1", "ada/chess@2", "chess", "bob/go@1", "../../evil", "", "x" * 999):
+    library.keep_published(CatalogueName("ada", "shogi", 1), source("Shogi"))
+    for name in ("tictactoe", "ada/shogi@1", "ada/shogi@2", "shogi", "bob/go@1", "../../evil", "", "x" * 999):
         library.keep_from_host(read_source(name, source("Planted")))
     assert library.find("tictactoe").title == "Tic-tac-toe"
-    assert {library.find(ref).title for ref in ("chess", "ada/chess", "ada/chess@1")} == {"Chess"}
+    assert {library.find(ref).title for ref in ("shogi", "ada/shogi", "ada/shogi@1")} == {"Shogi"}
     with pytest.raises(GameError):
         library.find("bob/go")
     assert {path.parent.name for path in Path().rglob("*.py")} == {"published", "received"}
@@ -96,11 +105,11 @@ def test_a_game_from_a_host_can_be_hosted_in_turn(library):
 
 def test_what_is_already_here_oversized_or_unreadable_is_not_listed(library):
     library.keep_from_host(library.find("tictactoe"))
-    library.keep_from_host(library.keep_published(CatalogueName("ada", "chess", 1), source("Chess")))
+    library.keep_from_host(library.keep_published(CatalogueName("ada", "shogi", 1), source("Shogi")))
     library.keep_from_host(Script("big", "", "", 2, 2, "#" * (MAX_SCRIPT_BYTES + 1)))
     assert len(list(Path("library").rglob("*.py"))) == 1
     library.keep_from_host(Script("junk", "", "", 2, 2, "not Python"))
-    assert stored(library) == ["ada/chess@1"]
+    assert stored(library) == ["ada/shogi@1"]
 
 
 def test_only_the_newest_games_from_hosts_are_kept(library):
@@ -117,8 +126,8 @@ def test_only_the_newest_games_from_hosts_are_kept(library):
 def test_a_library_that_cannot_be_written_fails_only_a_fetch(library):
     Path("library").touch()
     library.keep_from_host(read_source("duel", source("Duel")))
-    with pytest.raises(GameError, match="Cannot keep ada/chess@1"):
-        library.keep_published(CatalogueName("ada", "chess", 1), source("Chess"))
+    with pytest.raises(GameError, match="Cannot keep ada/shogi@1"):
+        library.keep_published(CatalogueName("ada", "shogi", 1), source("Shogi"))
 
 
 def test_a_library_in_the_first_format_opens():
@@ -132,3 +141,14 @@ def test_only_an_existing_file_is_the_users_own(tmp_path, monkeypatch):
         (tmp_path / name).touch()
     refs = ["mine", "mine.py", "quiz.py", "quiz", "gone.py", "ada/mine"]
     assert list(filter(Library(tmp_path).has_file, refs)) == refs[:3]
+
+
+def test_a_write_that_fails_leaves_no_partial_file(tmp_path, monkeypatch):
+    def fill_the_disk(path, content):
+        path.touch()
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    with pytest.raises(GameError, match="No space left"):
+        Library(tmp_path).keep_published(CatalogueName("ada", "duel", 1), "def play(table): pass")
+    assert not any(path.is_file() for path in tmp_path.rglob("*"))

@@ -19,6 +19,17 @@ pytestmark = shares_arena
         ("table.ask('ann', 'x' * N)", limits.MAX_TEXT, "limit is 10,000"),
         ("table.ask('ann', '?', ['x' * N])", limits.MAX_ANSWER, "limit is 1,000"),
         ("table.ask('ann', '?', range(N))", limits.MAX_CHOICES, "over 10,000 choices"),
+        ("table.ask('ann', '?', cells=[(0, 0)] * N)", limits.MAX_CHOICES, "over 10,000 cells"),
+        ("table.ask('ann', '?', moves={(0, 0): [(0, 1)] * N})", limits.MAX_CHOICES, "over 10,000 moves"),
+        ("table.ask('ann', '?', range(200), many=N)", limits.MAX_PICKS, "from 1 to 100"),
+        (
+            "import games; table.ask('ann', '?', [games.Drawing([('red', 1, [(n, 0)])]) for n in range(N)])",
+            limits.MAX_DRAWINGS_AT_ONCE,
+            "at most 40 drawings",
+        ),
+        ("table.show('', caption='x' * N)", limits.MAX_TEXT, "limit is 10,000"),
+        ("table.wait('x' * N)", limits.MAX_LABEL, "limit is 40"),
+        ("table.record('ann', **{'x' * N: 1})", limits.MAX_LABEL, "limit is 40"),
         ("table.ask('ann', '?', cells=[(0, N - 1)])", limits.MAX_GRID_SIDE, "from 0 to 99"),
         ("table.show(['x' * N] * 100)", limits.MAX_GRID_SIDE, "at most 100 rows"),
         ("table.show(['x'] * N)", limits.MAX_GRID_SIDE, "at most 100 rows"),
@@ -26,9 +37,9 @@ pytestmark = shares_arena
         ("for n in range(N): table.show('', name=n)", limits.MAX_BOARD_NAMES, "at most 16 names"),
         ("table.show('', name='x' * N)", limits.MAX_LABEL, "limit is 40"),
         ("table.show(['x'], rows=['x' * N])", limits.MAX_LABEL, "limit is 40"),
-        ("table.score({'ann': -N})", limits.MAX_POINTS, "A score is at most"),
-        ("for _ in range(N): print()", limits.MAX_OUTPUTS, limits.FLOOD),
-        ("[print('é' * 500) for _ in range(N)]; table.ask('ann', '?')", 243, limits.FLOOD),
+        ("table.score({'ann': -N})", limits.MAX_SCORE, "A score is at most"),
+        ("for _ in range(N): print()", limits.MAX_OUTPUTS, limits.TOO_MUCH_OUTPUT),
+        ("[print('é' * 500) for _ in range(N)]; table.ask('ann', '?')", 243, limits.TOO_MUCH_OUTPUT),
     ],
 )
 async def test_output_is_limited(arena, line, most, cause):
@@ -41,13 +52,18 @@ async def test_output_is_limited(arena, line, most, cause):
 
 async def test_a_flood_cannot_be_caught(arena):
     progress = await arena.play("while True:\n    try: print('again')\n    except BaseException: pass")
-    assert limits.FLOOD in progress.error
+    assert limits.TOO_MUCH_OUTPUT in progress.error
 
 
 async def test_an_answer_is_limited(arena):
     await arena.play("table.ask('ann', '?')")
     assert isinstance(await arena.answer("ann", "x" * (limits.MAX_ANSWER + 1)), Refused)
     assert isinstance(await arena.answer("ann", "x" * limits.MAX_ANSWER), Accepted)
+
+
+async def test_the_most_picks_are_lowered_to_the_limit(arena):
+    progress = await arena.play("table.ask('ann', '?', range(200), many=(1, 200))")
+    assert progress.questions[0].many == (1, limits.MAX_PICKS)
 
 
 async def test_memory_is_limited(arena):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from games.match import ChatGroups, Refused, Say, Score, Show, Span
+from games.match import ChatGroups, Refused, SayOutput, ScoreOutput, ShowOutput, Span
 from games.runner.styles import COLORS, HEX_COLOR, plain, spans, style
 from tests.games.arena import said, shares_arena
 
@@ -19,11 +19,20 @@ from tests.games.arena import said, shares_arena
         ("\x1b[2J\x1b[1;92ma\x1b[22mb\x1b[39mc", [(0, 1, True, "green"), (1, 2, "green")]),
         ("\x1b[38;5;196ma\x1b[m\x1b[48;5;232mb\x1b[0mc", [(0, 1, "#ff0000"), (1, 2, "#080808")]),
         ("\x1b[31ma\x1b[4mbc", [(0, 3, "red")]),
+        (
+            style("a", piece="disc") + style("bc", "red", piece="block"),
+            [(0, 1, "disc"), (1, 3, "red", "block")],
+        ),
     ],
 )
 def test_a_look_becomes_spans(text, looks):
     assert len(plain(text)) == 3
     assert [tuple(span.values()) for span in spans(text)] == looks
+
+
+def test_a_piece_of_an_unknown_shape_is_refused_with_those_that_are_known():
+    with pytest.raises(ValueError, match="disc, ring, cross, block, and not 'star'"):
+        style("X", piece="star")
 
 
 def test_styled_text_equals_its_plain_text_but_not_another_look():
@@ -56,14 +65,14 @@ async def test_text_leaves_plain_with_its_styles_beside_it(arena):
     """)
     red = (Span(0, 1, "red"),)
     assert progress.output == (
-        Say("aé", styles={"text": (Span(1, 2, "red"),)}),
-        Show((("", "é"),), "é", styles={"grid/0/1": red, "caption": red}),
-        Show("Ann: 3\nBob: é", styles={"text": (Span(12, 13, "red"),)}),
+        SayOutput("aé", styles={"text": (Span(1, 2, "red"),)}),
+        ShowOutput((("", "é"),), "é", styles={"grid/0/1": red, "caption": red}),
+        ShowOutput("Ann: 3\nBob: é", styles={"text": (Span(12, 13, "red"),)}),
     )
     [question] = progress.questions
     assert (question.choices, question.styles) == (("a", "é"), {"prompt": red, "choices/1": red})
-    assert (await arena.answer("ann", "É")).progress.output == (Say("é", styles={"text": red}),)
-    assert (await arena.answer("ann", "\x1b[30mmine")).progress.output == (Say("␛[30mmine"),)
+    assert (await arena.answer("ann", "É")).progress.output == (SayOutput("é", styles={"text": red}),)
+    assert (await arena.answer("ann", "\x1b[30mmine")).progress.output == (SayOutput("␛[30mmine"),)
 
 
 @shares_arena
@@ -90,7 +99,7 @@ async def test_scores_and_chat_groups_are_put_out(arena):
         table.chat()
     """)
     assert progress.output == (
-        Score({"ann": 1, "bob": 0.5}),
+        ScoreOutput({"ann": 1, "bob": 0.5}),
         ChatGroups((("ann",), ("bob",))),
         ChatGroups(()),
     )

@@ -1,155 +1,190 @@
-import csv
-import io
+"""The quiz, played in the sandbox. tests/games/quizzes has the reading of its questions."""
+
 import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from games.bundled.quiz import Question, fault_in, read_questions
+from games.bundled.quiz import counts_as
 from games.library import Library
-from games.match import Pause, Score
+from games.manifest import read_source
+from games.match import BarsPart, ChatGroups, Record, ScoreOutput, ShowOutput, WaitRequest
 from games.options import convert
+from games.quizzes import read_quiz
 from games.script import GameError
-from tests.games.arena import shares_arena
+from tests.games.arena import play_out, said, shares_arena
 
-QUESTIONS = [
-    Question("Capital of Peru?", "Lima", ["Quito", "Cusco"]),
-    Question("Half, as a number?", "0,5", ["0,2"]),
-]
-COMMAS = 'Capital of Peru?,Lima,Quito,Cusco\n"Half, as a number?","0,5","0,2"\n'
-SEMICOLONS = "Capital of Peru?;Lima;Quito;Cusco\nHalf, as a number?;0,5;0,2;\n"
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        COMMAS,
-        SEMICOLONS,
-        SEMICOLONS.replace(";", "\t"),
-        SEMICOLONS.replace(";", " ; "),
-        "\ufeff" + COMMAS.replace("\n", "\r\n"),
-        COMMAS.replace("\n", "\r").replace(" of", "\xa0of"),
-        "sep=;\n" + SEMICOLONS,
-        "Question,Answer,Wrong\n" + COMMAS,
-        "Frage;Richtig;Falsch 1;Falsch 2\n" + SEMICOLONS,
-        "Year 7 quiz,,,\n,,,\n" + COMMAS.replace("\n", "\n\n"),
-        "Year 7, term 2\nTeacher;Ms Li\nQuestion;Right;Wrong;Wrong\n" + SEMICOLONS,
-        ";Capital of Peru?;Lima;Quito;Cusco\n;Half, as a number?;0,5;;0,2\n",
-        "No.;Wrong 1;Wrong 2;Question;Correct answer;Notes\n"
-        "1;Quito;Cusco;Capital of Peru?;Lima;easy\n2;0,2;;Half, as a number?;0,5\n",
-        "Q,right,wrong\n" + COMMAS,
-        "Fråga;Rätt;Fel 1;Fel 2\n" + SEMICOLONS,
-        "题目;正确答案;错误答案;错误答案\n" + SEMICOLONS,
-        "1.;Capital of Peru?;Lima;Quito;Cusco\n2.;Half, as a number?;0,5;0,2\n",
-        "Question;Answer;Option 1;Option 2\n" + SEMICOLONS,
-        "Question;A;B;C;Correct\nCapital of Peru?;Quito;Lima;Cusco;b\nHalf, as a number?;0,5;0,2;;A\n",
-        "Question;Answer;A;B;C\nCapital of Peru?;3;Quito;Cusco;Lima\nHalf, as a number?;2;0,2;0,5\n",
-        "Question;A;B;C;Answer\nCapital of Peru?;Quito;Lima;Cusco;lima\nHalf, as a number?;0,5;0,2;;0,5\n",
-    ],
-)
-def test_a_file_gives_the_same_questions_however_it_was_saved(saved):
-    assert read_questions(saved) == QUESTIONS
+CAPITALS = "Peru?,Lima,Quito\nChile?,Santiago,Lima\n"
+EVERY_KIND = """\
+Question,Kind,Seconds,Right,Right,Wrong,Wrong
+One?,,5,All of the above,,x,y
+Any?,,,a,b,c,
+All?,all,,a,b,c,
+True?,,,False,,True,
+Typed?,,,São Paulo,,,
+"""
+GUIDE = (Path(__file__).parents[2] / "docs" / "quiz.md").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize(
-    ("saved", "question"),
-    [
-        ('"One\r\ntwo?","a ""b""",c', Question("One\ntwo?", 'a "b"', ["c"])),
-        ("Opposite of answer?,Question,Right", Question("Opposite of answer?", "Question", ["Right"])),
-        ("Question 1,right,wrong", Question("Question 1", "right", ["wrong"])),
-        ("Moon,Apollo 11,Apollo 1,Apollo 13", Question("Moon", "Apollo 11", ["Apollo 1", "Apollo 13"])),
-        ('Question;Right;Wrong\n"a,b,c\nd,e\nf,g";h;i', Question("a,b,c\nd,e\nf,g", "h", ["i"])),
-        ("1,one,two", Question("1", "one", ["two"])),
-        ("Question,A,B,Correct\n2+2?,4,1,4", Question("2+2?", "4", ["1"])),
-    ],
-)
-def test_an_odd_question_is_kept(saved, question):
-    assert read_questions(saved) == [question]
+@pytest.fixture
+def quiz(tmp_path):
+    return Library(tmp_path).find("quiz")
 
 
-@pytest.mark.parametrize(
-    ("saved", "fault"),
-    [
-        ("One?,hush\n" + COMMAS, "Row 1 of the questions has no wrong answer"),
-        ('"Two\nlines?",a,b\n\nThree?', "Row 3 of the questions has no right answer"),
-        ("One?,,hush,b", "Row 1 of the questions has no right answer"),
-        (SEMICOLONS + "A, b, or c?;hush", "Row 3 of the questions has no wrong answer"),
-        (COMMAS + ",hush,b", "Row 3 of the questions has no question"),
-        ("One?,hush,1,2,3,4,5,6", "has 6 wrong answers"),
-        ("One?,hush,hush", "right answer among the wrong"),
-        (COMMAS + 'One?,a,"hush\nTwo?,a,b', "Row 3 of the questions has a quotation mark"),
-        ("Question,Hint,Answer\nOne?,hush,b", "Row 1 of the questions has its columns in another order"),
-        ("Frage,Falsch 1,Falsch 2,Richtig\nEins?,a,b,hush", "Row 1 .* in another order"),
-        ("Question,A,B,Answer\nOne?,hush,b,B\nTwo?,hush,b,C", "Row 3 .* does not name one of its options"),
-        ("Question,A,B,Answer\nOne?,2,1,1", "numbers or their text"),
-        ("Kysymys,Oikein,Väärin\n" + COMMAS, "Row 1 of the questions looks like headings"),
-        ("x" * 1001 + ",a,b", "over 1,000 characters"),
-        ("One?,a," + "x" * 301, "over 300 characters"),
-        ("Question,Right,Wrong\n", "No row"),
-        ("", "No row"),
-    ],
-    ids=lambda text: text[:20],
-)
-def test_a_wrong_row_is_named_and_not_quoted(saved, fault):
-    with pytest.raises(ValueError, match=fault) as raised:
-        read_questions(saved)
-    assert "hush" not in str(raised.value)
+def put_out(progress, kind):
+    return [output for output in progress.output if isinstance(output, kind)]
 
 
-PIECES = [*',;\t\n\r"? 1Ab\0', "\n", ",", ",", "Question", "Correct", "Wrong", "Option 2", "x1"]
+def chart(progress):
+    [bars] = [part for part in put_out(progress, ShowOutput)[-1].parts if isinstance(part, BarsPart)]
+    return {bar.text: (bar.value, bar.marked) for bar in bars.bars}
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
-def test_any_file_gives_sound_questions_or_a_sentence(saved):
-    try:
-        questions = read_questions(saved)
-    except ValueError as error:
-        assert re.match(r"Row \d+ of the questions|No row|The correct answers", str(error))
-    else:
-        assert questions and not any(map(fault_in, questions))
-
-
-cells = st.text('ab1 ,;"\n', max_size=5).map("x{}?".format)
-
-
-@given(
-    st.lists(st.lists(cells, min_size=3, max_size=7, unique=True), min_size=1, max_size=3),
-    st.sampled_from(",;\t"),
-)
-def test_what_a_spreadsheet_saves_under_headings_is_read_back(rows, separator):
-    csv.writer(saved := io.StringIO(), delimiter=separator).writerows(
-        [["Question", "Right", *["Wrong"] * 5], *rows]
-    )
-    assert read_questions(saved.getvalue()) == [Question(text, right, wrong) for text, right, *wrong in rows]
-
-
-def test_a_wrong_row_is_named_as_the_option_is_set_but_only_our_own_code_is_run(tmp_path):
-    quiz = Library(tmp_path).find("quiz")
-    with pytest.raises(GameError, match=r"^Row 3 of the questions has no wrong answer"):
-        convert(quiz, "questions", COMMAS + "Three?,a")
-    assert convert(replace(quiz, source=quiz.source + "#"), "questions", "Three?,a") == "Three?,a"
-
-
-def test_the_guides_file_is_read():
-    guide = (Path(__file__).parents[2] / "docs" / "quiz.md").read_text(encoding="utf-8")
-    [saved] = re.findall(r"```csv\n(.*?)```", guide, re.DOTALL)
-    assert [question.right for question in read_questions(saved)] == ["Lima", "0.5"]
+async def next_question(arena, players):
+    await arena.resume()
+    return await arena.reseat(players)
 
 
 @shares_arena
-async def test_a_quicker_right_answer_earns_more_and_a_bad_file_asks_nothing(arena, tmp_path):
-    arena.script, players = Library(tmp_path).find("quiz"), ["ann", "bob", "cy", "di"]
-    await arena.start("seed", players, options={"questions": SEMICOLONS, "seconds": 10}, version=2)
+async def test_a_quicker_right_answer_earns_more_and_the_class_then_sees_a_chart(arena, quiz):
+    arena.script, players = quiz, ["ann", "bob", "cy", "di"]
+    await arena.start("seed", players, options={"questions": CAPITALS, "seconds": 10, "pause": -1})
+    asked = await arena.reseat(players)
+    assert [each.closed for each in put_out(asked, ChatGroups)] == [True]
     for player, answer, elapsed in [("ann", "lima", 1), ("bob", "Lima", 10), ("cy", "Quito", 0)]:
         await arena.answer(player, answer, elapsed)
-    assert (await arena.expire()).output.count(Score({"ann": 950, "bob": 500, "cy": 0, "di": 0})) == 1
-    last = await arena.expire()
-    assert last.winners == ("ann",)
-    assert not any(isinstance(output, Pause) for output in last.output)
+    shown = await arena.expire()
+    assert put_out(shown, ScoreOutput) == [ScoreOutput({"ann": 950, "bob": 500, "cy": 0, "di": 0})]
+    assert said(shown)[0] == "The answer is Lima. 2 of 4 got it."
+    assert chart(shown) == {"Lima": (2, True), "Quito": (1, False)}
+    assert [each.closed for each in put_out(shown, ChatGroups)] == [False]
+    assert shown.request == WaitRequest("Next", None)
 
-    refused = await arena.start("seed", players, options={"questions": COMMAS + "Three?,a"}, version=2)
-    assert (refused.output, refused.questions) == ((), ())
-    assert "Row 3" in refused.error
+    await next_question(arena, players)
+    await arena.expire()
+    assert chart(await arena.resume()) == {"2. Chile?": (4, False), "1. Peru?": (2, False)}
+    assert (await arena.resume()).winners == ("ann",)
+
+
+@shares_arena
+async def test_each_kind_of_question_is_asked_and_marked_in_its_own_way(arena, quiz):
+    arena.script, players = quiz, ["ann", "bob"]
+    await arena.start("seed", players, options={"questions": EVERY_KIND})
+    rounds, marks = [await arena.reseat(players)], []
+    given = [
+        ("All of the above", "x"),
+        ("b", "c"),
+        (("b", "a"), ("a",)),
+        ("False", "True"),
+        (" sao paulo.", "rude"),
+    ]
+    for number, (right, wrong) in enumerate(given, 1):
+        await arena.answer("ann", right, 1)
+        shown = (await arena.answer("bob", wrong, 1)).progress
+        marks += [record.fields["right"] for record in put_out(shown, Record)]
+        if number < len(given):
+            rounds.append(await next_question(arena, players))
+    assert marks == [True, False] * 5
+    assert chart(shown) == {"São Paulo": (1, True), "Something else": (1, False)}
+    assert [each.seconds for each in rounds] == [5, 20, 20, 20, 20]
+    one, _, every, true_or_false, typed = (each.questions[0] for each in rounds)
+    assert one.choices[-1] == "All of the above"
+    assert (every.many, true_or_false.choices, typed.choices) == ((1, 3), ("True", "False"), None)
+
+
+@shares_arena
+async def test_a_latecomer_is_dealt_in_and_nobody_is_marked_for_a_question_that_they_never_saw(arena, quiz):
+    arena.script = quiz
+    await arena.start("seed", ["ann", "bob"], options={"questions": CAPITALS, "seconds": 0})
+    await arena.reseat(["ann", "bob"])
+    await arena.answer("ann", "Lima")
+    shown = await arena.expire(absent=["bob"])
+    assert said(shown)[0] == "The answer is Lima. 1 of 1 got it."
+    assert put_out(shown, Record) == [
+        Record("ann", {"question": "1. Peru?", "answer": "Lima", "right": True, "asked": True}),
+        Record("bob", {"question": "1. Peru?", "answer": None, "right": False, "asked": False}),
+    ]
+    asked = await next_question(arena, ["bob", "cy"])
+    assert [question.player for question in asked.questions] == ["bob", "cy"]
+    await arena.answer("cy", "Santiago")
+    assert put_out(await arena.expire(), ScoreOutput) == [ScoreOutput({"ann": 1000, "bob": 0, "cy": 1000})]
+    assert said(await arena.resume()) == ["You got 0 of 1 right.", "You got 1 of 1 right."]
+
+
+@pytest.mark.parametrize(
+    ("typed", "right", "counts"),
+    [
+        ("NEWYORK ", "New York", True),
+        ("lodz", "Łódź", True),
+        ("l’eau", "L'eau", True),
+        ("strasse", "Straße", True),
+        ("35", "3.5", False),
+        ("5", "-5", False),
+        ("22", "2²", False),
+        ("=", "≠", False),
+        ("か", "が", False),
+        ("VICTOR-HUGO", "Victor Hugo", True),
+        ("jean paul", "Jean\u2013Paul", True),
+        ("x ray", "X-ray", True),
+        ("covid 19", "COVID-19", True),
+        ("café. ", "Café", True),
+        ("北京。", "北京", True),
+        ("(2, 3).", "(2,3)", True),
+        ("“l\u00b4eau”", '"L\'eau"', True),
+        ("1914\u20131918", "1914-1918", True),
+        ("h2o", "H₂O", True),
+        ("5 cm2", "5 cm²", True),
+        ("10^-3", "10⁻³", True),
+        ("1½", "1 1/2", True),
+        ("12", "1-2", False),
+        ("1 2", "1-2", False),
+        ("xy", "x-y", False),
+        ("2x1", "2x - 1", False),
+        ("sin x", "-sin x", False),
+        ("its", "it's", False),
+        ("11/2", "1 1/2", False),
+        ("10-3", "10⁻³", False),
+        ("0.3", "0.3...", False),
+    ],
+)
+def test_typing_is_forgiven_its_case_spaces_accents_and_hyphens_and_no_more(typed, right, counts):
+    assert counts_as(typed, right) is counts
+
+
+@pytest.mark.parametrize(
+    ("right", "same", "different"),
+    [
+        ("0.5", [".5", "0.50", "0,5", "0,500"], ["5", "-.5", "0.05", "1/2"]),
+        ("-2.5", ["-2.50", "-2,5"], ["2.5", "-25"]),
+        ("1000", ["1,000", "1 000", "1,000.00"], ["100", "10,00", "1.000"]),
+        ("10", ["10.0"], ["1", "100", "1,0", "010"]),
+        ("1", ["1.00"], ["1,000", "10"]),
+        ("0", ["0.0"], [".", ","]),
+        ("2.50", ["2.50", "2,50"], ["2.5"]),
+        ("1,000", ["1000", "1 000."], ["1", "1.000"]),
+        ("0,5", ["0.5"], ["5"]),
+        ("007", ["007"], ["7"]),
+        ("50%", ["50 %", "50", "50.0%"], ["0.5", "5%", "$50"]),
+        ("-£2.50", ["-2.5", "£-2.50"], ["£2.50", "-$2.50", "-250"]),
+    ],
+)
+def test_a_typed_number_counts_however_it_is_written(right, same, different):
+    assert [typed for typed in same + different if counts_as(typed, right)] == same
+
+
+def test_questions_are_checked_as_they_are_set_in_any_game_that_declares_them(quiz):
+    copy = replace(quiz, name="mine", source=quiz.source + "#")
+    with pytest.raises(GameError, match=r"^Row 3 of the questions has no right answer"):
+        convert(copy, "questions", CAPITALS + "Three?")
+    undeclared = replace(quiz, source=quiz.source.replace("QUESTIONS_OPTION", "OTHER"))
+    assert convert(undeclared, "questions", "Three?") == "Three?"
+
+
+@shares_arena
+async def test_the_guides_file_is_read_and_its_game_is_played(arena):
+    [saved] = re.findall(r"```csv\n(.*?)```", GUIDE, re.DOTALL)
+    assert [question.kind for question in read_quiz(saved).questions] == ["one", "one", "true_false", "typed"]
+    arena.script = read_source("race", re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)[0])
+    _, history = await play_out(arena, "seed", ["ann", "bob"], lambda _: "Lima")
+    assert history[-1].winners == ("ann",)

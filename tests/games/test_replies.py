@@ -8,12 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from games.answers import interpret
+from games.match import ShowOutput
+from games.plain_text import plain_text
 from games.runner import limits
-from games.sandbox.replies import BadReply, read_reply
+from games.sandbox.replies import BadReply, MatchDrawings, read_reply
 from tests.games.arena import shares_arena
 
 PLAYERS = ("ann", "bob")
 ASK = {"player": "ann", "prompt": "?"}
+STROKE = {"color": "red", "width": 4, "points": [[0, 0]]}
+BLANK = {"type": "drawing", "strokes": []}
+MOVE = [[0, 0], [0, 1]]
 FORGE = "import sys\nsend = sys.modules['wit_world'].exchange\n"
 
 names = st.sampled_from([*PLAYERS, "eve", ""])
@@ -92,12 +97,134 @@ def test_any_reply_is_refused_or_safe_to_act_on(line):
         {"questions": [ASK], "seconds": 3601},
         {"questions": [ASK], "traceback": "x"},
         {"race": True},
+        {"questions": [ASK], "request": {"type": "reseat"}},
+        {"request": {"type": "other"}},
         {"hints": [""] * 21},
+        {"winners": ["ann"], "runners_up": [["eve"]]},
+        {"winners": ["ann"], "runners_up": [["ann"]]},
+        {"runners_up": [["ann"]]},
+        {"request": {"type": "wait", "label": ""}},
+        {"request": {"type": "wait", "label": "Next", "seconds": 3601}},
+        {"output": [{"type": "record", "player": "eve", "fields": {}}]},
+        *(
+            {"output": [{"type": "record", "player": "ann", "fields": fields}]}
+            for fields in (
+                {"a": [1]},
+                {"a": 1e16},
+                {"a" * 41: 1},
+                {"a": "x" * 10_001},
+                dict.fromkeys(range(33)),
+            )
+        ),
+        *(
+            {"questions": [ASK | offers]}
+            for offers in (
+                {"many": [1, 1]},
+                {"choices": ["a"], "many": [1, 2]},
+                {"choices": ["a"], "many": [0, 0]},
+                {"choices": ["a"] * 101, "many": [1, 101]},
+                {"moves": []},
+                {"moves": [[[0, 0], [0, 100]]]},
+                {"moves": [MOVE], "cells": [[0, 0]]},
+                {"choices": ["a"], "draw": True},
+                {"choices": ["a"], "drawings": {"b": BLANK}},
+                {"choices": [*map(str, range(41))], "drawings": dict.fromkeys(range(41), BLANK)},
+            )
+        ),
+        {"output": [{"type": "show", "view": "x", "parts": [BLANK]}]},
+        {"output": [{"type": "show", "view": "", "parts": [BLANK]}] * 201},
+        *(
+            {"output": [{"type": "show", "view": "", "parts": parts}]}
+            for parts in (
+                [],
+                [{"type": "html", "text": "x"}],
+                [{"type": "text", "text": ""}] * 51,
+                [{"type": "heading", "text": "x" * 10_001}],
+                [
+                    {
+                        "type": "text",
+                        "text": "3 hearts",
+                        "styles": {"text": [{"start": 0, "end": 8, "card": True}]},
+                    }
+                ],
+                [{"type": "items", "items": [{"text": ""}] * 201}],
+                [{"type": "items", "items": [{"text": "", "drawing": BLANK}] * 41}],
+                [{"type": "rows", "rows": [[""] * 101]}],
+                [{"type": "bars", "bars": [], "most": 0}],
+                [{"type": "bars", "bars": [{"text": "", "value": 2}], "most": 1}],
+                [{"type": "cards", "cards": [], "styles": {"cards/0": []}}],
+                [{"#": [1]}],
+            )
+        ),
+        *(
+            {"output": [{"type": "show", "view": "", "parts": [BLANK | {"strokes": strokes}]}]}
+            for strokes in (
+                [STROKE] * 101,
+                [STROKE | {"points": [[0, 0]] * 1001}],
+                [STROKE | {"points": []}],
+                [STROKE | {"points": [[0, 1001]]}],
+                [STROKE | {"points": [[0, 0.5]]}],
+                [STROKE | {"width": 51}],
+                [STROKE | {"color": "url(x)"}],
+            )
+        ),
     ],
 )
-def test_a_progress_beyond_the_rules_is_refused(progress):
+@pytest.mark.parametrize("drawings", [[], [BLANK]], ids=["no drawings", "drawings"])
+def test_a_progress_beyond_the_rules_is_refused(progress, drawings):
     with pytest.raises(BadReply):
-        read_reply(json.dumps({"progress": progress}).encode(), PLAYERS)
+        read_reply(json.dumps({"progress": progress, "drawings": drawings}).encode(), PLAYERS)
+
+
+@pytest.mark.parametrize(
+    "drawings",
+    [[BLANK] * 2, [{"strokes": [STROKE | {"points": [[0, 0]] * 1000}]}] * 301],
+    ids=["blank", "full"],
+)
+def test_the_peer_keeps_only_so_many_drawings_of_a_match(drawings):
+    kept = MatchDrawings()
+    for drawing in drawings[1:]:
+        read_reply(json.dumps({"drawings": [drawing]}).encode(), PLAYERS, kept)
+    with pytest.raises(BadReply):
+        read_reply(json.dumps({"drawings": drawings[:1]}).encode(), PLAYERS, kept)
+
+
+numbers = st.integers(-2, 1002) | st.sampled_from([0.5, 1e300, 10**30])
+strokes = objects(
+    {
+        "color": st.sampled_from(["red", "white", "#00ff00", "pink"]),
+        "width": st.integers(0, 51),
+        "points": st.lists(st.tuples(numbers, numbers), max_size=3),
+    }
+)
+drawings = objects({"strokes": st.lists(strokes, max_size=2)})
+references = objects({"#": st.lists(st.integers(-1, 1), max_size=2)})
+spans = objects({"start": st.integers(-1, 2), "end": st.integers(0, 4)}, card=st.booleans())
+places = st.sampled_from(["text", "items/0", "notes/0", "rows/0/0", "header/0", "bars/0", "cards/0"])
+texts = st.sampled_from(["", "Q♥", "a\nb"])
+entries = st.lists(objects({"text": texts, "value": numbers}, note=texts, drawing=references), max_size=2)
+lines = st.lists(texts, max_size=2)
+parts = references | objects(
+    {
+        "type": st.sampled_from(["heading", "text", "items", "rows", "bars", "cards"]),
+        **{"text": texts, "items": entries, "bars": entries, "most": numbers},
+        **{"rows": st.lists(lines, max_size=2), "header": lines, "cards": lines},
+    },
+    styles=st.dictionaries(places, st.lists(spans, max_size=2), max_size=1),
+)
+
+
+@given(parts, st.lists(drawings, max_size=1))
+def test_any_part_is_refused_or_can_be_drawn_as_text(part, sent):
+    reply = {"drawings": sent, "progress": {"output": [{"type": "show", "view": "", "parts": [part]}]}}
+    try:
+        (board,) = read_reply(json.dumps(reply).encode(), PLAYERS).progress.output
+    except BadReply:
+        return
+    text, styled = plain_text(board.parts)
+    assert all(0 <= span.start < span.end <= len(text) for span in styled)
+    assert all(text[span.start : span.end] == "Q♥" for span in styled if span.card)
+    assert msgspec.json.decode(msgspec.json.encode(board), type=ShowOutput) == board
 
 
 @shares_arena
@@ -108,7 +235,7 @@ def test_a_progress_beyond_the_rules_is_refused(progress):
         ("""send('{"progress": {}}\\n{"progress": {}}')""", "makes no sense"),
         ("send('')", "makes no sense"),
         ("for n in range(17): table._board_names = set(); table.show('', name=n)", "makes no sense"),
-        (f"send(' ' * {limits.MAX_OUTPUT_BYTES} + '1')", limits.FLOOD),
+        (f"send(' ' * {limits.MAX_OUTPUT_BYTES} + '1')", limits.TOO_MUCH_OUTPUT),
         ("""send('{"stopped": "time", "line": 99}')""", "game.py: The game ran"),
     ],
 )

@@ -2,10 +2,9 @@
 
 import pytest
 
-from games.match import Accepted, Log, Pause, Refused, Say, Step
+from games.match import LOG_VERSION, Accepted, Log, Pause, Refused, SayOutput, Step
 from games.runner import limits
 from games.script import GameError
-from games.versions import log_version
 from tests.games.arena import said, shares_arena
 
 pytestmark = shares_arena
@@ -15,9 +14,7 @@ THREE = ("ann", "bob", "cy")
 
 async def replays(arena, first, step, players=THREE):
     steps = [Step({}, first.digest), step]
-    return (await arena.replay(Log(arena.script.sha256, "seed", players, steps, log_version(arena.script))))[
-        -1
-    ]
+    return (await arena.replay(Log(arena.script.sha256, "seed", players, steps, LOG_VERSION)))[-1]
 
 
 async def test_whoever_is_late_gets_the_default_unchecked_and_the_rest_are_timed(arena):
@@ -59,7 +56,7 @@ async def test_the_first_good_answer_wins_a_race(arena):
     assert isinstance(await arena.answer("ann", "8"), Refused)
     assert await replays(arena, first, Step({"bob": "7"}, won.digest, {"bob": 2})) == won
 
-    await arena.start("seed", THREE, version=2)
+    await arena.start("seed", THREE)
     lost = await arena.expire()
     assert said(lost) == ["(None, 0) {}"]
     assert await replays(arena, first, Step(dict.fromkeys(THREE), lost.digest)) == lost
@@ -109,7 +106,12 @@ async def test_sleep_is_a_pause_that_is_limited_and_not_in_the_digest(arena):
         "import time\nprint('a', end='')\n{0}(1); {0}(0.5); print('b'); {0}(-1); {0}(999); print('c'); {0}(1)"
     )
     paused, hurried = await arena.play(body.format("time.sleep")), await arena.play(body.format("abs"))
-    assert paused.output == (Pause(1.5), Say("ab"), Pause(limits.MAX_PAUSE_SECONDS - 1.5), Say("c"))
+    assert paused.output == (
+        Pause(1.5),
+        SayOutput("ab"),
+        Pause(limits.MAX_PAUSE_SECONDS - 1.5),
+        SayOutput("c"),
+    )
     assert paused.digest == hurried.digest
     assert (await arena.play("import time\nfor _ in range(1000): print(); time.sleep(0.01)")).error is None
 

@@ -1,6 +1,6 @@
 import pytest
 
-from games.match import Accepted, Question, Refused, Say, Show
+from games.match import Accepted, Question, Refused, SayOutput, ShowOutput
 from games.script import GameError
 from tests.games.arena import said, shares_arena
 
@@ -18,13 +18,13 @@ async def test_output_keeps_its_order_and_its_audience(arena):
         print("last", end="")
     """)
     assert progress.output == (
-        Say("a 1"),
-        Say("2", ("bob",)),
-        Say("b"),
-        Show((("1", "None"), ("x", "y")), "board", ("ann", "bob")),
-        Show("text"),
-        Say("nobody", ()),
-        Say("last"),
+        SayOutput("a 1"),
+        SayOutput("2", ("bob",)),
+        SayOutput("b"),
+        ShowOutput((("1", "None"), ("x", "y")), "board", ("ann", "bob")),
+        ShowOutput("text"),
+        SayOutput("nobody", ()),
+        SayOutput("last"),
     )
 
 
@@ -66,10 +66,10 @@ async def test_a_cell_reaches_the_game_as_a_tuple(arena):
     assert (accepted.value, said(accepted.progress)) == ((2, 1), ["(2, 1)"])
 
 
-async def test_text_comes_back_as_it_was_typed(arena):
+async def test_text_comes_back_as_it_was_typed_but_for_escape_codes(arena):
     text = ' "a"\\n\n\x00\x1b[2J \u2028 🎲 <it at 0x1> '
     await arena.play("table.say(table.ask('ann', 'Say?'))")
-    assert said((await arena.answer("ann", text)).progress) == [text]
+    assert said((await arena.answer("ann", text)).progress) == [text.replace("\x1b", "\N{SYMBOL FOR ESCAPE}")]
 
 
 async def test_only_someone_who_is_asked_may_answer(arena):
@@ -207,9 +207,9 @@ async def test_what_was_said_before_a_crash_is_kept(arena):
     [
         ("say('Score:', 5)", "Give one text, and then who sees it"),
         ("say('ann', 'hello')", "Give one text, and then who sees it"),
-        ("print('hello')", "A table has ask, ask_all, ask_any, chat, "),
+        ("print('hello')", "A table has absent, ask, ask_all, ask_any, chat, "),
         ("score('ann', 1)", "The call is table.score(points)."),
-        ("ask('ann', '?', timeout=5)", "The call is table.ask(player, prompt, choices, cells=..., check="),
+        ("ask('ann', '?', timeout=5)", "The call is table.ask(player, prompt, choices, cells=..., many="),
     ],
 )
 async def test_a_wrong_call_is_answered_with_the_right_one(arena, call, advice):

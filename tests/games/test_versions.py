@@ -1,4 +1,4 @@
-"""Logs of every version replay, and a script gets the oldest version that it can."""
+"""Logs of every version replay, and every new match has one meaning."""
 
 from pathlib import Path
 
@@ -6,12 +6,10 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from games.library import Library
 from games.manifest import read_source
-from games.match import Log, Step
+from games.match import LOG_VERSION, Log
 from games.script import GameError
-from games.versions import log_version
-from tests.games.arena import game, shares_arena
+from tests.games.arena import said, shares_arena
 
 
 class Sample(msgspec.Struct):
@@ -27,7 +25,7 @@ def samples(file):
 
 RELEASE = samples("matches-1.0.json")
 """Recorded by commit 31a1de5. `quirks` uses everything whose meaning version 2 changed."""
-EVERY_SAMPLE = RELEASE | samples("matches-v2.json")
+EVERY_SAMPLE = RELEASE | samples("matches-v2.json") | samples("matches-v3.json")
 
 
 @shares_arena
@@ -39,64 +37,44 @@ async def test_a_recorded_match_replays(arena, name):
 
 
 @shares_arena
-async def test_version_2_gives_a_plain_game_the_same_digests(arena):
+async def test_every_version_gives_a_plain_game_the_same_digests(arena):
     arena.script = read_source("cards", RELEASE["crazy_eights"].source)
     log = RELEASE["crazy_eights"].log
-    assert (await arena.replay(replace(log, version=2)))[-1].winners
+    for version in range(2, LOG_VERSION + 1):
+        assert (await arena.replay(replace(log, version=version)))[-1].winners
     with pytest.raises(GameError, match="newer version"):
-        await arena.replay(replace(log, version=3))
+        await arena.replay(replace(log, version=LOG_VERSION + 1))
 
 
-def test_the_releases_games_and_todays_tictactoe_are_version_1(tmp_path):
-    newer = [name for name, sample in RELEASE.items() if log_version(read_source(name, sample.source)) > 1]
-    assert newer == ["quirks"]
-    assert log_version(Library(tmp_path).find("tictactoe")) == 1
+@shares_arena
+async def test_a_call_means_the_same_however_its_arguments_reach_it(arena):
+    first = await arena.play("""
+        DIGITS = str.isdigit
+        def ask(prompt, board):
+            table.show(board)
+            return table.ask("ann", prompt, check=DIGITS)
+        print(ask(lambda me: f"{me}?", {"ann": 1}))
+    """)
+    assert (first.output[0].view, first.questions[0].prompt) == ("ann: 1", "ann?")
+    assert (await arena.answer("ann", "abc")).message == "Use only digits."
+    assert said((await arena.answer("ann", "12")).progress) == ["12"]
 
 
-def test_the_release_can_read_a_step():
-    class ReleasedStep(msgspec.Struct, array_like=True):
-        answers: dict[str, str | tuple[int, int]]
-        digest: str
-
-    sent = msgspec.json.encode(Step({"ann": (0, 1)}, "d"))
-    assert msgspec.json.decode(sent, type=ReleasedStep) == ReleasedStep({"ann": (0, 1)}, "d")
-
-
+@shares_arena
 @pytest.mark.parametrize(
-    "body",
-    [
-        "import time; time.sleep(1)",
-        "table.ask_all('?', cells=[(0, 0)], check=int, bot=str, players=[])",
-        "prompt = 'a' if table else f'{table}'; table.ask('ann', prompt + '?', 'ab')",
-        "def draw(): return '\\n'.join([])\ntable.show(draw(), 'ann', caption='x')",
-        "class Player:\n  def win(self): self.score = 1",
-    ],
+    ("version", "printed"), [(1, "False mine mine"), (2, "False {} mine"), (3, "True {} []")]
 )
-def test_what_the_release_can_run_is_version_1(body):
-    assert log_version(game(body)) == 1
+async def test_an_older_match_keeps_the_names_that_came_later_for_itself(arena, version, printed):
+    body = """
+        table.elapsed = table.absent = "mine"
+        table.ask("ann", "?")
+        print(hasattr(table, "reseat"), table.elapsed, table.absent)
+    """
+    await arena.play(body, version=version)
+    assert said((await arena.answer("ann", "")).progress) == [printed]
 
 
-@pytest.mark.parametrize(
-    "body",
-    [
-        *(f"table.{name}" for name in ("ask_any", "chat", "elapsed", "options", "score", "style")),
-        *(f"table.ask('ann', '?', {word}=1)" for word in ("seconds", "default", "secret")),
-        *(f"table.show([], {word}=1)" for word in ("name", "rows", "columns")),
-        "table.ask('ann', '?', 'a', cells=[])",
-        "table.ask_all('?', choices='a', cells=[])",
-        "table.ask_all(lambda me: me)",
-        "def prompt(me): return 'a'\ntable.ask_all(prompt=prompt)",
-        "table.ask_all({}.get)",
-        "a = b; b = a; table.ask_all(a)",
-        "points = {}; table.show(points)",
-        "table.ask('ann', '?', check=str.isdigit)",
-        "table.ask('ann', '?', **{})",
-        "table.ask(*[])",
-        "ask = table.ask",
-        "getattr(table, 'sc' + 'ore')",
-        "print('\\033[31m')",
-        "print(chr(27))",
-    ],
-)
-def test_anything_newer_or_in_doubt_is_version_2(body):
-    assert log_version(game(body)) == 2
+@shares_arena
+async def test_a_choice_with_an_escape_code_can_still_be_picked_in_a_match_of_version_1(arena):
+    first = await arena.play("table.ask('ann', '?', ['\\x1b[31mred'])", version=1)
+    assert (await arena.answer("ann", first.questions[0].choices[0])).value == "\x1b[31mred"

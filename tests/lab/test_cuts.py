@@ -56,6 +56,8 @@ def test_a_partition_in_a_room_of_two_never_makes_two_winners(build):
     lab.directory()
     host, heir = lab.match("a1", "b2", program=HASTY_PEER)
     lab.cut("b2")
+    host.expect("room", bots=["b2"])
+    host.send("answer", value="stop")
     assert [each.expect("over")["winners"] for each in (host, heir)] == [["a1"], []]
 
 

@@ -180,6 +180,24 @@ def test_the_doctor_tries_each_path_and_leaves_nothing_behind(build, home, verdi
     assert lab.forwarded(home) == []
 
 
+def test_a_host_whose_router_refuses_the_given_port_is_told_so_and_a_rule_by_hand_works(build):
+    lab = build("d1", "b2")
+    lab.directory(MATCHMAKER_RELAY="off")
+    options = "--address", "11.0.0.11:4000", "--directory", DIRECTORY
+    advice = "forward TCP port 4000 to 192.168.1.10:4000 by hand"
+    report = json.loads(lab.command("d1", "doctor", "--json", *options).stdout)
+    [problem] = [check for check in report["checks"] if check["verdict"] == "problem"]
+    assert problem["name"] == "router" and advice in problem["message"]
+
+    host = lab.peer("d1", "host", *options)
+    host.expect("reach", lambda reach: "refused" in reach["message"] and advice in reach["message"])
+    assert not any("Anyone" in reach["message"] for reach in host.all("reach"))
+    for router, inside in ("d1-cgn", "100.64.1.2"), ("d1-r", "192.168.1.10"):
+        lab.run(router, f"nft add rule inet filter prerouting tcp dport 4000 dnat ip to {inside}")
+        lab.run(router, "nft add rule inet filter forward ct status dnat accept")
+    assert lab.peer("b2", "join", host.expect("hosting")["link"]).expect("joined")["path"] == "direct"
+
+
 def test_a_program_that_holds_the_mdns_port_is_got_round_or_named(build):
     lab = build("f1")
     hog = (

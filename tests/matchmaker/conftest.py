@@ -8,9 +8,9 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
-from matchmaker import passwords
+from matchmaker import accounts
 from matchmaker.app import build
-from matchmaker.config import Config
+from matchmaker.config import DirectoryConfig
 from matchmaker.contract import RELAY_PATH
 from tests.directories import DirectoryProcess
 from tests.matchmaker.postgres import throwaway_server
@@ -47,7 +47,7 @@ def start(tmp_path):
 
     def start(database_url=None, **settings):
         settings = {"instance": tmp_path / "instance", "standalone": True, "relays": (RELAY_PATH,)} | settings
-        apps.append(build(Config(database_url=database_url, **settings)))
+        apps.append(build(DirectoryConfig(database_url=database_url, **settings)))
         return Visitor(apps[-1])
 
     yield start
@@ -79,9 +79,7 @@ def skip_ahead(monkeypatch):
 @pytest.fixture(autouse=True)
 def cheap_hashes(monkeypatch):
     """In this process only. Real servers keep the real cost."""
-    monkeypatch.setattr(
-        passwords, "_hasher", argon2.PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
-    )
+    monkeypatch.setattr(accounts, "_hasher", argon2.PasswordHasher(time_cost=1, memory_cost=8, parallelism=1))
 
 
 @pytest.fixture(autouse=True)

@@ -80,6 +80,7 @@ def test_search_forgives_how_people_type_and_puts_the_best_first_in_pages(site, 
         return [game["name"] for game in done(site("GET /games", q=words, **query))["games"]]
 
     assert found("connect four") == found("ConnectFour") == found("connect-four?") == ["connect_four"]
+    assert found("connect 4") == found("4 in a row game") == ["connect_four"]
     assert found("cafe") == found("CAFE\u0301") == found("tictactoe") == ["bar"]
     assert found("棋") == ["go"]
     for typed in ("stones", '"stones"', "“Stones”", "`ada/stones@2`"):
@@ -99,7 +100,7 @@ def test_a_title_of_punctuation_does_not_stay_on_top(sqlite_site, skip_ahead):
 
 def test_a_bad_upload_is_refused_with_its_cause(sqlite_site):
     ada = sqlite_site.register("Ada")
-    assert refusal(ada.publish("../x")) == "bad_name"
+    assert refusal(ada.publish("../x")) == refusal(ada.publish("x.py")) == "bad_name"
     assert refusal(ada.publish(min_players=3)) == refusal(ada.publish(title="\0")) == "bad_game"
     assert refusal(ada.publish(source="é" * (MAX_SCRIPT_BYTES // 2 + 1))) == "too_large"
     assert published(ada.publish(source="\x01" * MAX_SCRIPT_BYTES)) == (1, True)

@@ -97,7 +97,7 @@ def test_the_main_job_is_served_through_the_proxy_relay_included(deploy, tmp_pat
         requests.get(f"{url}{API}/about", headers={"X-Forwarded-For": "11.0.0.66"}).json()["address"]
         == "127.0.0.1"
     )
-    assert f"peer config directory {url}<" in requests.get(url).text
+    assert f"peer config directory <span data-origin>{url}<" in requests.get(url).text
     assert len(instance.pids()) == 2
     with Peers(tmp_path) as peers:
         host = peers("Ada", "host", "--directory", url, "--relay-only")

@@ -3,8 +3,8 @@ from contextlib import ExitStack
 
 from sqlalchemy import event
 
-from matchmaker import feed, hub
-from matchmaker.contract import Chat
+from matchmaker import feed
+from matchmaker.contract import ChatNotice
 from tests.matchmaker.visitors import Player, done
 from tests.support import wait_until
 
@@ -12,7 +12,7 @@ from tests.support import wait_until
 def publish(site, *texts):
     with site.services.live.write() as connection:
         for text in texts:
-            feed.publish(connection, feed.CHAT, Chat(text, "Bo", text))
+            feed.publish(connection, feed.CHAT, ChatNotice(text, "Bo", text))
 
 
 def texts(events):
@@ -91,7 +91,7 @@ def test_a_server_that_takes_one_request_at_a_time_never_parks_a_poll(start):
 def test_one_reader_can_park_only_so_many_polls(sqlite_site):
     ada = sqlite_site.enter("Ada")
     with ExitStack() as stack:
-        for _ in range(hub.MAX_POLLS_PER_READER):
+        for _ in range(feed.MAX_POLLS_PER_READER):
             twin = Player(sqlite_site, {"name": "Ada", "token": ada.bearer})
             twin.cursor = ada.cursor
             stack.enter_context(sqlite_site.parked(lambda twin=twin: twin.news(wait=20)))
@@ -100,8 +100,8 @@ def test_one_reader_can_park_only_so_many_polls(sqlite_site):
 
 
 def test_a_crowd_hears_a_first_message_at_once_and_the_next_in_a_batch(sqlite_site, monkeypatch):
-    monkeypatch.setattr(hub, "UNBATCHED_POLLS", 0)
-    monkeypatch.setattr(hub, "POLLS_PER_SECOND", 0.001)
+    monkeypatch.setattr(feed, "UNBATCHED_POLLS", 0)
+    monkeypatch.setattr(feed, "POLLS_PER_SECOND", 0.001)
     late, bo, ada = (sqlite_site.enter(name) for name in ("Late", "Bo", "Ada"))
     late.news()
     with sqlite_site.parked(lambda: ada.news(wait=25)) as poll:
@@ -118,7 +118,7 @@ def test_a_crowd_hears_a_first_message_at_once_and_the_next_in_a_batch(sqlite_si
 
 
 def test_quiet_events_and_other_readers_wake_nobody():
-    poll = hub.Poll(["user:ada", *feed.LOBBY_WIDE], 0, [])
+    poll = feed.LongPoll(["user:ada", *feed.LOBBY_WIDE], 0, [])
     poll.take({topic: [feed.Entry(1, topic, b"{}", 0)] for topic in (feed.QUIET, "user:bo")}, 1)
     assert (len(poll.entries), poll.has_news(), poll.is_due(1)) == (1, False, False)
 

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 import requests
 
-from matchmaker import godot
+from matchmaker.api import godot
 from tests.directories import ROOT
 from tests.matchmaker.visitors import done, refusal
 from tests.support import free_port, require_program

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import func, select
 
 from matchmaker import accounts, addresses, schema
-from matchmaker.api.call import MAX_BODY_BYTES
+from matchmaker.api.routing import MAX_BODY_BYTES
 from matchmaker.contract import API
 from matchmaker.rates import FixedWindows, Rate
 from tests.matchmaker.visitors import PASSWORD, SUMMARY, done, refusal

@@ -38,10 +38,18 @@ def test_the_page_names_files_that_are_kept_until_one_of_them_changes(sqlite_sit
         assert sqlite_site.fetch("GET", path).status_code == 404
 
 
-def test_whole_lines_of_comment_are_not_sent(sqlite_site, tmp_path):
-    code = '/** @type {URL} */ const url = "http://x"; /* This stays. */'
-    (tmp_path / "play/net/main.js").write_bytes(f"// One.\n  /**\n   * Two.\n   */\n{code}".encode())
-    assert sqlite_site.fetch("GET", "/play/net/main.js").text == "\n" * 4 + code
+def test_the_page_starts_its_script_and_its_look_up_early_and_sends_brotli_to_who_takes_it(
+    sqlite_site, tmp_path
+):
+    (tmp_path / "play/net/main.js.br").write_bytes(b"small")
+    page = sqlite_site.fetch("GET", "/j/K7MQ")
+    early = [f"../play/@{static.play().version}/main.js", "../api/v1/rooms/K7MQ"]
+    assert re.findall("<(.*?)>", page.headers["Link"]) == early
+    sent = sqlite_site.fetch("GET", "/play/net/main.js", {"Accept-Encoding": "br, gzip"})
+    assert (sent.data, sent.content_encoding) == (b"small", "br")
+    assert (
+        sqlite_site.fetch("GET", "/play/net/main.js", {"Accept-Encoding": "gzip"}).content_encoding == "gzip"
+    )
 
 
 def test_the_page_may_reach_only_this_directory_and_its_relays(start):

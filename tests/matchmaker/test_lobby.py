@@ -1,8 +1,8 @@
 import pytest
 
-from matchmaker import housekeeping, lobby, presence
+from matchmaker import lobby, presence, services
 from matchmaker.contract import LEASE_SECONDS, MAX_CHAT
-from matchmaker.names import Account
+from matchmaker.names import AccountName
 from tests.matchmaker.visitors import SUMMARY, Player, done, refusal
 
 
@@ -96,9 +96,11 @@ def test_in_a_crowd_a_count_replaces_notices_and_a_snapshot_follows_when_it_thin
     ada = site.enter("Ada")
     with site.services.live.write() as connection:
         for number in range(presence.CROWD + 4):
-            presence.set_state(connection, presence.Peer(Account(f"u{number}", f"u{number}"), "", ""), "idle")
+            presence.set_state(
+                connection, presence.OnlinePeer(AccountName(f"u{number}", f"u{number}"), "", ""), "idle"
+            )
     assert len(ada.news()) == presence.CROWD - 1
-    skip_ahead(housekeeping.SWEEP_SECONDS)
+    skip_ahead(services.SWEEP_SECONDS)
     assert ada.news() == [{"event": "headcount", "online": presence.CROWD + 5}]
     for _ in range(2):
         skip_ahead(LEASE_SECONDS / 2)
@@ -111,7 +113,7 @@ def test_in_a_crowd_a_count_replaces_notices_and_a_snapshot_follows_when_it_thin
 def test_arrivals_in_a_crowd_share_a_snapshot_until_the_next_event(sqlite_site, monkeypatch):
     monkeypatch.setattr(presence, "CROWD", 0)
     monkeypatch.setattr(presence, "MAX_LISTED", 1)
-    monkeypatch.setattr(housekeeping, "SWEEP_SECONDS", 3600)
+    monkeypatch.setattr(services, "SWEEP_SECONDS", 3600)
 
     def arrive(name):
         (snapshot,) = sqlite_site.register(name).news()

@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from schemathesis.checks import CHECKS, load_all_checks
 
-from matchmaker.api import SUBJECTS
+from matchmaker.api import ROUTE_GROUPS
 from matchmaker.api.openapi import describe
 from matchmaker.contract import API
 from matchmaker.errors import STATUS
@@ -73,7 +73,7 @@ def test_the_manual_has_every_route_and_every_error():
     manual = (ROOT / "docs" / "http-api.md").read_text()
     routes = {
         f"{method.upper()} {path}"
-        for path, methods in describe(SUBJECTS)["paths"].items()
+        for path, methods in describe(ROUTE_GROUPS)["paths"].items()
         for method in methods
     }
     assert {

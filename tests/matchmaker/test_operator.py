@@ -1,20 +1,22 @@
 """The operator's commands and settings, and the databases of earlier versions."""
 
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 
+import msgspec
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from click.testing import CliRunner
 
-from matchmaker import revisions, schema
+from matchmaker import schema
 from matchmaker.cli import main
-from matchmaker.config import Config
+from matchmaker.config import DirectoryConfig
 from matchmaker.database import Database
 from matchmaker.errors import SetupError
-from tests.matchmaker.visitors import Player, done, refusal
+from tests.matchmaker.visitors import SUMMARY, Player, done, refusal
 
 DUMPS = sorted(Path(__file__).with_name("dumps").glob("*.sql"))
 
@@ -126,21 +128,20 @@ def test_an_sqlite_that_is_too_old_is_named_at_the_start(start, monkeypatch):
 
 def test_relays_are_listed_by_their_instances_urls(monkeypatch):
     monkeypatch.setenv("MATCHMAKER_RELAY", "https://a.example.org/, http://b.example.org:8000")
-    assert Config.from_environment().relays == (
+    assert DirectoryConfig.from_environment().relays == (
         "wss://a.example.org/api/v1/relay",
         "ws://b.example.org:8000/api/v1/relay",
     )
     monkeypatch.setenv("MATCHMAKER_RELAY", "off")
-    assert Config.from_environment(standalone=True).relays == ()
+    assert DirectoryConfig.from_environment(standalone=True).relays == ()
 
 
-@pytest.mark.parametrize("build", [revisions.create, revisions.upgrade])
-def test_a_new_database_and_a_migrated_one_have_the_schema_that_the_code_uses(database_url, build):
-    with closing(Database.at(database_url)) as database, database.connect() as connection:
-        build(connection)
-        alembic = MigrationContext.configure(connection)
-        assert compare_metadata(alembic, schema.metadata) == []
-        assert alembic.get_current_revision() == schema.REVISION
+def test_the_migrations_make_the_schema_that_the_code_uses(database_url):
+    with closing(Database.at(database_url)) as database:
+        database.migrate()
+        with database.connect() as connection:
+            assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+            assert MigrationContext.configure(connection).get_current_revision() == DUMPS[-1].stem
 
 
 def load(dump, path):
@@ -156,6 +157,16 @@ def test_the_database_of_every_version_opens(start, tmp_path, dump):
     assert done(site("GET /games/zoë/duel", version=1))["source"] == "# The first version\n"
     assert [game["name"] for game in done(site("GET /games", q="zoe duel"))["games"]] == ["duel"]
     assert done(ada.publish())["release"]["version"] == 3
+
+
+def test_a_room_that_is_open_during_an_upgrade_stays_listed(start, tmp_path):
+    slot = {"fingerprint": "f" * 64, "browsers": None, "moves": True}
+    until = time.time() + 60
+    record = {"host": {"key_hash": "a" * 64, "slot": slot, "until": until}, "heir": None, "summary": SUMMARY}
+    renewal = f"UPDATE rooms SET record = X'{msgspec.json.encode(record).hex()}', expires_at = {until};"
+    site = start(load(DUMPS[1].read_text("utf-8") + renewal, tmp_path / "old.db"))
+    assert [room["locator"] for room in done(site("GET /rooms"))["rooms"]] == ["K7MQ"]
+    assert done(site("GET /rooms/K7MQ"))["slots"][0]["browsers"] is False
 
 
 def test_a_newer_versions_database_is_left_alone(tmp_path):

@@ -4,18 +4,20 @@ import re
 
 import pytest
 from playwright.async_api import async_playwright, expect
+from sqlalchemy import update
 
-from matchmaker.config import Config
+from games.library import CatalogueName, Library
+from matchmaker import schema
+from matchmaker.config import DirectoryConfig
 from matchmaker.contract import Announcement, Summary, Upload
 from matchmaker.web import games
-from peer.directory import Directory
-from tests.directories import ROOT
+from tests.browser.phone import AXE, CHROMIUM
+from tests.directories import directory_at
 from tests.matchmaker.visitors import PASSWORD, SUMMARY, done
-from tests.support import require, require_program
+from tests.support import require_program
 
 HOSTILE = '<img src=x onerror="document.title=1">\x1b[2J[red]🎲漢字\u202eمرحبا'
 PHONE, DESKTOP = {"width": 320, "height": 640}, {"width": 1280, "height": 800}
-AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
 KEY = "k" * 16
 # A card's link is stretched over the whole card.
 SMALL_TARGETS = """[...document.querySelectorAll("a:not(.linked a), button, input, summary, .linked")]
@@ -40,7 +42,7 @@ async def page():
     """Fails the test on a script's error, or on anything that the content policy had to stop."""
     async with async_playwright() as playwright:
         offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        browser = await playwright.chromium.launch(executable_path=require_program("chromium"), args=offline)
+        browser = await playwright.chromium.launch(executable_path=require_program(CHROMIUM), args=offline)
         page = await browser.new_page(permissions=["clipboard-read", "clipboard-write"])
         faults = []
         page.on("pageerror", faults.append)
@@ -55,10 +57,16 @@ async def announce(directory, locator, summary):
 
 
 async def test_the_front_page_takes_a_code_and_stays_current_while_someone_looks(running, page):
-    directory, requested = Directory(running.url), []
+    directory, requested = directory_at(running.url), []
     page.on("request", lambda request: requested.append(request.url))
     await page.route("**/j/*", lambda route: route.fulfill(body="The room's page"))
     await page.clock.install()
+
+    async def hide_the_origin(route):
+        """A proxy that ends TLS does the like: the directory takes itself for another site."""
+        await route.fulfill(response=await route.fetch(headers={"Host": "inside.test"}))
+
+    await page.route(f"{running.url}/", hide_the_origin)
     for typed, link in {
         " k7mo 4xpl ": "/j/K7M0#4XP1",
         f"Come! {running.url}/j/K7MQ#4XPD.": "/j/K7MQ#4XPD",
@@ -80,7 +88,7 @@ async def test_the_front_page_takes_a_code_and_stays_current_while_someone_looks
     assert await page.evaluate("navigator.clipboard.readText()") == f"peer config directory {running.url}"
 
     card = page.locator("#rooms li", has_text="hosted by Quill")
-    await announce(directory, "QQ11", Summary("connect_four", "Quill", 1, 2, "waiting"))
+    await announce(directory, "QQ11", Summary("connect_four", "Quill", 1, 2, "waiting", "Connect four"))
     await page.clock.fast_forward("00:05")
     await expect(card).to_contain_text(re.compile(r"Connect four.*1 seat free", re.S))
     await expect(card.get_by_role("link", name="Join")).to_have_attribute("href", "/j/QQ11")
@@ -108,8 +116,7 @@ async def test_the_front_page_takes_a_code_and_stays_current_while_someone_looks
 
 
 async def test_every_page_fits_a_phone_and_a_finger_and_shows_hostile_text_as_text(running, page):
-    require(AXE.exists(), "axe-core is not installed: run `npm ci`")
-    directory = Directory(running.url)
+    directory = directory_at(running.url)
     await announce(directory, "QQ22", Summary("crazy_eights", "Ada", 1, 6, "waiting"))
     await page.set_viewport_size(PHONE)
     for path in ("/", "/games/tictactoe", "/nothing"):
@@ -170,7 +177,7 @@ def test_rooms_have_titles_and_the_figures_say_what_they_count(sqlite_site, skip
         skip_ahead(1)
         done(sqlite_site.host(f"B00{number}").announce(summary=SUMMARY | game))
     sqlite_site.enter("Ada")
-    assert titles(sqlite_site, "/") == ["Its own title", "My game", "Tic-tac-toe"]
+    assert titles(sqlite_site, "/") == ["Its own title", "ada/my_game@2", "tictactoe"]
     assert figures() == ["4 rooms open now, 3 listed here · 1 player logged in"]
     unchanged = {"If-None-Match": sqlite_site.fetch("GET", "/live").headers["ETag"]}
     assert sqlite_site.fetch("GET", "/live", unchanged).status_code == 304
@@ -201,6 +208,24 @@ def test_bundled_and_published_games_are_searched_together_and_paged(site, monke
 
 
 @pytest.mark.parametrize(
+    ("words", "title"),
+    [("connect 4", "Connect four"), ("trivia", "Quiz"), ("card game", "Crazy eights"), ("party", "Werewolf")],
+)
+def test_a_bundled_game_is_found_by_what_people_call_it(sqlite_site, words, title):
+    assert title in titles(sqlite_site, f"/games?q={words}")
+
+
+def test_the_command_for_a_game_whose_name_ends_in_py_names_no_file(sqlite_site, tmp_path):
+    done(sqlite_site.register("Ada").publish("duel"))
+    with sqlite_site.services.stores.lasting.write() as connection:
+        # An earlier release took such names.
+        connection.execute(update(schema.games).values(key="duel.py", name="duel.py"))
+        connection.execute(update(schema.releases).values(game="duel.py"))
+    [reference] = shown(sqlite_site, "/games/ada/duel.py", r"peer host (\S+)")
+    assert Library(tmp_path).catalogue_name(reference) == CatalogueName("Ada", "duel.py", 1)
+
+
+@pytest.mark.parametrize(
     ("setting", "installed"),
     [
         ("", None),
@@ -214,7 +239,7 @@ def test_the_install_step_can_be_pasted_or_is_not_offered_as_a_command(
     start, monkeypatch, setting, installed
 ):
     monkeypatch.setenv("MATCHMAKER_INSTALL_URL", setting)
-    site = start(install_url=Config.from_environment().install_url)
+    site = start(install_url=DirectoryConfig.from_environment().install_url)
     assert shown(site, "/", r'"command"><code>uv tool install .*? "(.*?)"</code>') == [installed] * bool(
         installed
     )
@@ -222,7 +247,7 @@ def test_the_install_step_can_be_pasted_or_is_not_offered_as_a_command(
 
 
 def test_a_page_that_is_not_there_says_so_in_html(sqlite_site):
-    for path in ("/games/<b>/x", "/games/a/b/99999999999999999999", "/site/nothing.js", "/nothing"):
+    for path in ("/games/<b>/x", "/games/a/b/99999999999999999999", "/play/nothing.js", "/nothing"):
         response = sqlite_site.fetch("GET", path)
         assert (response.status_code, response.mimetype) == (404, "text/html")
         assert "<b>" not in response.text

@@ -11,13 +11,13 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from matchmaker import addresses, backup, catalogue, names
-from matchmaker.config import Config
+from matchmaker.config import DirectoryConfig
 from matchmaker.contract import API, MAX_NAME
 from matchmaker.database import Database
 from matchmaker.errors import Refusal, SetupError
 from matchmaker.rates import Rates
-from matchmaker.search import Index, Query
-from matchmaker.web.links import sockets
+from matchmaker.search import SearchIndex, SearchQuery
+from matchmaker.web.rendering import relay_origins
 from tests.matchmaker.visitors import done
 
 on_one_site = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -37,7 +37,16 @@ SETTINGS = made_of(
     ":", "/", "@", ",", ";", "?", "8", "٣", ".5", "9" * 400, "off", "local",
     otherwise=st.characters(codec="utf-8", min_codepoint=1),
 )  # fmt: skip
-VARIABLES = ["PROXY_HOPS", "RELAY", "RELAY_DAILY_MB", "STUN", "MAX_WAIT", "LIVE_DATA", "INSTALL_URL"]
+VARIABLES = [
+    "PROXY_HOPS",
+    "RELAY",
+    "RELAY_DAILY_MB",
+    "HOSTING_DAILY_MB",
+    "STUN",
+    "MAX_WAIT",
+    "LIVE_DATA",
+    "INSTALL_URL",
+]
 
 
 @given(TEXT)
@@ -52,14 +61,14 @@ def test_a_name_is_refused_or_is_stable_and_fits_a_path(typed):
 
 @given(TEXT)
 def test_a_game_is_found_by_its_title_as_typed(title):
-    assert Query.parse(title).score(Index.of("Ada", "duel", title, "")) is not None
+    assert SearchQuery.parse(title).score(SearchIndex.of("Ada", "duel", title, "")) is not None
 
 
 @on_one_site
 @given(TEXT)
 def test_a_search_scores_alike_in_python_and_in_sql(catalogue_of_one, typed):
     search, index = catalogue_of_one
-    query = Query.parse(typed)
+    query = SearchQuery.parse(typed)
     assert search(query) == query.score(index)
 
 
@@ -72,7 +81,7 @@ def catalogue_of_one(site):
         with site.services.live.connect() as connection:
             return next((score for score, _ in catalogue.search(connection, query, 0, 1)), None)
 
-    return search, Index.of("Ada", "duel", title, description)
+    return search, SearchIndex.of("Ada", "duel", title, description)
 
 
 @pytest.mark.parametrize("source", [{"proxy_hops": 1}, {"client_ip_header": "X-Forwarded-For"}])
@@ -94,11 +103,11 @@ def test_a_forwarded_header_always_gives_an_address(start, source):
 def test_a_setting_is_usable_or_is_named(name, value):
     with mock.patch.dict(os.environ, {f"MATCHMAKER_{name}": value}):
         try:
-            config = Config.from_environment()
+            config = DirectoryConfig.from_environment()
         except SetupError as error:
             assert name in str(error)
         else:
-            assert not set("".join(sockets(config.relays, own=""))) & set("; ")
+            assert not set("".join(relay_origins(config.relays, own=""))) & set("; ")
 
 
 @given(SETTINGS)

@@ -18,10 +18,9 @@ from matchmaker.contract import (
     RelayPass,
 )
 from matchmaker.errors import Refusal
-from matchmaker.relay import meetings, passes, quota
-from peer.directory import Directory
+from matchmaker.relay import meetings, quota
 from peer.errors import Failure
-from tests.directories import DirectoryProcess
+from tests.directories import DirectoryProcess, directory_at
 from tests.matchmaker.visitors import done, refusal
 
 FINGERPRINT = "f" * 64
@@ -31,7 +30,7 @@ class Room:
     """A listed room, with a way to open both ends of relayed connections to it."""
 
     def __init__(self, url, stack):
-        self.directory = Directory(url)
+        self.directory = directory_at(url)
         self.locator = f"{secrets.randbelow(10_000):04}"
         self.stack = stack
 
@@ -184,10 +183,10 @@ class Impatient(DirectoryProcess):
         program = """if True:
             from gevent import monkey; monkey.patch_all()
             from matchmaker import cli, server
-            from matchmaker.api import call
+            from matchmaker.api import routing
             from matchmaker.relay import meetings, websocket
             server.run = server.run_under_gevent
-            call.BODY_SECONDS = meetings.ARRIVAL_SECONDS = websocket.STALL_SECONDS = 1.5
+            routing.BODY_SECONDS = meetings.ARRIVAL_SECONDS = websocket.STALL_SECONDS = 1.5
             meetings.MAX_MEETINGS = 4
             cli.main()
         """
@@ -293,9 +292,9 @@ def ask(visitor, host, **fields):
 
 def test_a_browser_is_announced_as_one_and_only_to_a_host_that_takes_it(sqlite_site):
     host = sqlite_site.host()
-    for said, seen in (({}, None), ({"browsers": False}, False)):
+    for said in ({}, {"browsers": False}):
         done(host.announce(relay=True, **said))
-        assert done(sqlite_site("GET /rooms/K7MQ"))["slots"][0]["browsers"] is seen
+        assert done(sqlite_site("GET /rooms/K7MQ"))["slots"][0]["browsers"] is False
         assert refusal(ask(sqlite_site, host, browser=True)) == "browsers_off"
 
     offer = {
@@ -347,7 +346,7 @@ def test_a_pass_expires_is_good_at_no_other_directory_and_hides_the_guests_addre
     assert "11.0.0.9" not in repr(site.services.passes.check(token))
     with pytest.raises(Refusal):
         other.services.passes.check(token)
-    skip_ahead(passes.PASS_SECONDS + 2)
+    skip_ahead(meetings.PASS_SECONDS + 2)
     with pytest.raises(Refusal):
         site.services.passes.check(token)
 

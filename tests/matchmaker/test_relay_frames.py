@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from wsproto.frame_protocol import FrameProtocol
 
 from matchmaker.errors import Refusal
-from matchmaker.relay.websocket import WebSocket
+from matchmaker.relay.websocket import RelayEnd
 
 UPGRADE = {
     "Host": "relay",
@@ -29,7 +29,7 @@ masked_frames = st.builds(
 def relay_end(headers=UPGRADE):
     near, far = socket.socketpair()
     with near, far:
-        end = WebSocket(near, headers.items())
+        end = RelayEnd(near, headers.items())
         end.accept()
         yield end, far
 

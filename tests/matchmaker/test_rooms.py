@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from matchmaker import listing, rooms
 from matchmaker.contract import LEASE_SECONDS, MAX_ENDPOINTS, Announcement
 from matchmaker.errors import Refusal
+from matchmaker.rates import Rate
 from tests.matchmaker.visitors import SUMMARY, done, refusal
 
 
@@ -31,11 +32,13 @@ def test_a_look_up_gives_what_was_announced_and_never_the_address_that_was_seen(
         "stun": None,
     }
     slot = {"endpoints": endpoints, "relay": True, "reverse": False, "provisional": False}
-    slot |= {"browsers": None, "noise_key": None, "lan_pages": [], "moves": False}
+    slot |= {"browsers": False, "noise_key": None, "lan_pages": []}
     assert done(site("GET /rooms/K7MQ")) == {
         "slots": [{"fingerprint": host.fingerprint} | slot],
         "public": False,
         "stun": None,
+        "paused": False,
+        "summary": None,
     }
 
 
@@ -150,6 +153,12 @@ def test_only_public_rooms_are_listed_and_those_with_a_seat_come_first(site):
     ]
 
 
+def test_a_locked_public_room_is_on_no_list_and_its_look_up_still_says_that_it_is_public(site):
+    done(site.host().announce(public=True))
+    found = done(site("GET /rooms/K7MQ"))
+    assert (found["public"], found["summary"], done(site("GET /rooms"))["rooms"]) == (True, None, [])
+
+
 def test_a_dial_knock_names_the_askers_own_address_and_reaches_one_slot(site, pair):
     host, heir = pair
     done(heir.announce(provisional=True, reverse=True))
@@ -181,3 +190,89 @@ def test_endpoints_are_limited(sqlite_site):
     host, endpoint = sqlite_site.host(), {"host": "11.0.0.1", "port": 1}
     done(host.announce(endpoints=[endpoint] * MAX_ENDPOINTS))
     assert refusal(host.announce(endpoints=[endpoint] * (MAX_ENDPOINTS + 1))) == "bad_request"
+
+
+def is_paused(site):
+    found = done(site("GET /rooms/K7MQ"))
+    assert bool(found["slots"]) != found["paused"]
+    return found["paused"]
+
+
+@pytest.mark.parametrize("crashes", [False, True])
+@pytest.mark.parametrize(("summary", "kept"), [(None, 30 * 60), (SUMMARY, 2 * 60)])
+def test_a_stopped_host_keeps_its_locator_for_as_long_as_a_seat_is_held(
+    site, skip_ahead, crashes, summary, kept
+):
+    host, stranger = site.host(), site.host()
+    for resumes in (True, False):
+        done(host.announce(resumable=True, summary=summary))
+        if crashes:
+            skip_ahead(LEASE_SECONDS)
+        else:
+            done(host("POST /rooms/K7MQ/pause"))
+        assert is_paused(site)
+        skip_ahead(kept - 20)
+        assert is_paused(site)
+        assert refusal(stranger.announce()) == refusal(stranger("POST /rooms/K7MQ/pause")) == "locator_taken"
+        assert refusal(host("GET /rooms/K7MQ/feed")) == "room_not_found"
+        if resumes:
+            assert done(host.announce(provisional=True, summary=summary))["slot"] == "host"
+            assert not is_paused(site)
+    skip_ahead(20)
+    assert refusal(site("GET /rooms/K7MQ")) == "room_not_found"
+    done(stranger.announce())
+
+
+@pytest.mark.parametrize("crashes", [False, True])
+def test_a_paused_public_room_leaves_the_lists_once_and_returns_with_its_host(site, skip_ahead, crashes):
+    host, ada = site.host(), site.enter("Ada")
+
+    def news_and_list():
+        notices = [event["kind"] for event in ada.news() if event["event"] == "room"]
+        return notices, len(done(site("GET /rooms"))["rooms"]), "open now" in site.fetch("GET", "/live").text
+
+    def stop():
+        done(host.announce(resumable=True, summary=SUMMARY))
+        assert news_and_list() == (["opened"], 1, True)
+        if crashes:
+            skip_ahead(LEASE_SECONDS)
+        else:
+            done(host("POST /rooms/K7MQ/pause"))
+        assert news_and_list() == (["closed"], 0, False)
+
+    stop()
+    stop()
+    skip_ahead(2 * 60)
+    assert news_and_list() == ([], 0, False)
+
+
+def test_a_paused_room_can_be_closed(site):
+    host = site.host()
+    done(host.announce())
+    done(host("POST /rooms/K7MQ/pause"))
+    done(host("DELETE /rooms/K7MQ"))
+    assert refusal(site("GET /rooms/K7MQ")) == "room_not_found"
+
+
+def test_a_room_with_an_heir_is_not_kept_after_a_crash(site, skip_ahead):
+    host, heir = site.host(), site.host()
+    done(host.announce(resumable=True, heir=heir.key_hash))
+    skip_ahead(LEASE_SECONDS)
+    done(site.host().announce())
+
+
+def test_a_host_that_pauses_does_not_stop_an_heir_who_has_taken_over(site, pair):
+    host, heir = pair
+    done(heir.announce(provisional=True))
+    done(host("POST /rooms/K7MQ/pause"))
+    assert not is_paused(site) and fingerprints(site) == [heir.fingerprint]
+
+
+def test_waiting_for_a_paused_room_uses_up_no_rate(sqlite_site, monkeypatch):
+    host, phones = sqlite_site.host(), sqlite_site.at("11.0.0.9")
+    done(host.announce())
+    done(host("POST /rooms/K7MQ/pause"))
+    for rate in Rate:
+        monkeypatch.setattr(rate, "allowance", 1)
+    assert all(is_paused(phones) for _ in range(30))
+    assert refusal(phones("GET /rooms/0000")) == "room_not_found"

@@ -13,9 +13,9 @@ import pytest
 import requests
 from sqlalchemy import make_url
 
-from matchmaker.contract import API, Announcement, Chat, ChatRequest, Snapshot
-from peer.directory import Directory, patiently
-from tests.directories import ROOT, DirectoryProcess
+from matchmaker.contract import API, Announcement, ChatNotice, ChatRequest, Snapshot
+from peer.directory import patiently
+from tests.directories import ROOT, DirectoryProcess, directory_at
 from tests.matchmaker.visitors import PASSWORD, done, refusal
 from tests.support import free_port, wait_until
 
@@ -59,7 +59,7 @@ def test_two_instances_start_at_once_and_kill_9_loses_nothing_acknowledged(tmp_p
 
 async def test_writes_of_every_kind_at_once_never_lock_one_another_out(running):
     """A request may give way in mid-transaction, and one that waited for SQLite's own lock would not."""
-    directory = Directory(running.url)
+    directory = directory_at(running.url)
     token = (await directory.register("Busy", PASSWORD)).token
 
     async def host(number):
@@ -111,7 +111,7 @@ def gunicorn(tmp_path, *options):
         [*command, "matchmaker:create_app()"], env=server.env, cwd=ROOT, start_new_session=True
     )
     try:
-        yield Directory(server.url)
+        yield directory_at(server.url)
     finally:
         server.kill()
 
@@ -127,13 +127,13 @@ async def test_the_application_works_under_other_servers_without_a_relay(tmp_pat
         lease = await directory.announce("K7MQ", "k" * 16, Announcement(fingerprint="0" * 64, relay=True))
         assert not lease.relay
         await directory.chat(token, ChatRequest("1", "hello"))
-        assert await asyncio.wait_for(hearing, 20) == [Chat("1", "Ada", "hello")] * 4
+        assert await asyncio.wait_for(hearing, 20) == [ChatNotice("1", "Ada", "hello")] * 4
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
 async def test_a_signal_stops_it_without_waiting_for_parked_polls(tmp_path, stop):
     with DirectoryProcess(tmp_path) as server:
-        directory = Directory(server.url)
+        directory = directory_at(server.url)
         token = (await directory.register("Ada", PASSWORD)).token
         cut = asyncio.Event()
         feed = directory.lobby(token, lambda: "idle", lambda failure: cut.set())

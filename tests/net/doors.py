@@ -8,14 +8,22 @@ import pytest
 from spake2 import SPAKE2_A
 
 from peer.errors import Failure
-from peer.net.handshake import Credential
 from peer.net.race import dial
 from peer.net.sockets import connect
 from peer.net.tls import secure_as_guest
+from peer.protocol.claims import (
+    CodeClaim,
+    Credential,
+    HeirClaim,
+    SealedDoor,
+    SeatClaim,
+    door_value,
+    from_wire,
+)
 
 SECRET = "4XPD"
 SHARE = base64.b64encode(SPAKE2_A(b"guess").start()).decode()
-HELLO = {"protocol": 1, "share": SHARE}
+HELLO = {"protocol": 2, "share": SHARE}
 
 
 def new_locator():
@@ -24,37 +32,47 @@ def new_locator():
 
 
 class Door:
-    def __init__(self, secret=SECRET, seats=None, lock_after=20):
-        self.passwords = {None: secret, **(seats or {})}
+    def __init__(self, secret=SECRET, seats=(), lock_after=20):
+        self.passwords = {CodeClaim(): secret} | {
+            SeatClaim(seat): token for seat, token in dict(seats).items()
+        }
         self.lock_after = lock_after
+        self.sealed_under = None
         self.wrong = []
         self.admitted = asyncio.Queue()
         self.seated = {}
         self.reach = []
         self.taken = 0
-        self.held = []
+        self.held = 0
 
-    def password_for(self, seat):
-        if seat is None and self.wrong.count(None) >= self.lock_after:
+    def seal(self, naming, seat="seat-1", token="token"):
+        """Become an heir, who knows only the seat's door value."""
+        self.sealed_under = naming
+        self.passwords[HeirClaim(seat, naming)] = door_value(token, naming)
+
+    def password_for(self, claim):
+        if self.sealed_under and isinstance(claim, SeatClaim):
+            raise SealedDoor(self.sealed_under)
+        if claim == CodeClaim() and self.wrong.count(claim) >= self.lock_after:
             raise Failure("room_locked", "Too many wrong codes.")
-        if seat not in self.passwords:
+        if claim not in self.passwords:
             raise Failure("unknown_seat", "No such seat.")
-        return self.passwords[seat]
+        return self.passwords[claim]
 
-    def wrong_password(self, seat):
-        self.wrong.append(seat)
+    def wrong_password(self, claim):
+        self.wrong.append(claim)
 
-    def admit(self, connection, seat):
-        self.admitted.put_nowait((connection, seat))
+    def admit(self, connection, claim):
+        self.admitted.put_nowait((connection, claim))
 
     def connection_of(self, seat):
         return self.seated.get(seat)
 
-    def locator_taken(self):
-        self.taken += 1
-
-    def listing_held(self, slot):
-        self.held.append(slot)
+    def listing_changed(self, *, ours):
+        if ours:
+            self.held += 1
+        else:
+            self.taken += 1
 
     def reach_changed(self, event):
         self.reach.append(event)
@@ -79,7 +97,7 @@ class End:
 
 
 async def call(listener, password=SECRET, seat=None):
-    credential = Credential(seat, password)
+    credential = Credential(from_wire(seat), password)
     return await dial(
         [listener.endpoint], credential, fingerprint=listener.fingerprint, interface="127.0.0.1"
     )

@@ -8,14 +8,15 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from peer.net import addresses
-from peer.net.addresses import MAX_ADDRESSES, Endpoint, nearby, own_addresses, path_to, subscriber
+from peer.net import interfaces
+from peer.net.addresses import Endpoint, subscriber
+from peer.net.interfaces import MAX_ADDRESSES, nearby, own_addresses, path_to
 
 
 @pytest.fixture
 def machine(monkeypatch):
-    monkeypatch.setattr(addresses, "default_route_address", lambda: "10.0.0.5")
-    return lambda *own: monkeypatch.setattr(addresses, "interfaces", lambda: [*map(ip_interface, own)])
+    monkeypatch.setattr(interfaces, "default_route_address", lambda: "10.0.0.5")
+    return lambda *own: monkeypatch.setattr(interfaces, "interfaces", lambda: [*map(ip_interface, own)])
 
 
 def test_the_home_network_comes_before_containers_and_each_ipv6_network_counts_once(machine):
@@ -43,9 +44,9 @@ def test_the_default_routes_address_leads_and_dead_adapters_come_last(machine):
 
 
 def test_a_machine_out_of_file_descriptors_still_knows_its_addresses(monkeypatch):
-    known = addresses.interfaces()
+    known = interfaces.interfaces()
     monkeypatch.setattr("ifaddr.get_adapters", Mock(side_effect=OSError(errno.EMFILE, "Too many open files")))
-    assert addresses.interfaces() == known != []
+    assert interfaces.interfaces() == known != []
 
 
 def test_loopback_serves_when_there_is_nothing_else(machine):

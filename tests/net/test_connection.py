@@ -2,8 +2,7 @@ import asyncio
 
 import pytest
 
-from peer.net.connection import MAX_GUEST_LINE, MAX_HELD_LINES, MAX_HOST_LINE
-from peer.net.stream import MAX_BACKLOG
+from peer.net.connection import MAX_BACKLOG, MAX_GUEST_LINE, MAX_HELD_LINES, MAX_HOST_LINE
 from tests.net.doors import End, call
 from tests.support import eventually
 
@@ -79,8 +78,8 @@ async def test_a_reader_may_fall_behind_but_not_without_bound(ends):
 
 
 async def test_pings_keep_a_quiet_peer_alive_but_our_own_lines_do_not(listener, door, monkeypatch):
-    monkeypatch.setattr("peer.net.lines.HOST_PING_SECONDS", 0.05)
-    monkeypatch.setattr("peer.net.lines.SILENCE_SECONDS", 1.0)
+    monkeypatch.setattr("peer.net.connection.HOST_PING_SECONDS", 0.05)
+    monkeypatch.setattr("peer.net.connection.SILENCE_SECONDS", 1.0)
     guest, host = End(await call(listener)), await door.guest()
     await eventually(lambda: host.connection._heartbeat._pings > 25)
     assert guest.heard.empty() and host.heard.empty()

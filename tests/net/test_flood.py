@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from peer.errors import Failure
 from peer.net.addresses import Endpoint
-from peer.net.handshake import Credential
-from peer.net.listener import MAX_HANDSHAKES
 from peer.net.race import dial
+from peer.net.reception import MAX_HANDSHAKES
+from peer.protocol.claims import CodeClaim, Credential
 from tests.net.doors import HELLO, call_without_handshake
 from tests.peers import GAMES
 
@@ -31,7 +31,7 @@ async def test_a_match_is_finished_under_a_flood_and_a_seat_can_still_be_reclaim
 
     async def guess():
         try:
-            await dial([target], Credential(None, "AAAA"), fingerprint=None, interface=ATTACKER)
+            await dial([target], Credential(CodeClaim(), "AAAA"), fingerprint=None, interface=ATTACKER)
         except Failure as failure:
             refusals.append(failure.code)
 

@@ -6,7 +6,7 @@ import json
 import random
 import socket
 import ssl
-from contextlib import closing
+import time
 
 import pytest
 from spake2 import SPAKE2_A
@@ -14,15 +14,14 @@ from spake2 import SPAKE2_A
 from peer.errors import Failure
 from peer.net import handshake
 from peer.net.addresses import Endpoint
-from peer.net.certificate import Certificate
-from peer.net.handshake import MAX_SEALED_BYTES, Credential
-from peer.net.lines import MAX_HANDSHAKE_LINE
-from peer.net.listener import MAX_HANDSHAKES, Listener
-from peer.net.pake import Exchange
+from peer.net.connection import MAX_HANDSHAKE_LINE
+from peer.net.listener import Listener
 from peer.net.race import MAX_CERTIFICATES, MAX_DIALS, Race, dial
-from peer.net.sealing import unseal
+from peer.net.reception import MAX_HANDSHAKES
 from peer.net.sockets import accept, bind
-from peer.net.tls import secure_as_host
+from peer.net.spake import Spake2
+from peer.net.tls import Certificate, secure_as_host
+from peer.protocol.claims import CodeClaim, Credential, HeirClaim, SealedDoor, SeatClaim, from_wire
 from tests.net.doors import HELLO, SECRET, SHARE, Door, End, call, call_without_handshake, failure_of
 from tests.support import eventually
 
@@ -47,24 +46,56 @@ def mutations(message, count):
 async def test_the_code_and_a_seats_token_both_open_the_door(listener, door):
     for password, seat in [(SECRET, None), ("token", "seat-1")]:
         guest = await call(listener, password, seat)
-        host, admitted_seat = await door.admitted.get()
-        assert (admitted_seat, host.path, guest.path) == (seat, "lan", "lan")
+        host, claim = await door.admitted.get()
+        assert (claim, host.path, guest.path) == (from_wire(seat), "lan", "lan")
         assert host.fingerprint == guest.fingerprint == listener.fingerprint
 
 
 @pytest.mark.parametrize(
     ("password", "seat", "code", "counted"),
     [
-        ("XXXX", None, "wrong_code", [None]),
-        ("", None, "wrong_code", [None]),
-        ("token", None, "wrong_code", [None]),
-        (SECRET, "seat-1", "unknown_seat", ["seat-1"]),
+        ("XXXX", None, "wrong_code", [CodeClaim()]),
+        ("", None, "wrong_code", [CodeClaim()]),
+        ("token", None, "wrong_code", [CodeClaim()]),
+        (SECRET, "seat-1", "unknown_seat", [SeatClaim("seat-1")]),
         ("token", "seat-2", "unknown_seat", []),
     ],
 )
 async def test_any_other_credential_is_refused(listener, door, password, seat, code, counted):
     assert (await failure_of(call(listener, password, seat))).code == code
     assert door.wrong == counted and door.admitted.empty()
+
+
+async def test_a_seat_proves_its_door_value_to_an_heir_whose_copy_is_sealed(listener, door):
+    assert (await call(listener, "token", "seat-1")).naming is None
+    await door.admitted.get()
+    door.seal("ab" * 16)
+    assert (await call(listener, "token", "seat-1")).naming == "ab" * 16
+    assert (await door.admitted.get())[1] == HeirClaim("seat-1", "ab" * 16)
+    assert (await failure_of(call(listener, "another token", "seat-1"))).code == "unknown_seat"
+
+
+async def test_a_door_that_stays_sealed_gets_two_hellos_and_no_more(listener, door):
+    asked = []
+
+    def password_for(claim):
+        asked.append(claim)
+        raise SealedDoor("ab" * 16)
+
+    door.password_for = password_for
+    assert (await failure_of(call(listener, "token", "seat-1"))).code == "sealed_copy"
+    assert (await failure_of(call(listener))).code == "sealed_copy"
+    assert asked == [SeatClaim("seat-1"), HeirClaim("seat-1", "ab" * 16), CodeClaim()]
+
+
+async def test_a_ping_sent_on_demand_is_answered_at_once(listener, door):
+    guest, host = End(await call(listener)), await door.guest()
+    await eventually(lambda: host.connection.round_trip_ms and guest.connection.round_trip_ms)
+    before = time.monotonic()
+    host.connection.ping()
+    assert host.connection.heard_at <= before
+    await eventually(lambda: host.connection.heard_at > before)
+    assert guest.connection.heard_at > before
 
 
 async def test_a_client_written_from_the_manual_gets_in(listener, door):
@@ -74,7 +105,7 @@ async def test_a_client_written_from_the_manual_gets_in(listener, door):
         with context.wrap_socket(socket.create_connection(listener.endpoint)) as tls, tls.makefile() as lines:
             fingerprint = hashlib.sha256(tls.getpeercert(binary_form=True)).hexdigest()
             spake = SPAKE2_A(SECRET.encode(), idA=b"code", idB=f"peerlobby:{fingerprint}".encode())
-            tls.sendall(line({"protocol": 1, "share": base64.b64encode(spake.start()).decode(), "new": 1}))
+            tls.sendall(line({"protocol": 2, "share": base64.b64encode(spake.start()).decode(), "new": 1}))
             key = spake.finish(base64.b64decode(json.loads(next(lines))["share"]))
             tls.sendall(line({"proof": base64.b64encode(hmac.digest(key, b"guest", "sha256")).decode()}))
             assert base64.b64decode(json.loads(next(lines))["proof"]) == hmac.digest(key, b"host", "sha256")
@@ -88,68 +119,27 @@ async def test_a_wrong_secret_is_sent_a_challenge_and_a_refusal_and_nothing_else
     guest = End(await call_without_handshake(listener.endpoint))
     guest.send(line(HELLO) + line({"proof": "AAAA"}))
     assert [list(json.loads(await guest.next())) for _ in range(2)] == [
-        ["share", "unseals"],
+        ["share"],
         ["error", "message"],
     ]
     assert await guest.next() is None
 
 
-async def test_guesses_made_side_by_side_cannot_outrun_the_lock(listener, door):
-    failures = await asyncio.gather(*(failure_of(call(listener, f"{n:04}")) for n in range(30)))
-    assert sorted(failure.code for failure in failures) == ["room_locked"] * 10 + ["wrong_code"] * 20
+async def test_guesses_made_side_by_side_cannot_outrun_the_lock(listener, door, monkeypatch):
+    monkeypatch.setattr(handshake, "HANDSHAKE_SECONDS", 100)
+    guessers = [End(await call_without_handshake(listener.endpoint)) for _ in range(30)]
+    for guesser in guessers:  # Each is let past the door's first look, before any guess is counted.
+        guesser.send(line(HELLO))
+        assert "share" in json.loads(await guesser.next())
+    for guesser in guessers:
+        guesser.send(line({"proof": "AAAA"}))
+    refusals = [json.loads(await guesser.next())["error"] for guesser in guessers]
+    assert sorted(refusals) == ["room_locked"] * 10 + ["wrong_code"] * 20
     assert (await failure_of(call(listener))).code == "room_locked"
     await call(listener, "token", "seat-1")
 
 
-@pytest.mark.parametrize(
-    ("path", "size", "sealed"),
-    [
-        ("relay", 20, True),
-        ("direct", MAX_SEALED_BYTES, True),
-        ("direct", MAX_SEALED_BYTES + 1, False),
-        ("lan", 20, False),
-    ],
-)
-async def test_first_lines_from_afar_come_with_the_proof_if_they_fit(listener, door, path, size, sealed):
-    said = b"x" * (size - 3)
-    guest = await call_without_handshake(listener.endpoint)
-    guest.stream.path = path
-    written, write = [], guest.stream.write
-    guest.stream.write = lambda data: (written.append(data), write(data))
-    await handshake.greet(guest, Credential(None, SECRET, said + b"\ny\n"))
-    guest.send(b"z\n")
-    host = await door.guest()
-    assert [await host.next() for _ in range(3)] == [said, b"y", b"z"]
-    assert ("sealed" in json.loads(written[1])) == sealed
-
-
-@pytest.mark.parametrize("unseals", [True, False])
-async def test_a_false_host_cannot_read_the_first_lines(unseals):
-    async def pose(listening):
-        connection = await secure_as_host((await accept(listening))[0], Certificate())
-        exchange = Exchange("host", "XXXX", None, connection.fingerprint)
-        key = exchange.finish(handshake.decode(await connection.receive(), handshake.Hello).share)
-        handshake.send(connection, handshake.Challenge(exchange.share, unseals))
-        sealed = handshake.decode(await connection.receive(), handshake.Proof).sealed
-        handshake.send(connection, handshake.Proof(key.proof("host")))
-        assert await End(connection).next() is None
-        return key, sealed
-
-    async def greet_from_afar(listening):
-        with closing(await call_without_handshake(Endpoint(*listening.getsockname()))) as guest:
-            guest.stream.path = "direct"
-            await handshake.greet(guest, Credential(None, SECRET, b"my name\n"))
-
-    with bind("127.0.0.1", 0) as listening:
-        failure, (key, sealed) = await asyncio.gather(failure_of(greet_from_afar(listening)), pose(listening))
-    assert failure.code == "false_host" and bool(sealed) == unseals
-    if sealed:
-        assert b"my name" not in sealed
-        with pytest.raises(ValueError, match="not sealed"):
-            unseal(key, sealed)
-
-
-@pytest.mark.parametrize(("protocol", "words"), [(2, "Ask the host to upgrade"), (0, "newer than yours")])
+@pytest.mark.parametrize(("protocol", "words"), [(3, "Ask the host to upgrade"), (1, "newer than yours")])
 async def test_another_protocol_is_told_who_must_upgrade(listener, protocol, words):
     guest = await call_without_handshake(listener.endpoint)
     guest.send(line({"protocol": protocol, "share": {"quite": "different"}}))
@@ -167,13 +157,13 @@ async def test_someone_in_the_middle_cannot_pass_the_handshake_on(listener, door
 
     with bind("127.0.0.1", 0) as listening:
         middle = [Endpoint(*listening.getsockname())]
-        attempt = dial(middle, Credential(None, SECRET), fingerprint=None, interface=None)
+        attempt = dial(middle, Credential(CodeClaim(), SECRET), fingerprint=None, interface=None)
         failure, _ = await asyncio.gather(failure_of(attempt), forward(listening))
     assert failure.code == "wrong_code" and door.admitted.empty()
 
 
 async def test_an_unexpected_certificate_gets_no_guess(listener, door):
-    attempt = dial([listener.endpoint], Credential(None, "XXXX"), fingerprint="0" * 64, interface=None)
+    attempt = dial([listener.endpoint], Credential(CodeClaim(), "XXXX"), fingerprint="0" * 64, interface=None)
     assert (await failure_of(attempt)).code == "host_unreachable"
     assert door.wrong == []
 
@@ -181,7 +171,7 @@ async def test_an_unexpected_certificate_gets_no_guess(listener, door):
 async def test_each_certificate_gets_one_guess_and_only_three_get_any():
     door = Door()
     listeners = [Listener(door) for _ in range(MAX_CERTIFICATES + 1)]
-    race = Race(Credential(None, "XXXX"), None)
+    race = Race(Credential(CodeClaim(), "XXXX"), None)
     race.dial([Endpoint("127.0.0.1", each.listen("127.0.0.1")) for each in listeners * 3], None)
     assert [connection async for connection in race.winners()] == []
     assert len(door.wrong) == len(race.refusals) == MAX_CERTIFICATES
@@ -190,7 +180,7 @@ async def test_each_certificate_gets_one_guess_and_only_three_get_any():
 
 @pytest.mark.parametrize(("dead_ends", "reached"), [(MAX_DIALS - 1, 1), (MAX_DIALS, 0)])
 async def test_one_host_can_have_us_dial_only_so_many_endpoints(listener, dead_ends, reached):
-    race = Race(Credential(None, SECRET), "127.0.0.1")
+    race = Race(Credential(CodeClaim(), SECRET), "127.0.0.1")
     race.dial(
         [Endpoint(f"127.0.1.{n + 1}", listener.endpoint.port) for n in range(dead_ends)], listener.fingerprint
     )
@@ -241,13 +231,14 @@ async def test_no_malformed_reply_passes_for_a_host():
     with bind("127.0.0.1", 0) as listening:
         host = [Endpoint(*listening.getsockname())]
         for replies in mutations(challenge, 20):
-            attempt = dial(host, Credential(None, SECRET), fingerprint=None, interface=None)
+            attempt = dial(host, Credential(CodeClaim(), SECRET), fingerprint=None, interface=None)
             posing = pose(listening, replies + line({"proof": "AAAA"}))
             failure, _ = await asyncio.gather(failure_of(attempt), posing)
             assert failure.code in {"bad_handshake", "false_host"}, replies
 
 
-async def test_a_flood_of_half_handshakes_displaces_only_itself(listener, door):
+async def test_a_flood_of_half_handshakes_displaces_only_itself(listener, door, monkeypatch):
+    monkeypatch.setattr(handshake, "HANDSHAKE_SECONDS", 100)  # On a busy machine, the flood is slow to build.
     friend = await call_without_handshake(listener.endpoint)
     flood = [
         End(await call_without_handshake(listener.endpoint, "127.0.0.2")) for _ in range(MAX_HANDSHAKES - 1)
@@ -256,7 +247,7 @@ async def test_a_flood_of_half_handshakes_displaces_only_itself(listener, door):
     for _ in range(20):
         flood.append(End(await call_without_handshake(listener.endpoint, "127.0.0.2")))
     await eventually(lambda: sum(not end.heard.empty() for end in flood) == 20)
-    await handshake.greet(friend, Credential(None, SECRET))
+    await handshake.greet(friend, Credential(CodeClaim(), SECRET), Spake2)
     await call(listener)
     for end in flood:
         end.connection.close()
@@ -268,7 +259,7 @@ async def test_a_class_joins_at_once_from_one_machine(listener, door):
 
 
 def test_a_credential_keeps_its_password_out_of_logs():
-    assert SECRET not in repr(Credential(None, SECRET))
+    assert SECRET not in repr(Credential(CodeClaim(), SECRET))
 
 
 def test_a_taken_port_and_a_foreign_address_are_named():

@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 from zeroconf import DNSOutgoing, DNSText, RecordUpdate, ServiceInfo, current_time_millis
 from zeroconf.asyncio import AsyncZeroconf
 
-from peer.net import lan
-from peer.net.addresses import MAX_ADDRESSES, Endpoint
-from peer.net.lan import MAX_RECORD_BYTES, MAX_RECORDS, MAX_VALUE_BYTES, Announcer, Browser, read_record
+from peer.net import mdns
+from peer.net.addresses import Endpoint
+from peer.net.interfaces import MAX_ADDRESSES
+from peer.net.mdns import MAX_RECORD_BYTES, MAX_RECORDS, MAX_VALUE_BYTES, Announcer, MdnsBrowser, read_record
 from tests.support import eventually
 
 HEADER = {"name": "Ann", "fingerprint": "0" * 64, "addresses": "127.0.0.1", "port": "9", "revision": "0"}
-SERVICE = lan.service("user")
+SERVICE = mdns.service("user")
 
 
 def text(**changes):
@@ -34,7 +35,7 @@ def hear(browser, *records):
 
 @pytest.fixture
 async def browser():
-    browser = Browser("user", "127.0.0.1", lambda: None)
+    browser = MdnsBrowser("user", "127.0.0.1", lambda: None)
     yield browser
     await browser.close()
 
@@ -42,7 +43,7 @@ async def browser():
 @pytest.fixture
 async def deaf_browser():
     """Hears only what it is handed."""
-    browser = Browser("user", "127.0.0.1", lambda: None)
+    browser = MdnsBrowser("user", "127.0.0.1", lambda: None)
     await browser.close()
     yield browser
     await browser.close()
@@ -57,11 +58,11 @@ async def test_a_record_comes_changes_and_goes(browser):
 
     announcer.announce(name, {"state": "idle"})
     [record] = await eventually(lambda: ours(browser))
-    assert record == lan.Record(name, fingerprint, (Endpoint("127.0.0.1", 4000),), {"state": "idle"})
+    assert record == mdns.MdnsRecord(name, fingerprint, (Endpoint("127.0.0.1", 4000),), {"state": "idle"})
 
     announcer.announce(name, {"state": "é" * MAX_VALUE_BYTES})
     await eventually(lambda: ours(browser)[0].properties == {"state": "é" * (MAX_VALUE_BYTES // 2)})
-    latecomer = Browser("user", "127.0.0.1", lambda: None)
+    latecomer = MdnsBrowser("user", "127.0.0.1", lambda: None)
     await eventually(lambda: ours(latecomer) == ours(browser))
     await latecomer.close()
 
@@ -70,7 +71,7 @@ async def test_a_record_comes_changes_and_goes(browser):
 
 
 async def test_a_live_peers_record_is_renewed(browser, monkeypatch):
-    monkeypatch.setattr(lan, "HEARTBEAT_SECONDS", 0.05)
+    monkeypatch.setattr(mdns, "HEARTBEAT_SECONDS", 0.05)
     announcer = Announcer("user", "127.0.0.1", 4000, "0" * 64)
     announcer.announce(name := secrets.token_hex(8), {})
     heard = browser._heard.values()
@@ -81,7 +82,7 @@ async def test_a_live_peers_record_is_renewed(browser, monkeypatch):
 
 
 async def test_a_crashed_peers_record_expires(deaf_browser, monkeypatch):
-    monkeypatch.setattr(lan, "LIFETIME_SECONDS", 0.05)
+    monkeypatch.setattr(mdns, "LIFETIME_SECONDS", 0.05)
     hear(deaf_browser, txt("a", text()))
     assert deaf_browser.records
     await eventually(lambda: not deaf_browser.records)
@@ -150,7 +151,7 @@ async def test_closing_at_any_moment_is_prompt_and_leaves_no_socket_open(caplog)
 
     async def close_after(turns):
         announcer = Announcer("user", "127.0.0.1", 4000, "0" * 64)
-        browser = Browser("user", "127.0.0.1", lambda: None)
+        browser = MdnsBrowser("user", "127.0.0.1", lambda: None)
         announcer.announce(name := secrets.token_hex(8), {})
         for _ in range(turns):
             await asyncio.sleep(0)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from peer.errors import Failure
-from peer.net.lines import GUEST_PING_SECONDS, SILENCE_SECONDS, Heartbeat, LineReader
+from peer.net.connection import GUEST_PING_SECONDS, SILENCE_SECONDS, Heartbeat, LineReader
 
 FRAMING_BYTES = 22 + 6
 """TLS's record, and the header of a WebSocket's frame: a relay counts both."""

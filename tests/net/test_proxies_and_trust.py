@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from websockets.asyncio.server import serve
 
 from matchmaker.contract import RelayPass
-from peer.directory import Directory
 from peer.errors import Failure
-from peer.net import proxies, relay, relay_way
+from peer.net import proxies, relay
 from peer.net.proxies import proxy_for
 from peer.net.trust import BUNDLE_VARIABLES, trusting_context
+from tests.directories import directory_at
 from tests.support import free_port, require_program, wait_until
 
 WORKS = [[], b"Bearer token"]
@@ -27,7 +27,7 @@ WORKS = [[], b"Bearer token"]
 def bare_environment(monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy") or name in BUNDLE_VARIABLES]:
         monkeypatch.delenv(name)
-    monkeypatch.setattr(relay_way, "_context", trusting_context)
+    monkeypatch.setattr(relay, "_context", trusting_context)
 
 
 @pytest.fixture(scope="module")
@@ -42,12 +42,16 @@ def school(tmp_path_factory):
     return folder
 
 
+def serving(school):
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(school / "school.pem", school / "key")
+    return context
+
+
 @asynccontextmanager
 async def directory_and_relay(school=None):
     """Yields a function that tries both, and gives what each answered or why it failed."""
-    context = school and ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    if context:
-        context.load_cert_chain(school / "school.pem", school / "key")
+    context = school and serving(school)
 
     def list_rooms(connection, request):
         return connection.respond(200, '{"rooms":[]}') if request.path.endswith("/rooms") else None
@@ -64,7 +68,7 @@ async def directory_and_relay(school=None):
             await meeting.close()
             return heard
 
-        yield lambda: asyncio.gather(Directory(f"http{rest}").open_rooms(), meet(), return_exceptions=True)
+        yield lambda: asyncio.gather(directory_at(f"http{rest}").open_rooms(), meet(), return_exceptions=True)
 
 
 @pytest.mark.parametrize("variable", [*BUNDLE_VARIABLES, "SSL_CERT_DIR"])
@@ -115,7 +119,8 @@ async def test_a_socks_proxy_is_used_by_both_or_named_as_the_cause(school, monke
                 proxy.kill()
 
 
-async def test_an_http_proxy_tunnels_both(school, monkeypatch):
+@pytest.mark.parametrize("scheme", ["", "https://"])
+async def test_an_http_proxy_tunnels_both(school, monkeypatch, scheme):
     asked = []
 
     async def copy(reader, writer):
@@ -131,12 +136,24 @@ async def test_an_http_proxy_tunnels_both(school, monkeypatch):
         await asyncio.gather(copy(reader, far_writer), copy(far_reader, writer), return_exceptions=True)
 
     async with (
-        await asyncio.start_server(tunnel, "127.0.0.1") as proxy,
+        await asyncio.start_server(tunnel, "127.0.0.1", ssl=serving(school) if scheme else None) as proxy,
         directory_and_relay(school) as try_both,
     ):
         monkeypatch.setenv("SSL_CERT_FILE", str(school / "school.pem"))
-        monkeypatch.setenv("https_proxy", f"127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
+        monkeypatch.setenv("https_proxy", f"{scheme}127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
         assert await try_both() == WORKS and asked == ["CONNECT"] * 2
+
+
+async def test_a_proxy_that_wants_a_password_is_named(monkeypatch):
+    async def refuse(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(b"HTTP/1.1 407 Who\r\n\r\n")
+        writer.close()
+
+    async with await asyncio.start_server(refuse, "127.0.0.1") as proxy:
+        monkeypatch.setenv("http_proxy", f"127.0.0.1:{proxy.sockets[0].getsockname()[1]}")
+        with pytest.raises(Failure, match=r"password are needed .* HTTP_PROXY"):
+            await directory_at(f"http://127.0.0.1:{free_port()}").open_rooms()
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,11 @@ from hypothesis import strategies as st
 from qh3.quic import tls_bridge
 
 from peer.net import handshake, ice, quic
-from peer.net.addresses import MAX_ADDRESSES, Endpoint, parse
-from peer.net.handshake import Credential
+from peer.net.addresses import Endpoint, parse
+from peer.net.interfaces import MAX_ADDRESSES
+from peer.net.spake import Spake2
 from peer.protocol import messages
+from peer.protocol.claims import CodeClaim, Credential
 from peer.protocol.messages import IceCandidate, IceDescription
 from tests import stun
 from tests.net.doors import SECRET, End, call
@@ -27,19 +29,19 @@ async def punch(listener, door):
     """The guest's connection and the host's, neither started."""
     guest, host = ice.Agent("127.0.0.1", is_host=False), ice.Agent("127.0.0.1", is_host=True)
     offer, description = await guest.gather(None), await host.gather(None)
-    await host.meet(offer)
-    await guest.meet(description)
+    await host.set_remote(offer)
+    await guest.set_remote(description)
 
     async def answer():
         route = await host.await_route()
         await host.close()
-        return await listener.answer_secured(await quic.secure_as_host(route, listener.certificate))
+        return await listener.answer(await quic.secure_as_host(route, listener.certificate))
 
     listener.adopt(answer(), "guest")
     route = await guest.choose_route()
     await guest.close()
     connection = await quic.secure_as_guest(route)
-    await handshake.greet(connection, Credential(None, SECRET))
+    await handshake.greet(connection, Credential(CodeClaim(), SECRET), Spake2)
     return connection, (await door.admitted.get())[0]
 
 
@@ -108,7 +110,8 @@ async def test_a_move_in_full_flow_loses_repeats_and_reorders_nothing(listener, 
         assert guest.heard.qsize() < len(lines)
 
     await asyncio.gather(talk(guest), talk(host), move())
-    assert guest.connection.stream.is_quic and host.connection.stream.is_quic and old.transport.is_closing()
+    assert all(isinstance(end.connection.stream, quic.QuicStream) for end in (guest, host))
+    await eventually(old.transport.is_closing)
     assert [await guest.next() for _ in range(600)] == lines
     guest.connection.close()
     assert [await host.next() for _ in range(601)] == [*lines, None]
@@ -158,7 +161,7 @@ async def test_datagrams_are_dropped_rather_than_queued_while_the_network_card_i
 
 async def test_a_guest_that_stops_the_stream_ends_only_its_own_connection(punched):
     guest, host = map(End, punched)
-    guest.connection.stream._quic.stop_stream(quic.LINES, 0)
+    guest.connection.stream._quic.stop_stream(quic.LINES_STREAM, 0)
     guest.send(b"stopped\n")
     assert await host.next() == b"stopped"
     host.connection.stream.write(b"refused\n")
@@ -201,7 +204,7 @@ async def test_whatever_a_handshake_holds_it_gives_a_link_or_an_os_error(listene
         for outcome in await shake_hands(listener.certificate):
             if not isinstance(outcome, OSError):
                 outcome.stream.write(b"line\n")
-                outcome.stream.send_datagram(b"x" * quic.QuicLink.max_datagram)
+                outcome.stream.send_datagram(b"x" * quic.QuicStream.max_datagram)
                 outcome.stream.close()
                 outcome.stream.abort()
                 await outcome.wait_closed()
@@ -226,7 +229,7 @@ async def test_checks_with_no_priority_or_from_too_many_addresses_are_ignored(mo
             message.add_message_integrity(description.password.encode())
             port.datagram_received(bytes(message), new_address())
 
-        await host.meet(IceDescription("user", "p" * 22, (IceCandidate(*new_address(), "host"),)))
+        await host.set_remote(IceDescription("user", "p" * 22, (IceCandidate(*new_address(), "host"),)))
         check()
         waiting = asyncio.create_task(host.await_route())
         await eventually(lambda: host.get_statistics()[0].requests_sent)

@@ -1,17 +1,14 @@
 """The relay's client against servers that the real relay would not be. The session tests use the real one."""
 
 import asyncio
-from contextlib import closing
 
 import pytest
 from websockets.asyncio.server import serve
 
 from matchmaker.contract import RELAY_REFUSED, RelayPass
 from peer.net.relay import MAX_FRAME_BYTES, meet
-from peer.net.relay_way import RelayWay
 from peer.net.tls import secure_as_guest
 from tests.net.doors import failure_of
-from tests.support import eventually
 
 
 def pass_to(server, scheme="ws"):
@@ -32,20 +29,6 @@ async def read_all(plain):
 async def test_a_frame_has_a_largest_size(size, passed_on):
     async with serve(lambda websocket: websocket.send(bytes(size)), "127.0.0.1", 0) as server:
         assert len(await read_all(await meet(pass_to(server)))) == passed_on
-
-
-async def test_a_way_opened_ahead_is_taken_if_it_leads_to_the_relay_and_otherwise_hung_up():
-    async def tell_port(websocket):
-        await websocket.send(b"%d" % websocket.remote_address[1])
-
-    async with serve(tell_port, "127.0.0.1", 0) as server, serve(tell_port, "127.0.0.1", 0) as other:
-        for ahead in (server, other):
-            with closing(RelayWay(pass_to(ahead).url)) as way:
-                sock = (await way._opening)["sock"]
-                port = sock.getsockname()[1]
-                seen = await read_all(await meet(pass_to(server), way))
-            assert (int(seen) == port) == (ahead is server)
-            await eventually(lambda sock=sock: sock.fileno() == -1)
 
 
 async def test_a_refusal_during_tls_is_told_in_our_own_words():

@@ -6,8 +6,7 @@ import socket
 import struct
 
 from peer.net.addresses import Endpoint
-from peer.net.resets import ignore_resets
-from peer.net.sockets import accept, bind, connect, port_of
+from peer.net.sockets import accept, bind, connect, ignore_resets, port_of
 from tests.net.doors import call
 
 

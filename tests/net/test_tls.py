@@ -5,9 +5,9 @@ from contextlib import suppress
 import pytest
 
 from peer.net import tls
-from peer.net.certificate import Certificate
 from peer.net.connection import MAX_GUEST_LINE, MAX_HOST_LINE
 from peer.net.sockets import PlainSocket
+from peer.net.tls import Certificate
 from tests.net.doors import End
 
 CERTIFICATE = Certificate()
@@ -67,6 +67,28 @@ async def test_lines_arrive_however_the_records_are_cut_and_the_last_one_too(wir
     assert await host.next() is None
 
 
+async def test_the_last_lines_arrive_though_the_other_side_is_still_talking(wire):
+    guest, host = await wire.ends()
+    guest.connection.stream.transport.pause_reading()
+    host.send(b"x" * 3_000_000 + b"\nbye\n")
+    host.connection.close()
+    crossed = asyncio.Event()
+    wire.meddle = lambda data: crossed.set() or data
+    guest.send(b"late\n")
+    await crossed.wait()
+    guest.connection.stream.transport.resume_reading()
+    assert [await guest.next() for _ in range(3)] == [b"x" * 3_000_000, b"bye", None]
+    assert await host.next() is None
+
+
+async def test_two_who_close_at_once_wait_for_no_timeout(wire, monkeypatch):
+    monkeypatch.setattr(tls, "CLOSE_SECONDS", 100)
+    ends = await wire.ends()
+    for end in ends:
+        end.connection.close()
+    assert [await end.next() for end in ends] == [None, None]
+
+
 async def test_a_record_that_was_changed_on_the_way_ends_the_connection(wire):
     guest, host = await wire.ends()
     guest.send(b"whole\n")
@@ -77,8 +99,8 @@ async def test_a_record_that_was_changed_on_the_way_ends_the_connection(wire):
 
 
 async def test_closing_does_not_wait_for_ever_for_the_other_side(wire, monkeypatch):
+    monkeypatch.setattr(tls, "CLOSE_SECONDS", 0.05)
     guest, host = await wire.ends()
-    monkeypatch.setattr(tls, "TLS_SECONDS", 0.05)
     guest.connection.stream.transport.pause_reading()
     host.connection.close()
     assert await host.next() is None

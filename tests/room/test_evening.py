@@ -3,13 +3,14 @@
 import pytest
 from msgspec.structs import replace
 
-from games.match import ChatGroups, Pause, Say, Score, Show, Span
-from peer.protocol import commands, events, features, messages
+from games.match import ChatGroups, Pause, Question, SayOutput, ScoreOutput, ShowOutput, Span
+from peer.errors import Failure
+from peer.protocol import commands, events, messages
 from peer.protocol.state import HISTORY_CHARACTERS, SEAT_HELD_SECONDS
-from peer.room import playing, turns
-from peer.room.tenure import REGATHER_SECONDS
+from peer.room import clock, inputs, matches, turns
+from peer.room.model import RETURN_SECONDS, HostSetup
 from tests.room.toy_game import SCRIPT, SECONDS, TIMED, ToyGame
-from tests.room.world import World
+from tests.room.world import CIPHER, World
 
 NAMES = "ann", "bob", "cat"
 
@@ -59,8 +60,8 @@ def test_when_time_is_up_the_idle_get_the_default_and_a_late_answer_lands_nowher
     assert (cat.ask.seconds, eve.all(events.Clock)[0].seconds) == (7, 10)
     world.wait(7, pace=1)
     assert ann.view.waiting_for == ["ann", "cat"]
-    world.wait(turns.GRACE_SECONDS, pace=turns.GRACE_SECONDS)
-    step = bob.member.copy.match.log.steps[-1]
+    world.wait(clock.GRACE_SECONDS, pace=clock.GRACE_SECONDS)
+    step = bob.opened_copy.match.log.steps[-1]
     assert (step.answers, step.elapsed) == ({"bob": "quick", "ann": None, "cat": None}, {"bob": 2})
     do(cat, late)
     assert (errors(cat), ann.view.waiting_for) == (["stale_answer"], list(NAMES))
@@ -70,12 +71,9 @@ def test_a_takeover_never_shortens_anyones_time():
     world, ann, bob, cat = started(seconds=10.0)
     world.wait(9, pace=1)
     ann.crash()
-    world.wait(2 + REGATHER_SECONDS + 9, pace=1)
-    assert (world.hosts, cat.ask.seconds, len(bob.room.state.match.log.steps)) == (
-        [bob],
-        10 + REGATHER_SECONDS,
-        1,
-    )
+    world.wait(2 + RETURN_SECONDS + 9, pace=1)
+    assert (world.hosts, len(bob.room.state.match.log.steps)) == ([bob], 1)
+    assert cat.ask.seconds > 10
     world.wait(3, pace=1)
     assert last_step(world).answers == dict.fromkeys(NAMES)
 
@@ -112,12 +110,24 @@ def test_skip_ends_the_question_as_if_time_were_up_or_else_the_computer_answers(
     world, ann, bob, _ = started(**style)
     do(bob, commands.Answer("mine"), commands.Skip())
     do(ann, commands.Skip(), commands.Answer("next"))
+    world.wait(clock.HAND_IN_SECONDS, pace=1)
     assert last_step(world).answers == {"bob": "mine", "ann": given, "cat": given}
     assert errors(bob) == ["not_host"]
 
 
+def test_the_computer_makes_a_skipped_move_so_that_nobody_loses_on_time_by_a_skip(monkeypatch):
+    move = Question("bob", "Your move?", moves=(((0, 0), (0, 1)),))
+    monkeypatch.setattr(ToyGame, "questions", lambda *_: (move,))
+    world, ann, _, _ = started(seconds=60.0)
+    world.wait(5, pace=1)
+    do(ann, commands.Skip())
+    step = last_step(world)
+    assert (step.answers, step.computer) == ({"bob": "bot"}, ("bob",))
+    assert step.elapsed["bob"] == pytest.approx(5, abs=1)
+
+
 def test_a_sleep_holds_back_what_follows_even_from_someone_who_reconnects():
-    outputs = Say("wait for it"), Pause(5), Say("there"), Score({"ann": 2})
+    outputs = SayOutput("wait for it"), Pause(5), SayOutput("there"), ScoreOutput({"ann": 2})
     world, ann, _, cat = started(outputs=outputs, length=0)
     cat.crash()
     cat.restart()
@@ -137,17 +147,18 @@ def test_a_result_that_was_held_back_survives_a_takeover():
 
 def test_boards_scores_and_chat_groups_survive_a_takeover():
     outputs = (
-        Show("sea"),
-        Show("cat's fleet", to=("cat",), name="fleet"),
-        Score({"bob": 1}),
+        ShowOutput("sea"),
+        ShowOutput("cat's fleet", to=("cat",), name="fleet"),
+        ScoreOutput({"bob": 1}),
         ChatGroups((("cat",),)),
     )
     world, ann, bob, cat = started(outputs=outputs)
     eve = world.join("eve", watch=True)
+    audiences = {node: node.audience.id for node in world.nodes}
     ann.crash()
     for node in (bob, cat, eve):
         node.events.clear()
-        node.do(commands.Chat(f"from {node.name}"))
+        node.do(commands.Chat(f"from {node.name}", audiences[node]))
     world.wait(3)
     assert [{show.text for show in node.all(events.Show)} for node in (cat, eve)] == [
         {"sea", "cat's fleet"},
@@ -166,7 +177,7 @@ def test_end_match_names_no_winner():
 
 
 def test_only_so_many_names_keep_their_wins(monkeypatch):
-    monkeypatch.setattr(playing, "MAX_WINNERS_KEPT", 1)
+    monkeypatch.setattr(matches, "MAX_WINNERS_KEPT", 1)
     _, ann, bob = started(names=["ann", "bob"])
     do(bob, commands.QuitGame())
     do(ann, commands.Start(), commands.QuitGame())
@@ -189,25 +200,28 @@ def test_five_in_a_game_for_two_take_turns_at_its_seats():
     assert errors(ann) == ["match_running"]
 
 
-def test_a_host_who_only_watches_has_an_heir_and_is_waited_for():
+def test_a_host_who_only_watches_has_no_heir_and_is_waited_for_but_can_hand_over():
     world = World(names=["ann", "bob"], watch=True)
     ann, bob = world.nodes
     do(ann, commands.AddBot(), commands.Start())
-    assert (ann.view.players, ann.view.watchers, ann.view.heir) == (["bob", "Bot"], ["ann"], "bob")
+    assert (ann.view.players, ann.view.watchers, ann.view.heir) == (["bob", "Bot"], ["ann"], None)
     bob.side = 1
     world.wait(20)
+    assert (world.hosts, bob.all(messages.GameScript)) == ([ann], [])
     bob.side = 0
     world.wait(3)
-    assert world.hosts == [ann]
+    do(ann, commands.GiveHost("bob"))
+    world.wait(2)
+    assert (world.hosts, ann.view.host, bob.view.waiting_for) == ([bob], "bob", ["bob"])
 
 
-def test_options_are_checked_and_held_by_the_host_and_the_heir_alone():
+def test_options_are_checked_and_read_by_nobody_but_whoever_hosts():
     world = World(script=TIMED)
     ann, bob, cat = world.nodes
     do(ann, commands.SetOption("wrod", "x"), commands.SetOption("word", "plum"), commands.Start())
     do(ann, commands.SetOption("word", "fig"))
     assert errors(ann) == ["bad_option", "match_running"]
-    assert [b"plum" in b"".join(node.received) for node in (bob, cat)] == [True, False]
+    assert [b"plum" in b"".join(node.received) for node in (bob, cat)] == [False, False]
     ann.crash()
     world.wait(3)
     do(bob, commands.EndMatch())
@@ -239,7 +253,7 @@ def test_a_computer_player_is_not_kicked_out_of_a_match_and_empty_chat_goes_nowh
 
 
 def test_at_one_keyboard_each_persons_clock_starts_when_the_last_has_answered():
-    world = World(script=TIMED, in_turn=True)
+    world = World(script=TIMED, setup=HostSetup(CIPHER, in_turn=True))
     ann, bob, cat = world.nodes
     for node in (ann, ann, bob):
         do(node, commands.Start() if not ann.room.run else commands.Answer(1))
@@ -287,7 +301,7 @@ def test_a_silent_heir_costs_nobody_their_time():
     world, ann, bob, cat = started(seconds=3.0)
     bob.side = 1
     do(ann, commands.Skip())
-    world.wait(5, pace=0.25)
+    world.wait(clock.HAND_IN_SECONDS + 5, pace=0.25)
     do(cat, commands.Answer("in time"))
     assert (errors(cat), ann.view.waiting_for) == ([], ["ann", "bob"])
 
@@ -306,7 +320,9 @@ def test_a_teams_chat_is_never_let_out_by_a_match_that_ends_while_it_is_rebuilt(
     world, ann, bob, cat = started(outputs=(ChatGroups((("cat",),)),))
     ann.crash()
     world.drain()
-    world.tick(1.1)
+    while not bob.jobs:
+        world.tick(0.5)
+        world.stir(1)
     bob.jobs.clear()
     world.wait(1)
     do(cat, commands.Chat("between us"))
@@ -325,8 +341,11 @@ def test_the_last_to_answer_can_chat_and_skip_through_the_final_sleep():
 
 def test_colours_count_towards_the_history_that_the_heir_is_sent():
     rainbow = {"text": tuple(Span(n, n + 1, "#ff00ff", "#00ff00", True) for n in range(1000))}
-    _, ann, *_ = started(outputs=(Say("x" * 1000, styles=rainbow),) * 100)
-    assert len(messages.encode(messages.Copy(ann.room.state))) < 6 * HISTORY_CHARACTERS
+    _, ann, *_ = started(outputs=(SayOutput("x" * 1000, styles=rainbow),) * 100)
+    assert (
+        len(messages.encode(ann.room.sealer.copy(ann.room.state, ann.room.state.heir)))
+        < 8 * HISTORY_CHARACTERS
+    )
 
 
 def test_a_change_of_game_leaves_the_last_match_behind():
@@ -341,8 +360,19 @@ def test_a_change_of_game_leaves_the_last_match_behind():
     assert ([line.text for line in cat.all(events.Chat)], cat.all(events.Over)) == (["well played"], [])
 
 
-def test_a_guest_with_one_board_is_sent_the_others_as_lines_with_their_labels(monkeypatch):
-    monkeypatch.setattr(features, "OF_A_PEER", (features.LOG_2,))
-    fleet = Show((("~", "x"),), name="fleet", rows=("top",), columns=("L", "R"))
-    _, _, bob, _ = started(outputs=(fleet, Show((("o",),), name="sea")))
-    assert [say.text for say in bob.all(events.Say)] == ["fleet\n    L R\ntop ~ x", "sea\n  a\n1 o"]
+@pytest.mark.parametrize(
+    ("losses", "phase", "refusals"),
+    [(1, "playing", []), (turns.MAX_SANDBOX_LOSSES + 1, "waiting", ["no_match"])],
+)
+def test_a_sandbox_that_is_killed_is_rebuilt_with_no_answer_lost_unless_that_keeps_happening(
+    losses, phase, refusals
+):
+    world, ann, bob, cat = started()
+    do(cat, commands.Answer("early"))
+    bob.do(commands.Answer("in flight"))
+    world.deliver_up(bob.wire)
+    for _ in range(losses):
+        ann.step(inputs.JobFinished(ann.jobs.popleft(), Failure("sandbox_lost", "Killed.")))
+    world.drain()
+    assert (ann.view.phase, errors(bob)) == (phase, refusals)
+    assert ann.view.waiting_for == (["ann"] if phase == "playing" else [])

@@ -5,8 +5,8 @@ from random import Random
 
 from peer.protocol import commands, events, messages
 from peer.room import inputs
-from peer.room.member import Member
-from peer.room.reconnecting import Reconnection, Stage
+from peer.room.guest import GuestState, Member, Reconnection
+from peer.room.model import HostSetup
 from tests.room.world import World
 
 JUNK = [None, True, -1, 0, 1, 2**70, 1.5, "", "ann", "../x", "\0", "x" * 1001, [], [0, 0], [[]], {}, {"a": 1}]
@@ -77,10 +77,10 @@ def test_a_hostile_host_cannot_break_a_member_or_the_room_that_it_inherits():
                 member.receive(message)
         member.lose_host()
         reconnection = Reconnection(member, world.now - 10)
-        if reconnection.stage(world.now) is Stage.TAKING_OVER:
+        if reconnection.state(world.now) is GuestState.TAKING_OVER:
             inherited += 1
             bob.jobs.clear()
-            bob.host(reconnection.take_over(random, world.now))
+            bob.host(reconnection.take_over(HostSetup(world.cipher), random, world.now))
             bob.step(inputs.Tick())
             assert bob.room.state.host.id == member.seated.seat
     assert inherited > 50

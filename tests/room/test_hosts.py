@@ -3,8 +3,9 @@
 from msgspec.structs import replace
 
 from peer.protocol import commands, events, messages
+from peer.protocol.claims import SeatClaim
 from peer.protocol.state import SEAT_HELD_SECONDS, Rank
-from peer.room import rivalry
+from peer.room import rivals
 from tests.room.world import World
 
 
@@ -42,6 +43,18 @@ def test_a_partition_in_a_room_of_two_never_makes_two_winners():
     bob.side = 1
     world.wait(SEAT_HELD_SECONDS + 20)
     assert [node.all(events.Over)[0].winners for node in (ann, bob)] == [["ann"], []]
+
+
+def test_an_heir_who_waits_alone_is_told_so_and_how_the_old_host_comes_back():
+    world, ann, bob = started("ann", "bob")
+    ann.crash()
+    world.wait(15)
+    assert (bob.view.host, bob.view.stalled) == ("bob", "takeover")
+    assert "ann can come back with `peer host --resume`." in bob.all(events.Status)[-1].message
+    ann.restart(resume=True)
+    world.wait(5)
+    assert (len(world.hosts), ann.view.stalled, bob.view.stalled, ann.ask.player) == (1, None, None, "ann")
+    assert not any("--resume" in status.message for status in ann.all(events.Status))
 
 
 def test_a_provisional_host_cannot_win_by_kicking_the_host():
@@ -142,7 +155,8 @@ def test_what_could_not_be_sent_before_leaving_is_reported():
     for command in (commands.Chat("bye"), commands.Leave()):
         bob.do(command)
     world.drain()
-    assert [(error.code, error.action) for error in bob.member.give_up()] == [("connection_lost", "chat")]
+    error, done = bob.member.give_up()
+    assert (error.code, error.action, done) == ("connection_lost", "chat", messages.Done("chat", error.seq))
 
 
 def test_a_newcomer_hears_of_its_seat_before_it_is_sent_a_copy():
@@ -187,16 +201,20 @@ def test_two_hosts_become_one_even_after_each_gave_up_the_others_seats():
 
 
 def test_two_hosts_become_one_although_a_kick_changed_the_losers_token():
-    world = World(names=["ann", "bob", "cat", "dan"], directory=True)
-    ann, bob, cat, _ = world.nodes
+    world = World(names=["dan", "ann", "bob", "cat"], directory=True)
+    dan, ann, bob, cat = world.nodes
+    dan.do(commands.GiveHost("ann"))
+    world.wait(2)
     bob.side = cat.side = 1
     world.wait(1)
     world.offline = {1}
     world.wait(15)
+    old = ann.seat.token
     ann.do(commands.Kick("dan"))
     world.wait(1)
+    assert ann.seat.token != old
     world.offline = set()
-    world.wait(6)
+    world.wait(8)
     assert (world.hosts, cat.view.host, cat.view.away) == ([ann], "ann", [])
 
 
@@ -227,8 +245,8 @@ def test_a_guest_who_names_a_high_rank_is_not_believed():
     world, ann, _, cat = started("ann", "bob", "cat")
     enter, ready = cat.member.greeting()
     rank = Rank(9, True, 99, cat.seat.seat)
-    guess = rivalry._proof(ann.room.state.seat(cat.seat.seat), rank)
-    claim = {"claim": cat.seat.seat, "password": cat.seat.token}
+    guess = rivals._proof(ann.room.state.seat(cat.seat.seat), rank)
+    claim = {"claim": SeatClaim(cat.seat.seat), "password": cat.seat.token}
     impostor = world.join("cat", greeting=[replace(enter, rank=rank, proofs=(guess, "é")), ready], **claim)
     assert [error.code for error in impostor.all(events.Error)] == ["stale_host"]
     assert (world.hosts, ann.view.epoch) == ([ann], 1)
@@ -263,7 +281,9 @@ def test_a_long_rebuild_is_explained_to_everyone():
     world, ann, bob, cat = started("ann", "bob", "cat")
     ann.crash()
     world.drain()
-    world.tick(1.1)
+    while not bob.jobs:
+        world.tick(0.5)
+        world.stir(1)
     rebuild = bob.jobs.popleft()
     world.wait(2)
     bob.jobs.append(rebuild)

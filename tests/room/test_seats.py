@@ -6,9 +6,10 @@ from games.match import Step
 from games.script import MAX_SCRIPT_BYTES
 from peer.net.connection import MAX_HOST_LINE
 from peer.protocol import commands, events, messages
+from peer.protocol.claims import HeirClaim, SeatClaim, unlock_value
 from peer.protocol.state import HISTORY_CHARACTERS, HISTORY_LINES, MAX_LOG_BYTES, SEAT_HELD_SECONDS, Advance
-from peer.room import door, inputs, invitations, seating
-from peer.room.pace import BURST
+from peer.room import door, inputs, invitations, seats
+from peer.room.model import BURST
 from tests.room.toy_game import SCRIPT
 from tests.room.world import World
 
@@ -28,7 +29,7 @@ def do(node, *sent):
 def test_thirty_two_play_and_thirty_two_watch_and_no_more():
     world = World(names=["sam"], script=LARGE)
     players = [world.join("sam") for _ in range(32)]
-    watchers = [world.join("SAM", watch=True) for _ in range(seating.MAX_WATCHERS + 1)]
+    watchers = [world.join("SAM", watch=True) for _ in range(seats.MAX_WATCHERS + 1)]
     view = world.nodes[0].view
     assert (len(view.players), len(view.watchers)) == (32, 32)
     assert len({name.casefold() for name in view.players + view.watchers}) == 64
@@ -67,7 +68,7 @@ def test_twenty_wrong_codes_in_five_minutes_lock_out_newcomers_but_not_seats():
     assert world.join("eve").seat
 
 
-def test_a_seat_is_held_for_two_minutes_and_then_the_lone_player_wins():
+def test_a_seat_is_held_for_half_an_hour_and_then_the_lone_player_wins():
     world = World(names=["ann", "bob"])
     ann, bob = world.nodes
     do(ann, commands.Start())
@@ -90,12 +91,12 @@ def test_the_computer_stands_in_until_no_person_is_left():
     do(dan, commands.QuitGame(), commands.Answer(1))
     do(ann, commands.Answer(1))
     assert (bob.left.reason, errors(dan)) == ("kicked", ["not_playing"])
-    assert (ann.view.bots, ann.view.waiting_for) == (["bob", "cat", "dan"], ["ann"])
+    assert (ann.view.bots, ann.view.waiting_for) == (["cat", "dan"], ["ann"])
     do(ann, commands.QuitGame())
     assert (dan.all(events.Over)[0].winners, dan.view.players, dan.view.bots) == ([], ["ann", "dan"], [])
 
 
-def test_only_the_heir_is_sent_the_seed_the_tokens_or_anothers_hand():
+def test_not_even_the_heir_is_sent_the_seed_the_tokens_or_anothers_hand():
     world = World()
     ann, bob, cat = world.nodes
     early = world.join("early", watch=True)
@@ -108,23 +109,27 @@ def test_only_the_heir_is_sent_the_seed_the_tokens_or_anothers_hand():
     hidden = [state.match.log.seed, "hand of ann", "hand of bob", ann.seat.token, bob.seat.token, state.key]
     for node in (cat, early, late):
         assert not [secret for secret in hidden if secret.encode() in b"".join(node.received)]
-    assert [secret for secret in hidden if secret.encode() not in b"".join(bob.received)] == [state.key]
+    own = ["hand of bob", bob.seat.token]
+    assert [
+        secret for secret in [*hidden, cat.seat.token] if secret.encode() in b"".join(bob.received)
+    ] == own
     assert "hand of cat" in [say.text for say in cat.all(events.Say)]
     assert not late.all(events.Chat)
 
 
-def test_kicking_an_heir_changes_every_token_and_the_listing():
-    world = World(names=["ann", "bob", "cat", "dan"])
-    ann, _, cat, dan = world.nodes
-    dan.crash()
-    world.drain()
-    old, heir = {node.name: node.seat for node in world.nodes}, ann.listing.heir
+def test_nothing_in_the_heirs_copy_takes_a_seat_or_opens_it_and_a_kick_takes_the_listing_back():
+    world = World()
+    ann, bob, cat = world.nodes
+    copy, heir = bob.member.copy, ann.listing.heir
+    door_value, naming = copy.state.seat(cat.seat.seat).token, copy.whole.naming
+    for claim in (SeatClaim(cat.seat.seat), HeirClaim(cat.seat.seat, naming)):
+        assert world.join("thief", claim=claim, password=door_value).refusal == "unknown_seat"
+    for seat in copy.state.seats:
+        assert not any(
+            copy.unlock(world.cipher, seat.id, key) for key in (seat.token, unlock_value(seat.token, naming))
+        )
     do(ann, commands.Kick("bob"))
     assert ann.listing.heir not in (heir, None)
-    assert world.join("thief", claim=old["cat"].seat, password=old["cat"].token).refusal == "unknown_seat"
-    dan.restart()
-    world.wait(1)
-    assert all(node.seat.token != old[node.name].token for node in (ann, cat, dan))
 
 
 def test_a_burst_of_chat_is_refused_past_its_limit_and_history_stays_bounded():
@@ -173,7 +178,7 @@ def test_a_connection_that_never_asks_for_a_seat_is_closed():
 
 
 def ticket(world, index=-1):
-    return {"claim": world.invitations[index].id, "password": world.invitations[index].ticket}
+    return {"claim": SeatClaim(world.invitations[index].id), "password": world.invitations[index].ticket}
 
 
 def endings(node):
@@ -186,7 +191,7 @@ def test_a_ticket_passes_a_lock_and_opens_one_seat_at_most():
     do(ann, commands.Lock(), commands.Invite("bob"), commands.Invite("BOB"))
     assert (ann.view.invited, errors(ann)) == (["bob"], ["already_invited"])
     first, second = world.join("bob", **ticket(world)), world.join("eve", **ticket(world))
-    assert (first.left.reason, second.seat.you) == ("replaced", "bob")
+    assert (first.seat.you, first.left, second.refusal) == ("bob", None, "unknown_seat")
     assert (ann.view.players, endings(ann)) == (["ann", "bob"], [("bob", "accepted")])
 
 
@@ -215,11 +220,11 @@ def test_a_taken_locator_is_drawn_again_only_while_no_guest_is_seated():
     world = World(names=["ann"])
     ann = world.nodes[0]
     first = ann.listing.code
-    ann.step(inputs.Listed(ours=False))
+    ann.step(inputs.ListingAnswered(ours=False))
     world.drain()
     second = ann.all(messages.Seated)[-1].code
     world.join("bob")
-    ann.step(inputs.Listed(ours=False))
+    ann.step(inputs.ListingAnswered(ours=False))
     assert first != second == ann.listing.code
 
 
@@ -232,10 +237,12 @@ def test_history_keeps_a_hundred_thousand_characters():
 def test_only_the_latest_former_seats_are_remembered():
     world = World(names=["ann"])
     ann, kicked = world.nodes[0], []
-    for _ in range(seating.MAX_FORMER_SEATS + 1):
+    for _ in range(seats.MAX_FORMER_SEATS + 1):
         kicked.append(world.join("eve", watch=True).seat)
         do(ann, commands.Kick("eve"))
-    oldest, next_oldest = (world.join("eve", claim=seat.seat, password=seat.token) for seat in kicked[:2])
+    oldest, next_oldest = (
+        world.join("eve", claim=SeatClaim(seat.seat), password=seat.token) for seat in kicked[:2]
+    )
     assert (oldest.refusal, next_oldest.all(events.Left)[0].reason) == ("unknown_seat", "kicked")
 
 
@@ -248,7 +255,7 @@ def test_the_largest_state_fits_the_line_that_carries_it_to_the_heir():
     while not state.match.too_long:
         assert state.match.size <= MAX_LOG_BYTES
         state.apply(Advance(0, Step({"ann": "x" * 1000}, "digest"), [], 0))
-    assert MAX_LOG_BYTES < len(messages.encode(messages.Copy(state))) < MAX_HOST_LINE
+    assert MAX_LOG_BYTES < len(messages.encode(ann.room.sealer.copy(state, state.heir))) < MAX_HOST_LINE
 
 
 def test_an_invitee_who_comes_by_the_code_is_no_longer_invited():
@@ -263,14 +270,14 @@ def test_what_follows_an_answer_waits_for_the_computers_reply():
     assert (len(ann.all(events.Over)), errors(ann)) == (2, [])
 
 
-def test_kicking_someone_who_was_the_heir_under_another_seat_changes_every_token():
+def test_kicking_someone_who_has_hosted_changes_the_tokens_that_they_saw():
     world = World()
     ann, bob, cat = world.nodes
-    do(bob, commands.Leave())
-    world.join("someone else")
-    old = cat.seat.token
-    do(ann, commands.Kick("someone else"))
-    assert cat.seat.token != old
+    do(ann, commands.GiveHost("bob"))
+    world.wait(2)
+    old = cat.seat
+    do(bob, commands.Kick("ann"))
+    assert world.join("thief", claim=SeatClaim(old.seat), password=old.token).refusal == "unknown_seat"
 
 
 def test_other_commands_pass_an_invitation_that_is_still_on_its_way():
@@ -279,3 +286,24 @@ def test_other_commands_pass_an_invitation_that_is_still_on_its_way():
         [commands.Invite("bob")],
         [commands.Leave()],
     ]
+
+
+def test_standing_up_cannot_pass_the_limit_on_watchers():
+    world = World(names=["ann", "bob"])
+    for number in range(seats.MAX_WATCHERS):
+        world.join(f"watcher{number}", watch=True)
+    ann, bob, *_ = world.nodes
+    bob.do(commands.Stand())
+    world.drain()
+    assert [error.code for error in bob.all(events.Error)] == ["room_full"]
+    assert len(ann.view.watchers) == seats.MAX_WATCHERS
+
+
+def test_a_done_and_an_error_name_the_command_that_they_are_for():
+    world = World(names=["ann", "bob"])
+    ann = world.nodes[0]
+    for command in (commands.Kick("nobody"), commands.Kick("bob")):
+        ann.do(command)
+    world.drain()
+    assert [(error.code, error.seq) for error in ann.all(events.Error)] == [("no_such_member", 0)]
+    assert ann.all(messages.Done) == [messages.Done("kick", 0), messages.Done("kick", 1)]

@@ -4,7 +4,7 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from peer.protocol import commands, events, messages
+from peer.protocol import commands, events
 from peer.room import inputs
 from tests.room.toy_game import SCRIPT, ToyGame
 from tests.room.world import World
@@ -18,12 +18,10 @@ class AskAll(ToyGame):
         return ()
 
 
-def class_of(size, **greeting):
+def class_of(size):
     world = World(names=["teacher"], script=replace(SCRIPT, max_players=32), game=AskAll, watch=True)
     for number in range(size):
-        world.join(
-            f"pupil{number}", greeting=[messages.Enter(f"pupil{number}", **greeting)] if greeting else None
-        )
+        world.join(f"pupil{number}")
     world.nodes[0].do(commands.Start())
     world.wait(4)
     for node in world.nodes:
@@ -31,19 +29,18 @@ def class_of(size, **greeting):
     return world, world.nodes[0], world.nodes[1:]
 
 
-def lines_for_a_question(size, **greeting):
-    world, teacher, pupils = class_of(size, **greeting)
+def lines_for_a_question(size):
+    world, teacher, pupils = class_of(size)
     for pupil in pupils:
         pupil.do(commands.Answer(1))
         world.drain()
         assert pupil is pupils[-1] or pupil.seat.you not in pupil.view.waiting_for + teacher.view.waiting_for
-    assert all(replace(pupil.view, description="") == teacher.view for pupil in pupils)
+    assert all(pupil.view == teacher.view for pupil in pupils)
     return len(pupils[-2].received)
 
 
 def test_a_guest_is_sent_no_more_lines_for_a_question_in_a_room_of_thirty_than_in_one_of_ten():
     assert lines_for_a_question(30) == lines_for_a_question(10)
-    assert lines_for_a_question(30, features=()) == lines_for_a_question(10, features=())
 
 
 def test_who_else_has_answered_reaches_everyone_within_a_second_or_so():

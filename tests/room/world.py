@@ -13,13 +13,17 @@ from msgspec.structs import replace
 from matchmaker import listing
 from matchmaker.contract import LEASE_SECONDS, Announcement, key_hash
 from matchmaker.errors import Refusal
-from peer.protocol import messages
-from peer.room import inputs, succession
+from peer.native import NativeCipher
+from peer.protocol import commands, messages
+from peer.protocol.claims import CodeClaim
+from peer.room import inputs, rules
+from peer.room.model import HostSetup
 from tests.room.node import Node
 from tests.room.toy_game import SCRIPT, ToyGame
 
 SILENCE_SECONDS = 8
 PACE = 0.6
+CIPHER = NativeCipher()
 
 
 class Wire:
@@ -31,6 +35,7 @@ class Wire:
         self.guest_open = self.host_open = True
         self.silent_since = self.yielded = None
         self.cut = False
+        self.heard_at = host.world.now
 
     def close_guests_end(self):
         if self.guest_open:
@@ -59,15 +64,18 @@ class World:
         script=SCRIPT,
         game=ToyGame,
         directory=False,
-        **room,
+        setup=None,
+        **host,
     ):
         self.random, self.now, self.length, self.game = Random(seed), 0.0, length, game
         self.wires, self.nodes, self.invitations, self.later = [], [], [], []
         self.directory, self.record, self.offline, self._partings = directory, None, set(), []
-        self.games = {}
+        self.games, self.cipher = {}, CIPHER
         self._numbers = count()
         first = self.add(names[0])
-        opened = succession.open_room(script, names[0], False, self.random, self.now, **room)
+        opened = rules.open_room(
+            script, names[0], commands.Host(**host), setup or HostSetup(CIPHER), self.random, self.now
+        )
         first.member.key = opened.state.key
         first.host(opened)
         for name in names[1:]:
@@ -78,12 +86,12 @@ class World:
     def hosts(self):
         return [node for node in self.nodes if node.room]
 
-    def add(self, name, watch=False):
-        self.nodes.append(Node(self, name, watch))
+    def add(self, name, watch=False, device=None):
+        self.nodes.append(Node(self, name, watch, device or f"device-{len(self.nodes)}"))
         return self.nodes[-1]
 
-    def join(self, name, watch=False, greeting=None, **credential):
-        node = self.add(name, watch)
+    def join(self, name, watch=False, greeting=None, device=None, **credential):
+        node = self.add(name, watch, device)
         node.refusal = node.dial(self.hosts[0], greeting or node.member.greeting(), **credential)
         self.drain()
         return node
@@ -106,8 +114,9 @@ class World:
             return True
         return ask_directory and self.online(caller) and self.online(host) and self.is_listed(host)
 
-    def find_host(self, caller, ask_directory=True):
-        found = [host for host in self.hosts if self.can_dial(caller, host, ask_directory)]
+    def find_host(self, caller, ask_directory=True, among=None):
+        hosts = self.hosts if among is None else among
+        found = [host for host in hosts if self.can_dial(caller, host, ask_directory)]
         return self.random.choice(found) if found else None
 
     def connect(self, guest, host, claim):
@@ -116,7 +125,7 @@ class World:
         return made
 
     def reversed(self, wire):
-        back = Wire(wire.number, wire.host, wire.guest, None)
+        back = Wire(wire.number, wire.host, wire.guest, CodeClaim())
         back.room = None  # Until the caller adopts it.
         self.wires.append(back)
         if wire.cut or not wire.guest_open:
@@ -222,7 +231,7 @@ class World:
         for wire in self.wires:
             ends = wire.guest, wire.host
             if wire.cut or wire.guest is wire.host or (self.linked(*ends) and all(map(self.awake, ends))):
-                wire.silent_since = None
+                wire.silent_since, wire.heard_at = None, wire.heard_at if wire.cut else self.now
             elif wire.silent_since is None:
                 wire.silent_since = self.now
             elif self.now - wire.silent_since >= SILENCE_SECONDS:

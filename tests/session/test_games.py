@@ -8,7 +8,7 @@ from tests.client import Client
 from tests.directories import DirectoryProcess
 from tests.peers import GAMES, run_peer
 
-CARD = re.compile(r"\b(?:\d+|[JQKA]) (?:clubs|diamonds|hearts|spades)")
+CARD = re.compile(r"\b(?:\d+|[JQKA])[♣♦♥♠]")
 
 
 def test_a_published_game_reaches_a_guest_who_never_had_it(peer, tmp_path):

@@ -8,14 +8,15 @@ import msgspec
 import pytest
 
 from matchmaker import contract
+from peer.connect import neighbours
 from peer.home import Config, Home
+from peer.lobby import account, invitations, roster
+from peer.native import native_platform
 from peer.net import race
 from peer.net.addresses import Endpoint
-from peer.net.handshake import Credential
 from peer.protocol import commands, events
+from peer.protocol.claims import CodeClaim, Credential
 from peer.session import saved
-from peer.session.context import Context
-from peer.session.lobby import inbox, mutes, neighbours, roster
 from peer.session.player import MAX_QUEUED, Player
 from peer.settings import Settings
 from tests.support import eventually
@@ -29,11 +30,11 @@ def home():
 
 
 def invitation(number, lifetime=60):
-    return contract.Invitation(str(number), "ann", "ticket", "K7MQ", "tictactoe", lifetime)
+    return contract.InvitationNotice(str(number), "ann", "ticket", "K7MQ", "tictactoe", lifetime)
 
 
 async def outcome(home, *sent):
-    async with Player(home, SETTINGS, visible=False) as player:
+    async with Player(native_platform(home), SETTINGS, visible=False) as player:
         for command in sent:
             await player.send(command)
         player.finish()
@@ -55,7 +56,9 @@ async def test_a_text_has_a_thousand_characters_at_most(home):
 
 
 async def test_commands_beyond_the_queue_wait_and_none_is_lost(home):
-    async with Player(home, SETTINGS, visible=False, opening=commands.Join("K7MQ-4XPD")) as searching:
+    async with Player(
+        native_platform(home), SETTINGS, visible=False, opening=commands.Join("K7MQ-4XPD")
+    ) as searching:
         for _ in range(MAX_QUEUED):
             await searching.send(commands.Lock())
         with pytest.raises(TimeoutError):
@@ -65,27 +68,27 @@ async def test_commands_beyond_the_queue_wait_and_none_is_lost(home):
 
 
 async def test_a_thousand_players_can_be_muted(home):
-    home.save_config(Config(muted=tuple(map(str, range(mutes.MAX_MUTED - 1)))))
+    home.save_config(Config(muted=tuple(map(str, range(account.MAX_MUTED - 1)))))
     assert errors(await outcome(home, commands.Mute("ann"), commands.Mute("bob"))) == ["too_many_muted"]
     assert home.config().muted[-1] == "ann"
 
 
 async def test_twenty_invitations_are_held_and_each_expires(home):
     emitted = []
-    held = inbox.Inbox(Context(home, SETTINGS, None, emitted.append, None, None), mutes.Mutes(home))
-    for number in range(inbox.MAX_HELD):
+    held = invitations.Inbox(account.Mutes(home), emitted.append)
+    for number in range(invitations.MAX_HELD):
         held.receive(invitation(number), verified=True)
-    assert len(emitted) == inbox.MAX_HELD
+    assert len(emitted) == invitations.MAX_HELD
     held.receive(invitation("brief", lifetime=0), verified=True)
     await eventually(lambda: events.InvitationEnded("brief", "expired") in emitted)
     assert events.InvitationEnded("0", "expired") in emitted
-    await held.close()
+    held.close()
 
 
 def test_a_roster_names_a_thousand_and_counts_the_rest():
     known = roster.Roster(has_directory=True)
-    users = [contract.User(str(number), "idle") for number in range(roster.MAX_KNOWN + 1)]
-    known.fold(contract.Snapshot(users, [], len(users)))
+    users = [contract.OnlineUser(str(number), "idle") for number in range(roster.MAX_KNOWN + 1)]
+    known.apply(contract.Snapshot(users, [], len(users)))
     [snapshot] = known.news()
     assert (len(snapshot.users), snapshot.online) == (roster.MAX_KNOWN, len(users))
 
@@ -95,11 +98,11 @@ async def test_knocks_from_the_lan_are_few_and_only_a_true_invitation_gets_throu
     monkeypatch.setattr(neighbours, "MAX_CALLERS", 3)
     announcer = neighbours.Announcer
     monkeypatch.setattr(neighbours, "Announcer", lambda *given: ports.append(given[2]) or announcer(*given))
-    door = neighbours.Neighbours("127.0.0.1", lambda: None, received.append)
+    door = neighbours.MdnsNeighbours("127.0.0.1", lambda: None, received.append)
 
     async def knock(line=None):
         at = [Endpoint("127.0.0.1", ports[0])]
-        connection = await race.dial(at, Credential(None, ""), fingerprint=None, interface="127.0.0.1")
+        connection = await race.dial(at, Credential(CodeClaim(), ""), fingerprint=None, interface="127.0.0.1")
         if line:
             connection.send(line + b"\n")
             await connection.wait_closed()
@@ -134,6 +137,6 @@ async def test_a_home_that_cannot_be_written_costs_only_the_way_back(home):
 
 
 async def test_a_players_own_peer_waits_rather_than_send_too_fast(home, monkeypatch):
-    monkeypatch.setattr("peer.room.pace.BURST", 10)
+    monkeypatch.setattr("peer.room.model.BURST", 10)
     emitted = await outcome(home, commands.Host(), *[commands.Chat("hi")] * 30)
     assert (sum(isinstance(event, events.Chat) for event in emitted), errors(emitted)) == (30, [])

@@ -152,7 +152,8 @@ def test_neighbours_see_and_invite_each_other_with_no_directory(peer):
     ann.send("invite", user=b)
     bob.expect("invitation", verified=False, **{"from": a})
     bob.send("accept")
-    ann.expect("room", players=[a, b])
+    for member in (ann, bob):
+        member.expect("room", players=[a, b])
     ann.send("lobby_chat", text="anyone?")
     ann.expect("error", code="no_directory")
     bob.send("leave")

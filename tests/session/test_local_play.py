@@ -5,8 +5,9 @@ import os
 from pathlib import Path
 
 from peer.home import Home
+from peer.native import native_platform
 from peer.protocol import commands, events
-from peer.session.one_keyboard import OneKeyboard
+from peer.session.local_play import OneKeyboard
 from peer.session.player import Player
 from peer.settings import Settings
 from tests.peers import GAMES, run_peer
@@ -58,7 +59,9 @@ def test_a_seed_gives_the_same_match_again(tmp_path):
 async def test_people_at_one_keyboard_keep_their_secrets_and_each_have_their_time(tmp_path):
     home, story = Home(tmp_path, Path(os.environ["PEER_CACHE"])), []
     opening = commands.Play(str(EVENING), options={"prize": "5"})
-    async with Player(home, Settings(), "ann", opening=opening, lobby=False, attended=True) as player:
+    async with Player(
+        native_platform(home), Settings(), "ann", opening=opening, lobby=False, attended=True
+    ) as player:
         async for event in player.events():
             match event:
                 case events.Say(text=text) | events.Status(kind="pass_keyboard", message=text):

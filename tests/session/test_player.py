@@ -5,8 +5,9 @@ import os
 from pathlib import Path
 
 from peer.home import Home, SavedLogin
+from peer.native import native_platform
 from peer.protocol import commands, events
-from peer.session import game_files
+from peer.session import game_store
 from peer.session.player import Player
 from peer.settings import Settings
 from tests.peers import GAMES
@@ -65,7 +66,7 @@ async def test_leave_waits_for_nothing_that_waits_for_the_directory(tmp_path):
     url, home = f"http://127.0.0.1:{free_port()}", Home(tmp_path, Path(os.environ["PEER_CACHE"]))
     home.save_login(SavedLogin(url, "ann", "a token"))
     async with Player(
-        home, Settings(directory=url, interface="127.0.0.1", upnp=False), visible=False
+        native_platform(home), Settings(directory=url, interface="127.0.0.1", upnp=False), visible=False
     ) as player:
         for command in (
             commands.Invite("bob"),
@@ -88,7 +89,7 @@ def test_game_files_are_those_used_lately_and_then_those_of_this_folder(tmp_path
     (tmp_path / "here" / "setup.py").write_text("print('not a game')")
     monkeypatch.chdir(tmp_path / "here")
     for ref in (str(tmp_path / "elsewhere.py"), "b", str(tmp_path / "deleted.py"), "tictactoe", "\0"):
-        game_files.remember(home, ref)
+        game_store.remember_game_file(home, ref)
     (tmp_path / "deleted.py").unlink()
-    listed = [Path(game.name).expanduser() for game in game_files.listed(home)]
+    listed = [Path(game.name).expanduser() for game in game_store.list_game_files(home)]
     assert listed == [Path("b.py"), tmp_path / "elsewhere.py", Path("a.py")]

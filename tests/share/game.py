@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import threading
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from peer.share import loopback
 from tests.peers import PATIENCE_SECONDS
@@ -32,20 +32,32 @@ class EchoServer(asyncio.DatagramProtocol):
         self._sockets["udp"].sendto(data, sender)
 
     async def _serve(self):
-        server = await asyncio.start_server(self._echo, sock=self._sockets["tcp"], backlog=1024)
+        accepting = asyncio.create_task(self._accept())
         loop = asyncio.get_running_loop()
         transport, _ = await loop.create_datagram_endpoint(lambda: self, sock=self._sockets["udp"])
         await asyncio.to_thread(self._stop.wait)
-        server.close()
+        accepting.cancel()
         transport.close()
 
-    async def _echo(self, reader, writer):
-        self.connections += 1
-        with closing(writer), suppress(OSError, asyncio.CancelledError):
-            while data := await reader.read(65536):
-                writer.write(data)
-                await writer.drain()
-            writer.write(b"bye")
+    async def _accept(self):
+        with self._sockets["tcp"] as listening:
+            listening.setblocking(False)
+            listening.listen(1024)
+            async with asyncio.TaskGroup() as echoes:
+                while True:
+                    sock, _ = await asyncio.get_running_loop().sock_accept(listening)
+                    self.connections += 1
+                    echoes.create_task(_echo(sock))
+
+
+async def _echo(sock):
+    """It uses no asyncio streams, which lost a whole read now and then under Wine."""
+    loop = asyncio.get_running_loop()
+    with sock, suppress(OSError):
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        while data := await loop.sock_recv(sock, 65536):
+            await loop.sock_sendall(sock, data)
+        await loop.sock_sendall(sock, b"bye")
 
 
 def _in_background(work, *arguments):

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from peer.net.lines import PING, PONG, LineReader
-from peer.net.quic import QuicLink
+from peer.net.connection import PING, PONG, LineReader
+from peer.net.quic import QuicStream
 from peer.share import frames
 
-QUIC_FRAGMENT = QuicLink.max_datagram - frames.FRAGMENT_OVERHEAD
+QUIC_FRAGMENT = QuicStream.max_datagram - frames.FRAGMENT_OVERHEAD
 LARGEST = 2**32 - 1
 
 numbers, ports = st.integers(0, LARGEST), st.integers(1, 65535)
@@ -53,7 +53,7 @@ def test_the_largest_frames_fit_their_carriers():
     worst = frames.Datagram(LARGEST, 65535, bytes(frames.MAX_DATAGRAM))
     assert len(frames.to_line(frames.Data(0x0A0A0A0A, b"\n" * frames.MAX_PAYLOAD))) <= frames.MAX_LINE
     packed = [frames.pack(each) for each in frames.fragments(worst, LARGEST, QUIC_FRAGMENT)]
-    assert max(map(len, packed)) <= QuicLink.max_datagram and all(map(frames.unpack, packed))
+    assert max(map(len, packed)) <= QuicStream.max_datagram and all(map(frames.unpack, packed))
     assert frames.unpack(frames.pack(frames.Data(0, bytes(frames.MAX_PAYLOAD + 1)))) is None
 
 

@@ -9,16 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from peer import codes
+from peer.connect.system import SystemNetwork
 from peer.errors import Failure
+from peer.network import SearchTarget
 from peer.protocol import events, messages
 from peer.protocol.events import SharedPort
 from peer.protocol.state import Rank
 from peer.room.sharing import checked_ports
-from peer.session import sharing
-from peer.session.venue import Venue
 from peer.settings import Settings
 from peer.share import loopback
-from peer.ui.links import way_in
+from peer.share.offers import MAX_LISTENS
+from peer.ui.links import join_line
 from peer.ui.view import View
 from tests.support import free_port
 
@@ -68,8 +69,8 @@ async def guest(monkeypatch):
     monkeypatch.setattr(loopback, "listen", spy)
 
     def take(*offers, same_ports=False, public=False):
-        venue = Venue(Settings(relay_only=True), None)
-        made.append(sharing.GuestShares(SimpleNamespace(emit=emitted.append), venue, same_ports=same_ports))
+        network = SystemNetwork(Settings(relay_only=True))
+        made.append(network.use_shares(SearchTarget(None), emitted.append, same_ports=same_ports))
         seated = messages.Seated("s", "t", "bob", codes.draw(Random(1), public=public), Rank(1, True, 0, "h"))
         channel = SimpleNamespace(connection=SimpleNamespace(fingerprint="f"), path="relay")
         for ports in offers:
@@ -108,11 +109,11 @@ async def test_offers_are_bounded_and_a_public_room_makes_none(guest):
     assert guest(ports(range(1, 34)), ports([0]), '{"port":1,"protocol":"raw"}') == ([], [])
     assert len(guest(ports(range(1, 33)))[1]) == 16
     _, bound = guest(*(ports([number]) for number in range(1, 200)))
-    assert len(bound) == 16 + sharing.MAX_LISTENS
+    assert len(bound) == 16 + MAX_LISTENS
 
 
 def test_the_friends_of_a_host_who_shares_are_sent_a_command_since_a_browser_cannot_play():
     view, link = View(), "https://d.example/j/K7MQ#4XPD"
     view.fold(events.Hosting("K7MQ-4XPD", link))
     view.fold(events.Shares([events.Share(6000, "udp", "127.0.0.1:6000")]))
-    assert way_in(view.room) == f'peer join "{link}"'
+    assert join_line(view.room) == f'peer join "{link}"'

@@ -1,11 +1,13 @@
 """Shares between real `peer` processes."""
 
 import random
+import sys
+from contextlib import ExitStack
 
 import pytest
 
+from peer.share import limits
 from tests.directories import DirectoryProcess
-from tests.release import install_release
 from tests.share.game import EchoServer, echo, echo_all, is_listening, port_in, tcp, udp
 from tests.support import wait_until
 
@@ -22,9 +24,8 @@ def test_a_room_with_no_game_carries_a_port_until_a_kick_or_a_handover(peer, gam
     ann = peer("ann", "host", "--share", game.port, "--lan")
     code = ann.expect("hosting")["code"]
     bob = peer("bob", "join", code, "--lan")
-    bob.expect("room", game="", seats=32, heir="bob")
+    bob.expect("room", game="", seats=32, heir=None)
     cat = peer("cat", "join", code, "--lan", "--same-ports")
-    old = peer("old", "join", code, "--lan", env=install_release())
 
     shares = bob.expect("shares")
     bobs, cats = port_in(shares), port_in(cat.expect("shares"))
@@ -38,19 +39,18 @@ def test_a_room_with_no_game_carries_a_port_until_a_kick_or_a_handover(peer, gam
         assert [echo(sock, NOISE[:size]) for size in (0, 100, 8192)] == [b"", NOISE[:100], NOISE[:8192]]
     ann.expect("shares", users={"bob": "lan"})
 
-    assert "newer Peerlobby" in old.expect("status", kind="share_unusable")["message"]
-    assert "old can chat" in ann.expect("status", kind="share_unusable")["message"]
-    old.send("chat", text="hello")
+    cat.send("chat", text="hello")
     ann.expect("chat", text="hello")
     ann.send("start")
     ann.expect("error", code="no_game")
 
     with tcp(bobs) as kicked, tcp(cats) as staying:
         assert echo(kicked, b"1") == echo(staying, b"1") == b"1"
-        ann.send("kick", user="bob")
+        ann.send("rename", user="bob", name="rob")
+        ann.expect("shares", users={"rob": "lan", "cat": "lan"})
+        ann.send("kick", user="rob")
         with pytest.raises(ConnectionError):
             kicked.recv(1)
-        # Bob was the heir, so every seat now has a new token. That must not end the others' games.
         assert bob.wait() == 0 and echo(staying, b"2") == b"2"
         ann.send("give_host", user="cat")
         with pytest.raises(ConnectionError):
@@ -58,7 +58,7 @@ def test_a_room_with_no_game_carries_a_port_until_a_kick_or_a_handover(peer, gam
     ann.expect("shares", shares=[])
     cat.expect("shares", shares=[])
     wait_until(lambda: not is_listening(cats))
-    old.expect("room", host="cat")
+    ann.expect("room", host="cat")
 
 
 def test_the_relay_carries_a_share_until_its_own_budget_is_spent(peer, game, tmp_path):
@@ -88,6 +88,16 @@ def test_the_relay_carries_a_share_until_its_own_budget_is_spent(peer, game, tmp
         ann.expect("chat", text="still here")
         assert len(bob.all("joined")) == 1
         assert not [status for status in bob.all("status") if status["kind"] == "relay_quota"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on open sockets")
+def test_a_busy_share_is_not_held_to_the_open_files_that_a_mac_starts_with(peer, game):
+    as_on_a_mac = "sh", "-c", 'ulimit -S -n 256 && exec "$@"', "sh"
+    ann = peer("ann", "host", "--share", game.port, "--lan", prefix=as_on_a_mac)
+    port = port_in(peer("bob", "join", ann.expect("hosting")["code"], "--lan").expect("shares"))
+    with ExitStack() as held:
+        for connect in [udp] * limits.MAX_FLOWS + [tcp] * limits.MAX_CONNECTIONS:
+            assert echo(held.enter_context(connect(port)), b"hello") == b"hello"
 
 
 def test_a_resumed_host_shares_again_at_the_same_addresses(peer, game):

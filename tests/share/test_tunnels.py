@@ -9,12 +9,12 @@ import pytest
 
 from peer.errors import Failure
 from peer.net.addresses import Endpoint
-from peer.net.handshake import Credential
 from peer.net.listener import Listener
 from peer.net.race import dial
 from peer.protocol import events
+from peer.protocol.claims import Credential, ShareClaim
 from peer.protocol.events import SharedPort
-from peer.share import frames, limits, loopback, stream
+from peer.share import frames, limits, loopback, tunnel
 from peer.share.guest import ShareGuest
 from peer.share.host import ShareHost
 from tests.share.game import EchoServer, echo, echo_all, read_to_end, tcp, udp
@@ -43,7 +43,7 @@ class Ends:
         if carrier != "tcp":
             raise Failure("relay_off", "There is no relay.")
         return await dial(
-            [self._endpoint], Credential("bob", "word"), fingerprint=None, interface="127.0.0.1"
+            [self._endpoint], Credential(ShareClaim("bob"), "word"), fingerprint=None, interface="127.0.0.1"
         )
 
     def password_for(self, seat):
@@ -116,7 +116,7 @@ async def test_a_stalled_reader_stops_its_own_sender_alone_and_loses_nothing(end
 
     with await in_thread(tcp, port) as stalled:
         sent = await in_thread(fill, stalled)
-        assert 2 * stream.WINDOW < sent < 100 * len(NOISE)  # The system's own buffers hold the rest.
+        assert 2 * tunnel.WINDOW < sent < 100 * len(NOISE)  # The system's own buffers hold the rest.
         assert await in_thread(echo_all, port, NOISE) == NOISE + b"bye"
         stalled.shutdown(socket.SHUT_WR)
         assert await in_thread(read_to_end, stalled) == (NOISE * 100)[:sent] + b"bye"
@@ -155,8 +155,8 @@ async def test_each_udp_source_keeps_one_sender_up_to_the_limit_and_across_tunne
         for _ in range(2):
             assert await in_thread(lambda: list(map(echo, socks, payloads))) == payloads
             assert len(game.senders) == limits.MAX_FLOWS
-            share.guest.routes.drop_all()
-            share.guest.routes.search_anew()
+            share.guest.tunnels.drop_all()
+            share.guest.tunnels.search_anew()
         extra.send(b"one too many")
         assert "128 UDP sockets" in await told(share.guest_events, "share_too_many")
         socks[0].send(NOISE[: frames.MAX_DATAGRAM + 1])
@@ -210,7 +210,7 @@ async def test_a_host_keeps_its_limits_whatever_a_guest_sends(ends, game, monkey
         return answers
 
     flood = [frames.Data(0, bytes(1000))] * 5
-    monkeypatch.setattr(stream, "WINDOW", 999)
+    monkeypatch.setattr(tunnel, "WINDOW", 999)
     first = await send(frames.Open(0, game.port), *flood)
     await eventually(lambda: frames.Reset(0) in first)
 
@@ -264,13 +264,16 @@ async def test_no_run_of_frames_troubles_either_end(ends, game):
 
     with await in_thread(tcp, share.ports[0]) as sock, udp(share.ports[1]) as source:
         assert await in_thread(lambda: (echo(sock, b"?"), echo(source, b"?"))) == (b"?", b"?")
-        guests_end, [hosts_end] = share.guest.routes.best("tcp"), share.host._guests["bob"]._tunnels
+        guests_end, [hosts_end] = (
+            share.guest.tunnels.best("tcp"),
+            share.host._guests[ShareClaim("bob")]._tunnels,
+        )
         for _ in range(2000):
             random.choice([guests_end, hosts_end]).send(any_frame())
             if random.random() < 0.2:
                 await asyncio.sleep(0)
-    share.guest.routes.drop_all()
-    share.guest.routes.search_anew()
+    share.guest.tunnels.drop_all()
+    share.guest.tunnels.search_anew()
     assert await in_thread(echo_all, share.ports[0], b"") == b"bye"
     await eventually(lambda: not hosts_end.streams and not guests_end.streams)
     assert not failures
@@ -279,6 +282,6 @@ async def test_no_run_of_frames_troubles_either_end(ends, game):
 async def test_a_guest_with_no_path_is_told_why(ends, game):
     share = await ends(game.tcp)
     await in_thread(echo_all, share.ports[0], b"")
-    share.guest.routes.drop_all()
+    share.guest.tunnels.drop_all()
     assert await in_thread(is_reset, share.ports[0])
     assert "no direct path to the host. There is no relay." in await told(share.guest_events, "share_no_path")

@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 from textual.events import Paste
 from textual.pilot import Pilot
 
-from peer.ui.screen.app import PeerApp
-from peer.ui.screen.board import Boards
-from peer.ui.screen.widgets import Action
+from peer.ui.screen import PeerApp
+from peer.ui.screen.boards import Boards
+from peer.ui.screen.widgets import ActionButton
 from tests.support import eventually
 
 SMALL, LARGE = (80, 24), (140, 42)
@@ -40,7 +40,7 @@ class Person(Pilot):
 
     async def presses(self, label):
         def ready():
-            buttons = [each for each in self.app.screen.query(Action) if each.label.plain == label]
+            buttons = [each for each in self.app.screen.query(ActionButton) if each.label.plain == label]
             return [
                 each
                 for each in buttons

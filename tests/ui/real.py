@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from peer.home import Home
+from peer.native import native_platform
 from peer.session.player import Player
 from peer.settings import Settings
 from peer.ui.view import View
@@ -15,7 +16,7 @@ from peer.ui.view import View
 def real_player(folder, name=None, directory=None):
     home = Home(Path(mkdtemp(dir=folder)), Path(os.environ["PEER_CACHE"]))
     settings = Settings(directory=directory, interface="127.0.0.1", upnp=False)
-    return Player(home, settings, name, lobby=True, visible=False)
+    return Player(native_platform(home), settings, name, lobby=True, visible=False)
 
 
 class Friend:

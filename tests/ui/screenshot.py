@@ -11,6 +11,7 @@ import pyperclip
 from playwright.sync_api import sync_playwright
 
 from peer.protocol import commands, events
+from tests.browser.phone import CHROMIUM
 from tests.support import eventually
 from tests.ui.driver import using
 from tests.ui.real import Friend, real_player
@@ -52,7 +53,7 @@ def photograph(svg, path):
     svg = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL).replace("Fira Code", "DejaVu Sans Mono")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+            executable_path=shutil.which(CHROMIUM), args=["--disable-background-networking"]
         )
         page = browser.new_page(viewport={"width": 1400, "height": 1100}, offline=True)
         page.set_content("<style>text { font-size: 21.6px }</style>" + svg)

@@ -157,7 +157,7 @@ async def test_what_is_not_json_is_told_so_and_cut_off(dial):
 
 
 async def test_a_request_that_is_never_carried_out_ends_in_an_error(dial, monkeypatch):
-    monkeypatch.setattr("peer.ui.gateway.interpreter.PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr("peer.ui.gateway.translator.REQUEST_SECONDS", 0.2)
     client = await dial(scripted)
     assert await client.account("login", "ann") == error("That took too long. Try again.")
 

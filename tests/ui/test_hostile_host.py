@@ -5,8 +5,9 @@ from typing import get_args
 
 import msgspec.inspect as shapes
 
+from games.match import Picture, Stroke
 from peer.protocol import events
-from peer.ui import listings, transcript
+from peer.ui import transcript
 from peer.ui.view import View
 from tests.ui.driver import using
 from tests.ui.scripted import NASTY, ScriptedPlayer, joined, profile, room
@@ -21,6 +22,9 @@ def invent(shape, chance):
         return [invent(inner, chance) for _ in range(chance.choice([0, 1, 2, 5]))]
 
     match shape:
+        case shapes.StructType() if shape.cls is Picture:
+            # A drawing that passes a limit cannot even be decoded.
+            return Picture((Stroke("red", 50, ((0, 0), (1000, 1000))),) * chance.choice([0, 1, 100]))
         case shapes.StructType():
             return shape.cls(**{field.name: invent(field.type, chance) for field in shape.fields})
         case shapes.UnionType():
@@ -47,7 +51,7 @@ def nonsense(seed, count):
 def test_the_lines_stay_harmless():
     view = View()
     for event in [joined(), *nonsense(0, 2000)]:
-        printed = [*transcript.follow(event, view), listings.listing("who", view)]
+        printed = [*transcript.follow(event, view), transcript.command_output("who", view)]
         assert not set("".join(printed)) & set("\x1b\x07\x9b\r\u202e")
 
 

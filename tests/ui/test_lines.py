@@ -5,15 +5,20 @@ import os
 import sys
 
 import pytest
+from prompt_toolkit.application import create_app_session, get_app
+from prompt_toolkit.input import create_pipe_input
+from prompt_toolkit.output import DummyOutput
 
-from games.match import Span
+from games.match import Picture, Span, Stroke
 from peer.protocol import commands, events
-from peer.ui import lines, listings, stdin, streams, transcript
+from peer.ui import lines, streams, transcript
+from peer.ui.lines import console
 from peer.ui.view import View
 from tests.support import eventually
 from tests.ui.scripted import NASTY, ScriptedPlayer, grid, joined, profile, room, your_turn
 
 LOBBY = events.Lobby([], [])
+LINE = Picture((Stroke("red", 4, ((0, 0), (1000, 0))),))
 BOBS_TURN = room(phase="playing", waiting_for=["Bob"])
 
 
@@ -25,7 +30,7 @@ def typed(monkeypatch):
         for line in typed:
             yield line.encode()
 
-    monkeypatch.setattr(stdin, "read_lines", read_lines)
+    monkeypatch.setattr(streams, "read_lines", read_lines)
     monkeypatch.setattr(os, "isatty", lambda _: False)
     return typed
 
@@ -111,7 +116,9 @@ def test_who_shows_each_connection():
     view = View()
     links = {"Bob": events.Route("relay", 41.2), "Cy": events.Route("lan", 0.2)}
     told(joined(), room(watchers=["Cy"]), events.Connections(links), view=view)
-    assert listings.listing("who", view) == "  Ada  host\n  Bob  relay 41 ms\n  Cy   watching LAN <1 ms"
+    assert (
+        transcript.command_output("who", view) == "  Ada  host\n  Bob  relay 41 ms\n  Cy   watching LAN <1 ms"
+    )
 
 
 def test_hostile_text_cannot_steer_the_terminal_or_forge_a_line():
@@ -132,8 +139,8 @@ def test_hostile_text_cannot_steer_the_terminal_or_forge_a_line():
     assert sum("[bold red]m[/]" in line for line in printed) >= 10
 
 
-def tagged(pieces):
-    return "".join(f"<{piece.color}>{piece.text}</>" if piece.color else piece.text for piece in pieces)
+def tagged(runs):
+    return "".join(f"<{run.color}>{run.text}</>" if run.color else run.text for run in runs)
 
 
 def test_a_qr_code_is_printed_once_a_phone_has_a_game_to_play_and_a_link_that_will_last():
@@ -207,26 +214,158 @@ async def test_enter_is_no_answer_to_a_choice(typed):
     assert player.commands == []
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Every console there has a prompt")
-async def test_a_person_is_offered_to_watch_and_takes_the_next_free_seat(monkeypatch, capfd):
-    keyboard = asyncio.Queue()
+@pytest.fixture
+def keyboard(monkeypatch):
+    """A terminal that obeys no escape codes, and so hands over whole lines."""
+    if sys.platform == "win32":
+        pytest.skip("Every console there has a prompt")
+    lines_typed = asyncio.Queue()
 
     async def read_lines():
         while True:
-            yield await keyboard.get()
+            yield await lines_typed.get()
 
-    monkeypatch.setattr(stdin, "read_lines", read_lines)
+    monkeypatch.setattr(streams, "read_lines", read_lines)
     monkeypatch.setattr(streams, "is_terminal", lambda _: True)
     monkeypatch.setattr(streams, "can_draw", lambda _: False)
+    return lambda line: lines_typed.put_nowait(line.encode())
+
+
+@pytest.fixture
+def sees(capfd):
+    printed = []
+
+    def has(text):
+        printed.extend(capfd.readouterr())
+        return text in "".join(printed)
+
+    return lambda text: eventually(lambda: has(text))
+
+
+async def test_a_person_is_offered_to_watch_and_told_of_their_seat(keyboard, sees):
     player = ScriptedPlayer(events.Error("room_started", "It has started.", "join"))
     running = asyncio.create_task(lines.run(player, commands.Join("K7MQ")))
-    await eventually(lambda: "Watch" in capfd.readouterr().out)
-    keyboard.put_nowait(b"")
+    await sees("Watch")
+    keyboard("")
     await player.gets(commands.Join("K7MQ", watch=True))
-    player.complete(joined("Cy"), room(phase="playing", watchers=["Cy"]), room(watchers=["Cy"]))
-    await eventually(player.receipts[-1].done)
-    assert len(player.commands) == 1
-    player.emit(room(players=["Ada"], watchers=["Cy"]))
-    await player.gets(commands.Sit())
+    player.complete(joined("Cy"), room(phase="playing", watchers=["Cy"], seats=3))
+    await sees("* You are in the next match.")
     player.finish()
     await running
+
+
+async def test_a_host_skips_what_is_shown_goes_on_with_enter_and_is_asked_how_to_leave(keyboard, sees):
+    player = ScriptedPlayer(joined(), BOBS_TURN)
+    running = asyncio.create_task(lines.run(player))
+    await sees("Waiting for Bob")
+    keyboard("/skip")
+    await sees("nothing to skip")
+    player.emit(events.Controls(skip_id=4), events.Say("Shown."))
+    await sees("Shown.")
+    keyboard("/skip")
+    await player.gets(commands.Skip(4))
+    player.emit(events.Controls(skip_id=5), events.Wait(5, "Next question"))
+    await sees("? Next question [Enter]")
+    for line in ("", "/leave", "no", "/leave", "e"):
+        keyboard(line)
+    await player.gets(commands.Leave())
+    await sees("[pause | end | no]")
+    assert player.commands[1:] == [commands.Skip(5), commands.EndMatch(), commands.Leave()]
+    player.finish()
+    await running
+
+
+async def test_at_a_prompt_a_line_goes_where_it_was_begun_and_an_answer_is_handed_in(monkeypatch, sees):
+    async def types(text):
+        keys.send_text(text)
+        await eventually(lambda: get_app().current_buffer.text.endswith(text))
+
+    monkeypatch.setattr(streams, "is_terminal", lambda _: True)
+    monkeypatch.setattr(streams, "can_draw", lambda _: True)
+    monkeypatch.setattr(console, "create_output", lambda **_: DummyOutput())
+    monkeypatch.setattr(lines, "OVERRUN_SECONDS", 600)
+    player = ScriptedPlayer(joined(), BOBS_TURN, events.Audience(7, False, True, ("Ada", "Bob")))
+    with create_pipe_input() as keys, create_app_session(keys, DummyOutput()):
+        running = asyncio.create_task(lines.run(player))
+        await sees("Only Ada and Bob will hear.")
+        await types("eat")
+        player.emit(events.Audience(0, False), *your_turn(seconds=600))
+        await sees("? Well?")
+        keys.send_text(" Cy\r")
+        await player.gets(commands.Chat("eat Cy", 7))
+        player.emit(events.Error("audience_changed", "Not sent.", "chat", text="eat Cy"))
+        await sees("You wrote: eat Cy")
+
+        await types("half an ans")
+        player.emit(events.Clock(0))
+        await player.gets(commands.Answer("half an ans", 1))
+        keys.send_text("wer\r")
+        await player.gets(commands.Answer("wer", 1))
+        player.finish()
+        await running
+
+
+async def test_with_no_keystrokes_to_see_a_line_is_for_the_group_that_it_may_have_been_begun_in(
+    keyboard, sees
+):
+    night = events.Audience(7, False, True, ("Ada", "Bob"))
+    player = ScriptedPlayer(joined(), BOBS_TURN, night, events.Audience(0, False))
+    running = asyncio.create_task(lines.run(player))
+    await sees("Everyone will hear.")
+    keyboard("eat Cy")
+    keyboard("good morning")
+    await player.gets(commands.Chat("good morning", 0))
+    assert player.commands[0] == commands.Chat("eat Cy", 7)
+    player.finish()
+    await running
+
+
+def test_a_host_is_told_who_is_away_and_what_to_type():
+    table = {"players": ["Ada", "Mary Ann"], "away": ["Mary Ann"]}
+    asked = {**table, "phase": "playing", "waiting_for": ["Mary Ann"], "watchers": ["Mary Ann-2"]}
+    printed = told(
+        joined(),
+        room(**table, sitting_out=["Mary Ann"]),
+        room(**asked),
+        events.Controls(3, namesakes={"Mary Ann-2": "Mary Ann"}),
+        room(**asked, stalled="dropped"),
+        room(**asked, stalled="takeover"),
+        events.Over(["Ada"], "finished", "", left=["Mary Ann"]),
+    )
+    assert {
+        "* Tic-tac-toe, with Ada and Mary Ann. Waiting for 1 more player. "
+        "Mary Ann would sit out, having been away for a while.",
+        "* Waiting for Mary Ann, who is away.",
+        '* Stop waiting for Mary Ann: /replace "Mary Ann"',
+        '* Give Mary Ann\'s seat to Mary Ann-2: /give_seat "Mary Ann" "Mary Ann-2"',
+        "* The clock has stopped for Mary Ann, who is away.",
+        "* Go on without them: /skip",
+        "* Paused until another player is back.",
+        "* You win! Mary Ann left before the end.",
+    } <= set(printed)
+
+
+def test_a_television_prints_no_private_line():
+    secrets = events.Chat("Bob", "a secret", private=True), events.Say("a secret", private=True)
+    assert "a secret" in "".join(told(joined(), room(), *secrets))
+    assert "a secret" not in "".join(told(joined(), room(players=["Bob"], watchers=["Ada"]), *secrets))
+
+
+@pytest.mark.parametrize(
+    ("question", "hint"),
+    [
+        ({"moves": (((1, 0), (0, 1)),), "choices": ("Resign",)}, "? Well? [a2-b1 | Resign]"),
+        ({"choices": ("a", "b"), "many": (1, 2)}, "  Choose 1 to 2, with commas between."),
+        ({"draw": True}, "--web"),
+        ({"choices": ("Drawing 1",), "drawings": {"Drawing 1": LINE}}, "⠉" * 22),
+    ],
+)
+def test_each_kind_of_question_says_how_to_answer(question, hint):
+    assert hint in "\n".join(told(joined(), *your_turn(**question)))
+
+
+async def test_no_password_is_read_as_chat_where_none_may_be_sent(typed, capfd):
+    typed += ["/who", "/login ada", "hunter2"]
+    player = ScriptedPlayer(profile(warning="Not encrypted."), LOBBY)
+    await lines.run(player)
+    assert (player.commands, capfd.readouterr().err) == ([], "! Not encrypted.\n")

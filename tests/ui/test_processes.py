@@ -6,10 +6,11 @@ import re
 import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
-from peer.ui.stdin import MAX_LINE_BYTES
+from peer.ui.streams import MAX_LINE_BYTES
 from tests.support import require_program, wait_until
 
 PEER = [sys.executable, "-m", "peer"]
@@ -66,6 +67,31 @@ def test_output_that_is_closed_or_never_read_ends_quietly(form):
         assert (unread.wait(40), unread.stderr.read()) == (0, b"")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="It needs /dev/full")
+@pytest.mark.parametrize("form", ["--json", "--plain"])
+def test_output_on_a_full_disk_ends_the_peer_with_the_cause(form):
+    pipes = {"stdin": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run([*PEER, "host", "--lan", form], stdout=full, **pipes, check=False, timeout=40)
+    assert (done.returncode, done.stderr) == (1, b"Cannot write the output: No space left on device.\n")
+
+
+def test_a_guest_whose_reader_goes_away_gives_up_its_seat_as_on_ctrl_c():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*PEER, "host", "--lan", "--json", "--name", "Ada"], **pipes) as ada:
+        heard = map(json.loads, ada.stdout)
+        code = next(event["code"] for event in heard if event["event"] == "hosting")
+        with subprocess.Popen([*PEER, "join", code, "--lan", "--json", "--name", "Bob"], **pipes) as bob:
+            assert "room" in (json.loads(line)["event"] for line in bob.stdout)
+            bob.stdout.close()
+            ada.stdin.write(b'{"action": "chat", "text": "hello"}\n')
+            ada.stdin.flush()
+            assert bob.wait(40) == 0
+        seats = ((event["players"], event["away"]) for event in heard if event["event"] == "room")
+        assert (["Ada", "Bob"], []) in seats
+        assert next(each for each in seats if each != (["Ada", "Bob"], [])) == (["Ada"], [])
+
+
 def test_a_whole_match_can_be_piped_in():
     printed = peer("play", "tictactoe", "--name", "Ada", given=b"a1\r\nA2\n b1 \nb1\nb2\nc1")
     assert "  1  X  X  X\n  2  O  O  ·\n" in printed
@@ -103,9 +129,9 @@ def terminal(tmp_path):
 
 def test_news_leaves_a_half_typed_line_alone_and_a_password_is_never_shown(terminal):
     with terminal("host", "--lan", "--plain", "--name", "Ada") as host:
-        host.sees("code is ")
+        host.sees("joins room ")  # The first line with the code is soon scrolled away by the QR code.
         host.sees("room>")
-        code = host.screen().partition("code is ")[2][:9]
+        code = host.screen().partition("joins room ")[2][:9]
         host.tmux("send-keys", "half a li")
         host.sees("room> half a li")
         peer("join", code, "--lan", "--name", "Bob", given=b"hello\n")

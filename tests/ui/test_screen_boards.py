@@ -2,7 +2,7 @@
 
 from games.match import Span
 from peer.protocol import commands, events
-from peer.ui.screen import palette
+from peer.ui.screen import colors
 from tests.ui.driver import using
 from tests.ui.scripted import grid, in_room, room, your_turn
 
@@ -17,7 +17,7 @@ def next_match(player, *script):
     player.emit(room(), PLAYING, *script)
 
 
-async def test_art_is_shown_whole_or_scrolls_and_only_prose_wraps():
+async def test_text_keeps_its_lines_if_the_screen_can_and_otherwise_wraps_and_scrolls():
     async with using(player := in_room()) as person:
         for lines in (art(12, 46), art(8, 76)):
             next_match(
@@ -28,8 +28,8 @@ async def test_art_is_shown_whole_or_scrolls_and_only_prose_wraps():
 
         next_match(player, events.Show("", "\n".join(art(24, 90))))
         await person.sees("to scroll it")
-        await person.sees("<00", shown=False)
-        await person.press("pagedown", *["right"] * 4)
+        await person.sees("<00")
+        await person.press(*["pagedown"] * 3)
         await person.sees("<23")
 
         next_match(player, events.Show("", "Your hand: " + "10 diamonds, " * 9 + "the joker"))
@@ -86,7 +86,7 @@ async def test_a_board_stays_put_and_a_piece_has_one_colour_whichever_comes_firs
         await person.sees("Undo", shown=False)
         await person.sees("@")
         assert person.looks_of("@").color == color
-    assert len({palette.mark_color(mark) for mark in "WBX"}) == 3
+    assert len({colors.mark_color(mark) for mark in "WBX"}) == 3
 
 
 async def test_named_boards_stand_side_by_side_with_their_labels_and_colours():
@@ -110,6 +110,6 @@ async def test_named_boards_stand_side_by_side_with_their_labels_and_colours():
 
 
 def test_a_game_cannot_choose_a_colour_that_hides_its_text():
-    assert palette.game_style("black", None, False) != "#000000"
-    assert palette.game_style(None, "white", False).startswith("#000000 on")
-    assert palette.game_style("black", "#b58863", True) == "bold #000000 on #B58863"
+    assert colors.game_style("black", None, False) != "#000000"
+    assert colors.game_style(None, "white", False).startswith("#000000 on")
+    assert colors.game_style("black", "#b58863", True) == "bold #000000 on #B58863"

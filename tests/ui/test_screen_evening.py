@@ -32,7 +32,7 @@ async def test_the_qr_code_scans_while_people_join_and_can_be_had_in_a_match(siz
             await person.sees(text)
         assert scan(person) == [link or LAN_LINK]
         await person.press("h", "i", "enter")
-        await player.gets(commands.Chat("hi"))
+        await player.gets(commands.Chat("hi", 0))
         player.emit(events.Chat("Bob", "hello"))
         await person.sees("Bob: hello")
         player.emit(room(phase="playing"))
@@ -47,6 +47,7 @@ async def test_a_host_who_watches_runs_a_timed_scored_match():
         await person.sees("Cy ★2")
         await person.presses("Take a seat")
         player.emit(room(**table, phase="playing"), events.Score({"Bob": 5, "Cy": 120, "Reds": 7}))
+        player.emit(events.Controls(skip_id=7))
         for text in ("Watching", "120 Cy", "  7 Reds", "  5 Bob"):
             await person.sees(text)
         await person.sees("Waiting for", shown=False)
@@ -60,6 +61,7 @@ async def test_a_host_who_watches_runs_a_timed_scored_match():
         await person.presses("End match")
         await person.presses("End")
         await player.gets(commands.EndMatch())
+        assert commands.Skip(7) in player.commands
         assert [each.action for each in player.commands] == ["sit", "skip", "mute", "unmute", "end_match"]
 
         player.emit(events.Status("relay_quota", "The relay's quota is nearly spent.", done=True))

@@ -2,7 +2,7 @@ from functools import partialmethod
 
 from peer.protocol import commands, events
 from peer.ui import screen
-from peer.ui.screen.app import PeerApp
+from peer.ui.screen import PeerApp
 from tests.support import eventually
 from tests.ui.driver import using
 from tests.ui.scripted import ScriptedPlayer, joined, profile, room
@@ -40,11 +40,16 @@ async def test_a_link_pasted_on_the_start_page_is_not_sent_to_the_lobby():
         assert await eventually(lambda: player.commands) == [commands.Join(f"{DIRECTORY}/j/K7MQ#4XPD")]
 
 
-async def test_registering_warns_hides_the_password_and_wants_it_twice():
+async def test_registering_needs_encryption_hides_the_password_and_wants_it_twice():
     player = ScriptedPlayer(profile(directory=DIRECTORY, warning="Not encrypted."))
     async with using(player) as person:
         await person.presses("Register")
         await person.sees("Not encrypted.")
+        await person.sees("Password", shown=False)
+        player.emit(profile(directory=DIRECTORY))
+        await person.presses("Close")
+        await person.presses("Register")
+        await person.sees("Password")
         for text in ("ada", "hunter22", "hunter2"):
             await person.enters(text)
         await person.sees("The two passwords differ.")
@@ -113,17 +118,17 @@ async def test_quick_match_asks_for_the_game_and_lists_files_first():
         await player.gets(commands.Quick("dice"))
 
 
-async def test_someone_who_arrives_mid_match_is_offered_to_watch_and_then_sits_once():
+async def test_someone_who_arrives_mid_match_is_offered_to_watch_and_told_of_their_seat():
     player = ScriptedPlayer(profile("Cy"), events.Error("room_started", "It has started.", "join"))
     async with using(player, opening=commands.Join("K7MQ-4XPD", at="host:1")) as person:
         await person.presses("Watch, and play next")
         await player.gets(commands.Join("K7MQ-4XPD", True, "host:1"))
-        player.emit(joined("Cy"), room(watchers=["Cy"], phase="playing"), room(watchers=["Cy"]))
+        player.emit(joined("Cy"), room(watchers=["Cy"], phase="playing", seats=3))
+        await person.sees("You are in the next match")
+        player.emit(room(watchers=["Cy"]))
         await person.sees("You will take the next")
-        assert len(player.commands) == 1
-        player.emit(room(players=["Ada"], watchers=["Cy"]), room(players=["Ada"], watchers=["Cy", "Dee"]))
-        await person.sees("Dee is watching.")
-        assert player.commands[1:] == [commands.Sit()]
+        player.emit(room(players=["Ada", "Cy"]))
+        await person.sees("You will take the next", shown=False)
 
 
 async def test_a_search_shows_and_can_be_cancelled():
@@ -137,10 +142,10 @@ async def test_a_search_shows_and_can_be_cancelled():
         await person.sees("Looking for the room.", shown=False)
 
 
-async def test_the_code_precedes_the_screen_and_a_last_error_outlives_it(monkeypatch, capfd):
+async def test_a_last_error_outlives_the_screen(monkeypatch, capfd):
     monkeypatch.setattr(PeerApp, "run_async", partialmethod(PeerApp.run_async, headless=True))
     opening = profile(), events.Hosting("K7MQ-4XPD", None), joined(), room()
     await screen.run(
         ScriptedPlayer(*opening, events.Error("any", "It \x1bfailed."), None), opening=commands.Host()
     )
-    assert tuple(capfd.readouterr()) == ("Your room's code is K7MQ-4XPD.\n", "It ␛failed.\n")
+    assert tuple(capfd.readouterr()) == ("", "It ␛failed.\n")

@@ -39,4 +39,5 @@ async def test_a_match_is_hosted_played_and_played_again_by_mouse(tmp_path, clip
         await ada.presses("Back to the room")
         await ada.sees("Ready to start.")
         await ada.presses("Leave")
+        await ada.presses("Hand over")
         await ada.sees("Open rooms")

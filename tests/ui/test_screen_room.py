@@ -4,7 +4,7 @@ from rich.cells import cell_len
 from peer.codes import ALPHABET
 from peer.protocol import commands, events
 from peer.ui.screen import lettering
-from peer.ui.screen.message_log import MAX_LINES
+from peer.ui.screen.chat import MAX_LINES
 from peer.ui.screen.question import MAX_BUTTONS
 from tests.support import eventually
 from tests.ui.driver import LARGE, SMALL, using
@@ -78,7 +78,7 @@ async def test_a_question_leaves_a_half_typed_message_alone():
         await person.press("g", "enter")
         await person.enters("0123")
         await player.gets(commands.Answer("0123", 1))
-        assert player.commands[0] == commands.Chat("gg")
+        assert player.commands[0] == commands.Chat("gg", 0)
 
 
 async def test_choices_are_buttons_until_there_are_too_many():

@@ -1,7 +1,7 @@
 """What each front end shows of a share. The page's test is with the browser's."""
 
 from peer.protocol import commands, events
-from peer.ui import listings, slash, transcript
+from peer.ui import slash, transcript
 from peer.ui.view import View
 from tests.ui.driver import using
 from tests.ui.scripted import in_room, joined, room
@@ -23,7 +23,11 @@ def test_lines_give_a_guest_the_addresses_and_the_host_its_users():
         "* In your game, connect to 127.0.0.1:41000 for the host's port 6000 (TCP and UDP).",
         "* In your game, connect to 127.0.0.1:41001 for the host's port 25565 (TCP).",
     ]
-    assert told(guest, events.Shares(SHARES)) == listings.listing("link", guest).splitlines()[1:] == addresses
+    assert (
+        told(guest, events.Shares(SHARES))
+        == transcript.command_output("link", guest).splitlines()[1:]
+        == addresses
+    )
     assert "has closed" in told(guest, events.Shares([]))[0]
 
     opening = events.Hosting("K7MQ-4XPD", LINK), events.Shares(SHARES), joined(), room(**NO_GAME)
@@ -35,11 +39,11 @@ def test_lines_give_a_guest_the_addresses_and_the_host_its_users():
         "* Shared game, with Ada and Bob. Chat here, and play in the game itself.",
         "* Bob's game is connected, through the relay.",
     ]
-    assert "Bob  in game" in listings.listing("who", host)
+    assert "Bob  in game" in transcript.command_output("who", host)
 
 
 def test_ports_can_be_shared_by_a_slash_command():
-    host = slash.SLASHES["host"]
+    host = slash.SLASH_COMMANDS["host"]
     typed = host.build(host.read("--share 6000/udp --share 25565"))
     assert typed == commands.Host(share=("6000/udp", "25565")) and typed.chosen_game is None
 

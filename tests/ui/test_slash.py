@@ -8,14 +8,16 @@ from hypothesis import strategies as st
 
 from peer.errors import Failure
 from peer.protocol import commands
-from peer.ui import listings, slash
+from peer.ui import slash, transcript
 from peer.ui.view import View
+
+MEMBERS = ["Mary", "Mary Ann", "Mary Ann-2", "Jo O'Brien", "Sam", 'The "Boss"']
 
 
 def parse(line):
     name, rest = slash.split(line)
     typed = slash.find(name)
-    return typed.build(typed.read(rest))
+    return typed.build(typed.read(rest, MEMBERS))
 
 
 @pytest.mark.parametrize(
@@ -25,6 +27,15 @@ def parse(line):
         ("/Quit-Game ", commands.QuitGame()),
         ("/chat  so -- what now? --public", commands.Chat("so -- what now? --public")),
         ("/kick Mary Ann", commands.Kick("Mary Ann")),
+        ('/kick "Mary Ann"', commands.Kick("Mary Ann")),
+        ('/silence The "Boss"', commands.Silence('The "Boss"')),
+        ("/readmit Big Joe", commands.Readmit("Big Joe")),
+        ("/silence", commands.Silence()),
+        ("/give_seat mary ann Mary Ann-2", commands.GiveSeat("mary ann", "Mary Ann-2")),
+        ("/rename Jo O'Brien Jo B", commands.Rename("Jo O'Brien", "Jo B")),
+        ("/rename Sam a=b", commands.Rename("Sam", "a=b")),
+        ("/rename “Mary Ann” Ann Lee", commands.Rename("Mary Ann", "Ann Lee")),
+        ("/pause", commands.PauseRoom()),
         ("/answer 0123", commands.Answer("0123")),
         ("/host", commands.Host()),
         ("/host --public", commands.Host(public=True)),
@@ -57,6 +68,9 @@ def test_a_command_is_read_as_people_type_it(line, command):
         ("/kick", "/kick USER"),
         ("/set_option rounds", "/set_option NAME VALUE"),
         ("/host --set rounds", "a name and a value"),
+        ("/skip 3", "Type it as: /skip"),
+        ("/rename Mary Ann", "needs more"),
+        ("/rename Mary Ann Lee", "between quotes"),
         ("/start now", "takes nothing more"),
         ("/host --secret", "no --secret"),
         ("/play --bots many", "Expected `int`"),
@@ -78,13 +92,16 @@ def test_text_may_be_as_long_as_the_limit_and_no_longer():
 
 
 def test_help_covers_every_command():
-    shown = listings.listing("help", View())
-    for kind in get_args(commands.AnyCommand):
+    shown = transcript.command_output("help", View())
+    for kind in set(get_args(commands.AnyCommand)) - set(get_args(commands.FileCommand)):
         assert f"/{kind.__struct_config__.tag}" in shown.split()
         assert kind.__doc__ in shown
 
 
-@given(st.sampled_from(sorted(slash.SLASHES)), st.lists(st.text() | st.sampled_from(["--bots", "--at", "3"])))
+@given(
+    st.sampled_from(sorted(slash.SLASH_COMMANDS)),
+    st.lists(st.text() | st.sampled_from(["--bots", "--at", "3"])),
+)
 def test_any_line_is_refused_or_gives_a_command_that_a_host_would_take(name, words):
     with suppress(Failure):
         command = parse(" ".join([f"/{name}", *words]))

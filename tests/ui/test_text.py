@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from games.match import Span
+from games.runner.limits import MAX_GRID_SIDE
 from peer.protocol.events import Show
-from peer.ui.grid import MAX_CELL_WIDTH, MAX_SIDE, Grid, cell_label
-from peer.ui.text import MAX_MARKS, Piece, one_line, pieces, safe, unstyled
+from peer.ui.grid import MAX_CELL_WIDTH, Grid, cell_label
+from peer.ui.text import MAX_MARKS, TextRun, one_line, safe, text_runs, unstyled
 from tests.ui.scripted import NASTY
 
 any_text = st.text(st.one_of(st.characters(exclude_categories=()), st.sampled_from(NASTY)))
@@ -50,9 +51,9 @@ def test_wide_characters_keep_their_columns_in_line():
 
 @pytest.mark.parametrize("extra", [0, 1])
 def test_a_grid_is_bounded(extra):
-    side, text = MAX_SIDE + extra, "x" * (MAX_CELL_WIDTH + extra)
+    side, text = MAX_GRID_SIDE + extra, "x" * (MAX_CELL_WIDTH + extra)
     grid = Grid([[text] * side, *[[]] * (side - 1)])
-    assert (len(grid.rows), grid.columns, grid.cell_width) == (MAX_SIDE, MAX_SIDE, MAX_CELL_WIDTH)
+    assert (len(grid.rows), grid.columns, grid.cell_width) == (MAX_GRID_SIDE, MAX_GRID_SIDE, MAX_CELL_WIDTH)
     assert ("…" in str(grid)) == bool(extra)
 
 
@@ -66,16 +67,16 @@ any_span = st.builds(
 
 @given(awkward_text, st.lists(any_span))
 def test_spans_change_the_look_and_never_the_text(text, spans):
-    styled = pieces(text, spans)
+    styled = text_runs(text, spans)
     assert unstyled(styled) == safe(text)
-    assert {piece.color for piece in styled} <= {"red", None}
+    assert {run.color for run in styled} <= {"red", None}
 
 
 def test_a_span_stays_on_its_letters_when_others_are_dropped():
-    assert pieces("\u202ea red b", [Span(3, 6, "red", "#00ff00", True)]) == (
-        Piece("a "),
-        Piece("red", "red", "#00ff00", True),
-        Piece(" b"),
+    assert text_runs("\u202ea red b", [Span(3, 6, "red", "#00ff00", True)]) == (
+        TextRun("a "),
+        TextRun("red", "red", "#00ff00", True),
+        TextRun(" b"),
     )
 
 
@@ -84,5 +85,5 @@ def test_a_grid_has_its_own_labels_and_a_blank_cell_keeps_its_background():
     board = Show("", grid=((" ", ""), ("", " o ")), rows=("10", "9"), columns=("H", "G"), styles=styles)
     grid = Grid.of(board)
     assert str(grid).splitlines() == ["      H  G", "  10  ·  ·", "   9  ·  o"]
-    assert (grid.background((0, 0)), grid.pieces((1, 1))) == ("gray", (Piece("o", "red"),))
+    assert (grid.background((0, 0)), grid.runs((1, 1))) == ("gray", (TextRun("o", "red"),))
     assert cell_label((1, 1), board) == "G9"

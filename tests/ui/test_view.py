@@ -4,9 +4,11 @@ import pyperclip
 import pytest
 import segno
 
+from games.runner.limits import MAX_BOARD_NAMES
 from peer.protocol import commands, events
-from peer.ui import links, qr
-from peer.ui.view import MAX_BOARDS, MAX_WAITS, View
+from peer.ui import links
+from peer.ui.clipboard import copy
+from peer.ui.view import MAX_WAITS, View
 from tests.ui.scripted import grid, joined, room, your_turn
 
 OVER = events.Over(["Ada"], "finished", "")
@@ -49,7 +51,7 @@ def test_moving_to_another_room_forgets_the_first():
     view = folded(
         events.Hosting("K7MQ-4XPD", "a link"), joined(), room(), events.Joined("X9PD", "Ada", "lan")
     )
-    assert links.way_in(view.room) == "peer join X9PD"
+    assert links.join_line(view.room) == "peer join X9PD"
 
 
 def test_notices_keep_the_lobby_current():
@@ -71,7 +73,7 @@ def test_a_host_cannot_pile_up_waits():
 
 
 @pytest.mark.parametrize(
-    ("link", "address", "way_in"),
+    ("link", "address", "join_line"),
     [
         ("https://d.example/j/K7MQ#4XPD", "11.0.0.1:5", "https://d.example/j/K7MQ#4XPD"),
         (None, "192.168.1.2:5", "peer join K7MQ-4XPD"),
@@ -80,9 +82,9 @@ def test_a_host_cannot_pile_up_waits():
         (None, "[2a00::1]:5", 'peer join K7MQ-4XPD --at "[2a00::1]:5"'),
     ],
 )
-def test_a_friend_is_given_what_works_with_no_settings(link, address, way_in):
+def test_a_friend_is_given_what_works_with_no_settings(link, address, join_line):
     view = folded(events.Hosting("K7MQ-4XPD", link), events.Reach(False, bool(link), False, [address], ""))
-    assert links.way_in(view.room) == way_in
+    assert links.join_line(view.room) == join_line
 
 
 HTTPS, HTTP, LAN = (
@@ -98,6 +100,7 @@ HTTPS, HTTP, LAN = (
         (HTTP, LAN, True, ["10.0.0.2:5"], LAN),
         (None, LAN, False, ["10.0.0.2:5"], LAN),
         (HTTPS, None, True, [], HTTPS),  # --relay-only
+        (HTTP, None, True, [], HTTP),
         (HTTPS, None, True, ["10.0.0.2:5"], None),  # --no-browsers
     ],
 )
@@ -109,7 +112,7 @@ def test_a_phone_is_given_a_link_that_its_browser_can_come_by(link, lan_link, re
 
 
 def test_half_blocks_hold_the_whole_qr_code_and_fit_a_small_terminal():
-    rows = qr.half_blocks("https://peerlobby-abcd.onrender.com/j/K7MQ#4XPD")
+    rows = links.qr_text("https://peerlobby-abcd.onrender.com/j/K7MQ#4XPD")
     drawn = [[each in half for each in row] for row in rows for half in ("▀█", "▄█")]
     code = segno.make_qr("https://peerlobby-abcd.onrender.com/j/K7MQ#4XPD", error="l")
     assert [row[2:-2] for row in drawn[2:31]] == [list(map(bool, row)) for row in code.matrix]
@@ -117,9 +120,15 @@ def test_half_blocks_hold_the_whole_qr_code_and_fit_a_small_terminal():
 
 
 def test_boards_are_kept_by_name_up_to_a_limit():
-    named = [events.Show("", text="x", name=str(number)) for number in range(MAX_BOARDS + 1)]
+    named = [events.Show("", text="x", name=str(number)) for number in range(MAX_BOARD_NAMES + 1)]
     view = folded(joined(), *your_turn(), *named, grid("X"), again := events.Show("", text="y", name="0"))
     assert list(view.room.boards.values()) == [again, *named[1:-1], grid("X")]
+
+
+def test_the_unnamed_board_takes_none_of_the_names():
+    named = [events.Show("", text="x", name=str(number)) for number in range(MAX_BOARD_NAMES)]
+    view = folded(joined(), *your_turn(), grid("X"), *named)
+    assert list(view.room.boards.values()) == [grid("X"), *named]
 
 
 def test_the_countdown_is_the_questions_and_then_the_rounds():
@@ -142,4 +151,4 @@ async def test_a_clipboard_program_that_fails_has_copied_nothing(tmp_path, monke
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     for name, function in zip(("copy", "paste"), pyperclip.init_xclip_clipboard(), strict=True):
         monkeypatch.setattr(pyperclip, name, function)
-    assert await links.copy(LAN) == copied
+    assert await copy(LAN) == copied

@@ -35,6 +35,9 @@ class HttpsFront:
         front = lab.start("srv", sys.executable, proxy, ADDRESS, self._folder, stdout=subprocess.PIPE)
         assert front.stdout.readline() == b"ready\n"
 
+    def bytes_sent(self):
+        return sum(path.stat().st_size for path in self._folder.glob("*.down"))
+
     def capture(self):
         """The HTTP of the API, and what went through the relay with the WebSockets' masks taken off."""
         http = relayed = b""

@@ -1,34 +1,33 @@
 """The host's two entrances for browsers: their guards, their limits, and the proof of a code or a seat."""
 
 import asyncio
-import base64
 import gzip
-import hmac
 import json
+import logging
 import socket
-from contextlib import closing, suppress
+from contextlib import aclosing, closing, suppress
 
-import h11
 import pytest
 import requests
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
-from noise.connection import Keypair, NoiseConnection
 from websockets.asyncio.client import connect
-from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.exceptions import InvalidStatus
 
 from matchmaker import contract
-from peer.net import handshake, lan_link
+from peer import page as server
+from peer.connect.browsers import BrowserEntrance, resolve_lan_link
+from peer.net import handshake
 from peer.net.addresses import Endpoint
-from peer.net.lines import MAX_GUEST_LINE
-from peer.net.stream import MAX_BACKLOG
-from peer.page import requests as page_requests
-from peer.page import server
-from peer.page.websocket import PageSocket
-from tests.net.doors import SECRET
-from tests.net.rooms import Host, patient_closing, shared_directory  # noqa: F401
+from peer.net.connection import MAX_BACKLOG, MAX_GUEST_LINE
+from peer.net.noise import fingerprint_of
+from peer.net.reception import Reception
+from peer.net.spake import Spake2
+from peer.protocol.claims import CodeClaim, SeatClaim, from_wire
+from tests.net.doors import SECRET, Door, End, new_locator
+from tests.net.rooms import Host, join, patient_closing, shared_directory  # noqa: F401
 from tests.support import eventually
-from tests.web.visitor import Visitor, exchange, request
+from tests.web.visitor import GuestVisitor, Visitor, exchange, request
 
 
 @pytest.fixture
@@ -42,23 +41,23 @@ def upgrade(host):
     return (
         f"GET /socket HTTP/1.1\r\nHost: {host.way_in.page}\r\nOrigin: http://{host.way_in.page}\r\n"
         "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Extensions: a; b=1\r\n"
-        "Sec-WebSocket-Protocol: c\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: a\r\n\r\n"
+        "Sec-WebSocket-Protocol: c\r\nSec-WebSocket-Version: 13\r\n"
+        "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
     ).encode()
 
 
-async def greet(host, **hello):
-    visitor = await Visitor.at(host.page)
-    await visitor.send({"protocol": 1, **hello})
-    return visitor, await visitor.next()
+async def greet(host, password, **hello):
+    visitor = await GuestVisitor.at(host.page)
+    return visitor, await visitor.prove(password, **hello)
 
 
 async def test_the_page_is_sent_compressed_under_a_strict_policy(host):
     page = await request(host.page, f"/j/{host.locator}%23{SECRET}/", Accept_Encoding="gzip, br")
     assert gzip.decompress(page.body).startswith(b"<!doctype html>")
     assert "default-src 'none'; script-src 'self';" in page.headers["Content-Security-Policy"]
-    script = await request(host.page, "/play/net/index.js")
-    assert b"export function connect(" in script.body
-    assert (await request(host.page, "/play/net/index.js", "HEAD"))[::2] == (200, b"")
+    script = await request(host.page, "/play/main.js")
+    assert b"WebSocket" in script.body
+    assert (await request(host.page, "/play/main.js", "HEAD"))[::2] == (200, b"")
 
 
 @pytest.mark.parametrize(
@@ -79,12 +78,17 @@ async def test_it_answers_only_to_its_own_address_and_its_own_page(host):
     assert "Access-Control-Allow-Origin" not in (await request(host.page, "/api/v1/rooms/K7MQ")).headers
 
 
-async def test_a_request_that_is_too_long_too_slow_or_has_a_body_is_dropped(host, monkeypatch):
-    assert await request(host.page, "/j/K7MQ", Cookie="x" * 2 * page_requests.MAX_REQUEST_BYTES) is None
+async def test_a_request_that_is_too_long_has_a_body_or_is_no_upgrade_gets_no_page(host):
+    cookies = {f"Cookie_{number}": "x" * 1024 for number in range(server.MAX_REQUEST_BYTES // 1024)}
+    assert await request(host.page, "/j/K7MQ", **cookies) is None
     assert await request(host.page, "/j/K7MQ", Content_Length=5) is None
-    assert await request(host.page, "/socket", Origin=f"http://{host.page}") is None
-    monkeypatch.setattr(page_requests, "REQUEST_SECONDS", 0.05)
-    assert await exchange(host.page, b"GET /j/K7MQ HT") == b""
+    assert (await request(host.page, "/socket", Origin=f"http://{host.page}")).status == 426
+
+
+async def test_a_request_that_is_too_slow_is_dropped(monkeypatch):
+    monkeypatch.setattr(server, "REQUEST_SECONDS", 0.05)
+    async with Host() as host:
+        assert await exchange(str(host.way_in.page), b"GET /j/K7MQ HT") == b""
 
 
 async def test_a_flood_of_calls_costs_only_the_flooder(host):
@@ -98,31 +102,36 @@ async def test_a_flood_of_calls_costs_only_the_flooder(host):
         writer.close()
 
 
-@pytest.mark.parametrize("flooded", ["requests", "pings"])
-async def test_a_flood_on_one_connection_lets_the_room_take_turns(host, flooded):
+PING, PONG = b"\x89\x80\0\0\0\0", b"\x8a\0"
+
+
+async def test_a_flood_of_pings_lets_the_room_take_turns(host):
     reader, writer = await asyncio.open_connection(*host.way_in.page)
-    if flooded == "pings":
-        writer.write(upgrade(host))
-        await reader.readuntil(b"\r\n\r\n")
-        question, answer = b"\x89\x80\0\0\0\0", b"\x8a\0"
-    else:
-        question, answer = f"HEAD /x HTTP/1.1\r\nHost: {host.page}\r\n\r\n".encode(), b"\r\n\r\n"
-
-    async def read_answers():
-        for _ in range(300):
-            await reader.readuntil(answer)
-
-    writer.write(question * 300)
-    reading, turns = asyncio.create_task(read_answers()), 0
+    writer.write(upgrade(host))
+    await reader.readuntil(b"\r\n\r\n")
+    pings = 10_000
+    writer.write(PING * pings)
+    reading, turns = asyncio.create_task(reader.readexactly(len(PONG) * pings)), 0
     while not reading.done():
         turns += 1
         await asyncio.sleep(0)
-    await reading
-    assert turns >= 300
+    assert await reading == PONG * pings
+    assert turns >= len(PING) * pings // server.READ_BYTES
     writer.transport.abort()
 
 
-def test_garbage_in_a_request_or_a_socket_never_troubles_the_host():
+async def test_a_page_that_pings_and_never_reads_is_dropped(host):
+    visitor, _ = await greet(host, password=SECRET)
+    guest = await host.guest()
+    transport = guest.connection.stream._websocket._carrier._connection.transport
+    transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
+    visitor.websocket.transport.pause_reading()
+    visitor.websocket.transport.write((b"\x89\xfd\0\0\0\0" + b"x" * 125) * 50_000)
+    await eventually(transport.is_closing, timeout=5)  # Sooner than its silence alone would end it.
+    visitor.websocket.transport.abort()
+
+
+def test_garbage_in_a_request_or_a_socket_never_troubles_the_host(caplog):
     async def call(head, frames):
         reader, writer = await asyncio.open_connection(*host.way_in.page)
         with closing(writer), suppress(ConnectionError):
@@ -148,29 +157,32 @@ def test_garbage_in_a_request_or_a_socket_never_troubles_the_host():
         host = runner.run(Host().__aenter__())
         head = upgrade(host)
         look_up = f"GET /api/v1/rooms/K7MQ?a HTTP/1.1\r\nHost: {host.way_in.page}\r\n\r\n".encode()
-        # A message in two frames, with a ping between them.
-        hello = b'\x02\x81\0\0\0\0{\x89\x80\0\0\0\0\x80\x8e\0\0\0\0"protocol":1}\n'
+        # Noise's opening in two frames, with a ping between them.
+        hello = b"\x02\x82\0\0\0\0\0\x20\x89\x80\0\0\0\0\x80\xa0\0\0\0\0" + b"k" * 32
         mangle()
         runner.run(host.__aexit__())
-    assert not failures and host.admitted.empty() and host.wrong
+    assert not [record for record in caplog.records if record.levelno >= logging.WARNING]
+    assert not failures and host.admitted.empty()
 
 
 async def test_a_code_or_a_seat_lets_a_page_in_and_wrong_codes_lock_the_door(host):
-    for hello, seat in [({"password": SECRET}, None), ({"seat": "seat-1", "password": "token"}, "seat-1")]:
-        assert (await greet(host, **hello))[1] == {}
+    for password, seat in [(SECRET, None), ("token", "seat-1")]:
+        assert (await greet(host, password, seat=seat))[1] is None
         connection, claimed = await host.admitted.get()
-        assert (connection.path, claimed) == ("lan", seat)
-    assert (await greet(host, seat="seat-1", password=SECRET))[1]["error"] == "unknown_seat"
-    assert (await greet(host, protocol=2))[1]["error"] == "newer_protocol"
-    guesses = await asyncio.gather(*(greet(host, password="é") for _ in range(host.lock_after + 5)))
-    refusals = [reply["error"] for _, reply in guesses]
+        assert (connection.path, connection.from_browser, claimed) == ("lan", True, from_wire(seat))
+    assert (await greet(host, SECRET, seat="seat-1"))[1] == "unknown_seat"
+    assert (await greet(host, SECRET, protocol=3))[1] == "newer_protocol"
+    guesses = await asyncio.gather(*(greet(host, "é") for _ in range(host.lock_after + 5)))
+    refusals = [refusal for _, refusal in guesses]
     assert (refusals.count("wrong_code"), refusals.count("room_locked")) == (host.lock_after, 5)
-    assert (await greet(host, password=SECRET))[1]["error"] == "room_locked"
+    assert (await greet(host, SECRET))[1] == "room_locked"
 
 
 async def test_an_event_does_not_wait_for_the_last_one_to_be_acknowledged(host):
     await greet(host, password=SECRET)
-    sock = (await host.guest()).connection.stream._websocket._writer.get_extra_info("socket")
+    sock = (await host.guest()).connection.stream._websocket._carrier._connection.transport.get_extra_info(
+        "socket"
+    )
     assert sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
@@ -198,7 +210,7 @@ async def test_a_page_that_stops_reading_is_dropped(host):
 async def test_a_seated_page_outlives_the_listener_and_gets_its_last_line(host):
     visitor, _ = await greet(host, password=SECRET)
     guest = await host.guest()
-    await host.way_in.close(last=True)
+    await host.way_in.close("ended")
     with pytest.raises(ConnectionRefusedError):
         await request(host.page, "/j/K7MQ")
     guest.send(b'{"event":"moving"}\n')
@@ -206,27 +218,21 @@ async def test_a_seated_page_outlives_the_listener_and_gets_its_last_line(host):
     assert [await visitor.next(), await visitor.next()] == [{"event": "moving"}, None]
 
 
-async def test_a_socket_that_closes_with_bytes_still_to_send_delivers_them():
-    near, far = socket.socketpair()
-    near.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
-    upgrade = {"Host": "x", "Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Key": "a"}
-    opening = h11.Request(
-        method="GET", target="/", headers=[*upgrade.items(), ("Sec-WebSocket-Version", "13")]
-    )
-    page = PageSocket(opening, *await asyncio.open_connection(sock=near))
-    await page.send(b"z" * 50_000)
-    closed = asyncio.create_task(page.close())
-    reader, writer = await asyncio.open_connection(sock=far)
-    assert (await reader.read()).count(b"z") >= 50_000
-    await closed
-    writer.close()
+async def test_a_socket_that_closes_with_bytes_still_to_send_delivers_them(host):
+    visitor, _ = await greet(host, password=SECRET)
+    guest = await host.guest()
+    transport = guest.connection.stream._websocket._carrier._connection.transport
+    transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
+    guest.send(json.dumps({"text": "z" * 50_000}).encode() + b"\n")
+    guest.connection.close()
+    assert [await visitor.next(), await visitor.next()] == [{"text": "z" * 50_000}, None]
 
 
 async def test_a_peer_tells_the_hosts_page_from_a_directory(host, directory):
     site, dialled = f"http://{host.page}", Endpoint("127.0.0.1", host.way_in.ports.room)
-    assert await lan_link.find_host(site, host.locator, "127.0.0.1") == dialled
-    assert await lan_link.find_host(site, "0000", "127.0.0.1") is None
-    assert await lan_link.find_host(directory.url, host.locator, "127.0.0.1") is None
+    assert await resolve_lan_link(site, host.locator, "127.0.0.1") == dialled
+    assert await resolve_lan_link(site, "0000", "127.0.0.1") is None
+    assert await resolve_lan_link(directory.url, host.locator, "127.0.0.1") is None
 
 
 async def test_a_site_that_answers_nonsense_is_no_hosts_page():
@@ -239,7 +245,7 @@ async def test_a_site_that_answers_nonsense_is_no_hosts_page():
 
     async with await asyncio.start_server(answer, "127.0.0.1") as site:
         url = f"http://127.0.0.1:{site.sockets[0].getsockname()[1]}"
-        assert [await lan_link.find_host(url, "K7MQ", "127.0.0.1") for _ in range(5)] == [None] * 5
+        assert [await resolve_lan_link(url, "K7MQ", "127.0.0.1") for _ in range(5)] == [None] * 5
     assert not bodies
 
 
@@ -247,46 +253,14 @@ async def test_a_site_that_answers_nonsense_is_no_hosts_page():
     "site", ["http://[", "http://127.0.0.1:99999", "http://127.0.0.1:x", "http://:1", ""]
 )
 async def test_a_link_with_no_usable_address_is_no_hosts_page(site):
-    assert await lan_link.find_host(site, "K7MQ", "127.0.0.1") is None
+    assert await resolve_lan_link(site, "K7MQ", "127.0.0.1") is None
 
 
-class RelayedVisitor(Visitor):
-    @classmethod
-    async def of(cls, host, directory):
-        [slot] = (await directory.look_up(host.locator)).slots
-        granted = (await ask_to_relay(host, directory)).json()
-        url = directory.url.replace("http", "ws") + granted["url"]
-        self = cls(
-            await connect(url, subprotocols=[contract.RELAY_PROTOCOL, f"pass.{granted['pass']}"], proxy=None)
-        )
-        self._unread = b""
-        self.noise = noise = NoiseConnection.from_name(b"Noise_NK_25519_AESGCM_SHA256")
-        noise.set_as_initiator()
-        noise.set_prologue("peerlobby browser 1")
-        noise.set_keypair_from_public_bytes(Keypair.REMOTE_STATIC, bytes.fromhex(slot.noise_key))
-        noise.start_handshake()
-        await self._put(noise.write_message())
-        noise.read_message(await self._get())
-        return self
-
-    def proof(self, token, side):
-        return base64.b64encode(hmac.digest(token, side + self.noise.get_handshake_hash(), "sha256")).decode()
-
-    async def write(self, data):
-        await self._put(self.noise.encrypt(data))
-
-    async def read(self):
-        with suppress(ConnectionClosed):
-            return self.noise.decrypt(await self._get())
-
-    async def _put(self, message):
-        await self.websocket.send(len(message).to_bytes(2) + message)
-
-    async def _get(self):
-        while len(self._unread) < (end := 2 + int.from_bytes(self._unread[:2])):
-            self._unread += await self.websocket.recv()
-        message, self._unread = self._unread[2:end], self._unread[end:]
-        return message
+async def meet_at_relay(host, directory):
+    granted = (await ask_to_relay(host, directory)).json()
+    url = directory.url.replace("http", "ws") + granted["url"]
+    protocols = [contract.RELAY_PROTOCOL, f"pass.{granted['pass']}"]
+    return GuestVisitor(await connect(url, subprotocols=protocols, proxy=None))
 
 
 async def ask_to_relay(host, directory):
@@ -296,22 +270,35 @@ async def ask_to_relay(host, directory):
     )
 
 
-async def test_over_the_relay_a_seat_is_proved_both_ways_and_a_proof_is_good_once(directory):
+async def test_over_the_relay_the_host_shows_its_listed_key_and_takes_the_same_proof(directory):
     async with Host(directory, relay_only=True) as host:
         assert host.way_in.page is None
-        visitor = await RelayedVisitor.of(host, directory)
-        proved = {"seat": "seat-1", "proof": visitor.proof(b"token", b"guest")}
-        await visitor.send({"protocol": 1, **proved})
-        assert await visitor.next() == {"proof": visitor.proof(b"token", b"host")}
+        [slot] = (await directory.look_up(host.locator)).slots
+        visitor = await meet_at_relay(host, directory)
+        assert (await visitor.prove("token", "seat-1"), visitor.host_key.hex()) == (None, slot.noise_key)
         guest = await host.guest()
         guest.send(json.dumps({"text": "x" * 200_000}).encode() + b"\n")
         assert (guest.connection.path, len((await visitor.next())["text"])) == ("relay", 200_000)
 
-        for hello in (proved, {"seat": "seat-1", "password": "token"}, {"password": "0000"}):
-            visitor = await RelayedVisitor.of(host, directory)
-            await visitor.send({"protocol": 1, **hello})
-            assert "error" in await visitor.next()
-        assert host.wrong == ["seat-1", "seat-1", None] and host.admitted.empty()
+        for guess in ((SECRET, "seat-1"), ("0000", None)):
+            assert await (await meet_at_relay(host, directory)).prove(*guess)
+        assert host.wrong == [SeatClaim("seat-1"), CodeClaim()] and host.admitted.empty()
+
+
+async def test_a_peer_speaks_noise_to_a_host_whose_slot_has_no_certificate(directory):
+    door, locator, key = Door(), new_locator(), "k" * 32
+    entrance = BrowserEntrance(Reception(door, Spake2))
+    fingerprint = fingerprint_of(bytes.fromhex(entrance.public_key))
+    slot = contract.Announcement(fingerprint=fingerprint, noise_key=entrance.public_key, relay=True)
+    await directory.announce(locator, key, slot)
+    joining = asyncio.create_task(join(directory, locator))
+    async with aclosing(directory.knocks(locator, key)) as knocks:
+        entrance.meet_at_relay((await anext(knocks)).relay)
+    guest, host = End(await joining), await door.guest()
+    host.send(b"welcome\n")
+    assert (await guest.next(), guest.connection.fingerprint) == (b"welcome", fingerprint)
+    await guest.connection.hang_up()
+    assert await host.next() is None
 
 
 async def test_no_browsers_shuts_both_entrances(directory):

@@ -141,16 +141,15 @@ def test_a_lan_page_follows_its_room_to_a_resumed_host_an_heir_nearby_and_one_fa
         assert dan.expect("chat", text="still here")["from"] == "bob"
 
 
-def test_a_lan_link_serves_browsers_and_peers_on_its_own_network_alone(build):  # noqa: F811
+def test_a_plain_http_directory_takes_browsers_and_a_lan_link_serves_its_own_network_alone(build):  # noqa: F811
     lab = build("f1")
     lab.directory()
     ann = lab.peer("f1", "host", COUNTING, "--directory", DIRECTORY, name="ann")
     hosting = ann.expect("hosting")
     with browser_in(lab, "f1-2") as browser, Phone(browser) as phone:
-        phone.page.goto(hosting["link"])
-        phone.sees("This directory has no HTTPS")
-        phone.page.get_by_role("link", name="own page").click()
-        expect(phone.page).to_have_url(hosting["lan_link"])
+        phone.join(hosting["link"], "dan")
+        assert phone.page.evaluate("crypto.subtle") is None
+        phone.button("Leave").click()
 
     authority = hosting["lan_link"].split("/")[2]
     assert authority.split(":")[1] not in " ".join(lab.forwarded("f1"))

@@ -1,18 +1,23 @@
-"""The page's half of the peer protocol, with no connection: what it sends, and what it shows."""
+"""What only the page's member must do. test_transcripts.py has what it shares with a peer's."""
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 RUN = """(steps) => {
   const [sent, shown] = [[], []];
-  const member = new Member((command) => sent.push(command), (event) => shown.push(event));
+  const newMember = () => new Member({ name: "Bob" }, (each) => sent.push(each), (each) => shown.push(each));
+  let member = newMember();
   for (const step of steps) {
     if (step === "lost") member.loseHost();
+    else if (step === "moves") {
+      const { unsent } = member;
+      sent.length = shown.length = 0;
+      (member = newMember()).resume(JSON.parse(JSON.stringify(unsent)));
+    }
     else if (step.event) member.receive(checked(step));
-    else member.submit(step);
+    else member.submit({ ...step, seq: 1 });
   }
-  return { sent, shown, seen: member.greeting("Bob", false, true).seen };
+  return { sent, shown };
 }"""
 
 NOBODY = {key: [] for key in ("watchers", "bots", "away", "invited")}
@@ -22,12 +27,6 @@ SEATED = {"event": "seated", "seat": "s", "token": "t", "you": "Bob", "code": {"
 CAUGHT_UP = {"event": "done", "action": "enter"}
 ASK = {"event": "ask", "id": 4, "player": "Bob", "prompt": "Well?", "seconds": 20}
 ANSWER = {"action": "answer", "value": "yes"}
-AIMED = {**ANSWER, "id": 4}
-
-
-@pytest.fixture
-def run(js):
-    return lambda *steps: js(RUN, [SEATED, ROOM, CAUGHT_UP, *steps])
 
 
 def chat(text):
@@ -42,59 +41,32 @@ def shown(outcome, kind, key):
     return [event[key] for event in outcome["shown"] if event["event"] == kind]
 
 
-def test_changes_become_whole_rooms(run):
-    change = {"event": "room_change", "set": {"revision": 6, "locked": True}, "answered": ["Ann"]}
-    outcome = run(change, {"event": "room_change", "set": {"players": 7}})
-    first, second = outcome["shown"]
-    assert second == first | {"revision": 6, "locked": True, "waiting_for": ["Bob"]}
-    assert outcome["seen"] == [1, 6]
-
-
-def test_an_answer_is_sent_again_only_if_its_question_comes_back(run):
-    lost = run(ASK, ANSWER, "lost", {**ASK, "seconds": 12}, CAUGHT_UP)
-    assert (lost["sent"], shown(lost, "ask", "id")) == ([AIMED, AIMED], [4])
-    arrived = run(ASK, ANSWER, "lost", {**ASK, "id": 5}, CAUGHT_UP)
-    assert (arrived["sent"], shown(arrived, "ask", "id")) == ([AIMED], [4, 5])
-
-
-def test_an_answer_given_while_offline_is_sent_once_and_to_its_own_question(run):
-    assert run(ASK, "lost", ANSWER, ASK, CAUGHT_UP)["sent"] == [AIMED]
-    assert run(ASK, "lost", ANSWER, {**ASK, "id": 5}, CAUGHT_UP)["sent"] == [AIMED]
-
-
-def test_a_refused_answer_brings_the_question_back(run):
-    refusal = {"event": "error", "code": "bad_answer", "message": "No.", "action": "answer"}
-    outcome = run(ASK, ANSWER, refusal, ASK, {"event": "done", "action": "answer"})
-    assert (outcome["sent"], shown(outcome, "ask", "id")) == ([AIMED], [4, 4])
-
-
-def test_chat_is_shown_once_and_only_what_never_arrived_is_sent_again(run):
-    before = [chat("a"), chat("b"), chat(" "), chat("c"), echo("a", 1)]
-    outcome = run(*before, "lost", chat("d"), echo("a", 1), echo("b", 2), CAUGHT_UP)
-    assert [command["text"] for command in outcome["sent"]] == ["a", "b", "c", "c", "d"]
-    assert shown(outcome, "chat", "text") == ["a", "b"]
-
-
-def test_commands_go_one_at_a_time_and_a_doubtful_one_is_reported(run):
-    sit, stand = {"action": "sit"}, {"action": "stand"}
-    assert run(sit, stand)["sent"] == [sit]
-    crashed = run(sit, stand, "lost", CAUGHT_UP)
-    assert (crashed["sent"], shown(crashed, "error", "code")) == ([sit, stand], ["connection_lost"])
-    handed_over = run(sit, {"event": "moving", "to": None}, "lost", CAUGHT_UP)
-    assert (handed_over["sent"], handed_over["seen"]) == ([sit, sit], None)
-
-
-def test_an_answer_that_a_host_would_ignore_is_refused_and_asked_for_again(run):
+def test_an_answer_that_a_host_would_ignore_is_refused_and_asked_for_again(js):
     longest = {**ANSWER, "value": "🎲" * 1000}
-    outcome = run(ASK, {**ANSWER, "value": "x" * 1001}, longest)
+    outcome = js(RUN, [SEATED, ROOM, CAUGHT_UP, ASK, {**ANSWER, "value": "x" * 1001}, longest])
     assert (shown(outcome, "error", "code"), shown(outcome, "ask", "id")) == (["bad_command"], [4, 4])
-    assert outcome["sent"] == [{**longest, "id": 4}]
+    assert outcome["sent"] == [{**longest, "id": 4, "seq": 1}]
+
+
+def test_a_line_keeps_the_audience_that_it_was_written_for(js):
+    night, day = ({"event": "audience", "id": id, "closed": False} for id in (3, 0))
+    steps = [SEATED, night, "lost", chat("him"), {**chat("her"), "audience": 2}, SEATED, day, CAUGHT_UP]
+    assert [line["audience"] for line in js(RUN, [*steps, chat("morning")])["sent"]] == [3, 2, 0]
+
+
+def test_what_no_host_received_goes_on_from_the_heirs_page(js):
+    before = [SEATED, ROOM, CAUGHT_UP, ASK, chat("a"), chat("b"), "lost", ANSWER, chat("c"), "moves"]
+    outcome = js(RUN, [*before, SEATED, ROOM, echo("a", 1), ASK, CAUGHT_UP])
+    assert [each.get("text") or each["value"] for each in outcome["sent"]] == ["b", "c", "yes"]
+    assert shown(outcome, "ask", "id") == []
+    outcome = js(RUN, [*before, SEATED, ROOM, CAUGHT_UP, {**ASK, "prompt": "Another?"}])
+    assert shown(outcome, "ask", "id") == [4] and "answer" not in [each["action"] for each in outcome["sent"]]
 
 
 STEPS = [
     *("lost", SEATED, ROOM, CAUGHT_UP, ASK, {**ASK, "id": 5}, echo("a", 1)),
     *(ANSWER, chat("a"), {"action": "sit"}),
-    *({"event": "done", "action": action} for action in ("answer", "sit", "chat")),
+    *({"event": "done", "action": action, "seq": 1} for action in ("answer", "sit", "chat")),
     *({"event": "error", "code": "bad_answer", "message": "", "action": each} for each in ("answer", "chat")),
     *(
         {"event": "room_change", "set": each}

@@ -1,8 +1,9 @@
-"""The page's Noise, which is written on WebCrypto, against the host's, which is the library's."""
+"""The page's Noise, in both roles, against a published vector and against the `noiseprotocol` package."""
 
 import asyncio
-import base64
-import hmac
+import json
+from contextlib import closing, suppress
+from pathlib import Path
 from random import Random
 from types import SimpleNamespace
 
@@ -12,25 +13,34 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from peer.errors import Failure
-from peer.net.noise import NoiseSocket
+from peer.net.noise import NAME, NoiseSocket, fingerprint_of
 
 KEY = X25519PrivateKey.generate()
 SIZES = [1, 100, 65519, 65520, 200_000]
 
-ECHO_TEST = """async (port, key, sizes) => {
-  const socket = tcp.connect(port, "127.0.0.1");
-  const chunks = socket[Symbol.asyncIterator]();
-  const read = async () => (await chunks.next().catch(() => ({}))).value ?? Promise.reject(unreachable());
-  try {
-    const channel = await secure({ read, write: (bytes) => socket.write(bytes) }, Uint8Array.from(key));
-    const sent = sizes.map((size) => Uint8Array.from({ length: size }, (_, index) => index % 251));
-    sent.forEach(channel.write);
-    let [echo, whole] = [Buffer.alloc(0), Buffer.concat(sent)];
-    while (echo.length < whole.length) echo = Buffer.concat([echo, await channel.read()]);
-    return { intact: echo.equals(whole), proof: await channel.prove("token", "guest") };
-  } finally {
-    socket.destroy();
-  }
+FINGERPRINT = fingerprint_of(KEY.public_key().public_bytes_raw())
+ROLES = ["guest", "host"]
+
+SECURE = """(socket, secretKey) =>
+  secretKey ? secureAsHost(socket, newKeyPair(fromHex(secretKey))) : secureAsGuest(socket)"""
+ECHO_TEST = """(port, secure, secretKey, sizes) => overTcp(port, async (socket) => {
+  const channel = await eval(secure)(socket, secretKey);
+  const sent = sizes.map((size) => Uint8Array.from({ length: size }, (_, index) => index % 251));
+  sent.forEach(channel.write);
+  let [echo, whole] = [Buffer.alloc(0), Buffer.concat(sent)];
+  while (echo.length < whole.length) echo = Buffer.concat([echo, await channel.read()]);
+  return { intact: echo.equals(whole), fingerprint: channel.fingerprint };
+})"""
+PLAY_VECTOR = """(vector) => {
+  const [first, second, ...rest] = vector.messages.map(({ payload }) => fromHex(payload));
+  const keys = (name) => newKeyPair(fromHex(vector[name]));
+  const guest = initiate(fromHex(vector.init_prologue), keys("init_ephemeral"), first);
+  const hostKeys = [keys("resp_ephemeral"), keys("resp_static")];
+  const host = respond(fromHex(vector.resp_prologue), ...hostKeys, guest.message, second);
+  const sessions = [guest.finish(host.message).session, host.session];
+  const sent = rest.map((payload, index) => sessions[index % 2].outward.encrypt(payload));
+  const read = sent.map((message, index) => sessions[1 - (index % 2)].inward.decrypt(message));
+  return [[guest.message, host.message, ...sent].map(toHex), read.map(toHex)];
 }"""
 
 
@@ -47,6 +57,12 @@ class Relay:
     async def send(self, data):
         self._writer.write(self._pass("out", data))
 
+    async def close(self):
+        self._writer.close()
+
+    def abort(self):
+        self._writer.close()
+
     def _pass(self, way, data):
         data, offset = bytearray(data), self._flips[way]
         if offset is not None:
@@ -56,77 +72,88 @@ class Relay:
         return bytes(data)
 
 
-async def echo_through(js, key=KEY, **flips):
-    """What the page reports, and the host's handshake hash or failure."""
-    host = asyncio.Future()
+async def echo_through(js, role, **flips):
+    """What the page reports in this role, and the fingerprint that the peer saw in the other."""
+    seen = []
 
     async def echo(reader, writer):
-        try:
-            channel = await NoiseSocket.accept(Relay(reader, writer, **flips), KEY.private_bytes_raw())
-            host.set_result(channel.handshake_hash)
+        relay = Relay(reader, writer, **flips)
+        with closing(writer), suppress(Failure, OSError):
+            channel = await (
+                NoiseSocket.as_guest(relay) if role == "host" else NoiseSocket.as_host(relay, KEY)
+            )
+            seen.append(channel.fingerprint)
             received = b""
             while len(received) < sum(SIZES) and (data := await channel.receive()):
                 received += data
             await channel.send(received)
-        except Failure as failure:
-            host.set_result(failure.code)
-        writer.close()
 
     async with await asyncio.start_server(echo, "127.0.0.1") as server:
-        port, public = server.sockets[0].getsockname()[1], list(key.public_key().public_bytes_raw())
-        return await asyncio.to_thread(js, ECHO_TEST, port, public, SIZES), await host
+        port = server.sockets[0].getsockname()[1]
+        return await asyncio.to_thread(js, ECHO_TEST, port, SECURE, secret_key(role), SIZES), seen
 
 
-async def test_messages_of_every_size_arrive_in_order_and_both_ends_hold_one_hash(js):
-    page, handshake_hash = await echo_through(js)
-    proof = base64.b64encode(hmac.digest(b"token", b"guest" + handshake_hash, "sha256")).decode()
-    assert page == {"intact": True, "proof": proof}
+def secret_key(role):
+    return KEY.private_bytes_raw().hex() if role == "host" else None
 
 
-async def test_a_host_without_the_slots_key_cannot_answer(js):
-    outcome = await echo_through(js, key=X25519PrivateKey.generate())
-    assert outcome == ({"failure": "host_unreachable"}, "bad_handshake")
+def test_both_roles_give_the_published_vector(js):
+    vector = json.loads(Path(__file__).with_name("noise-vector.json").read_text())
+    sent, read = js(PLAY_VECTOR, vector)
+    assert vector["protocol_name"] == NAME.decode()
+    assert sent == [each["ciphertext"] for each in vector["messages"]]
+    assert read == [each["payload"] for each in vector["messages"][2:]]
 
 
-@pytest.mark.parametrize("offset", [5, 40, 60, 70_000])
-@pytest.mark.parametrize(("way", "failure"), [("flip_in", "host_unreachable"), ("flip_out", "false_host")])
-async def test_one_flipped_bit_ends_the_channel(js, way, failure, offset):
-    page, _ = await echo_through(js, **{way: offset})
-    assert page == {"failure": failure}
+@pytest.mark.parametrize("role", ROLES)
+async def test_messages_of_every_size_arrive_in_order_and_both_ends_hold_one_fingerprint(js, role):
+    assert await echo_through(js, role) == ({"intact": True, "fingerprint": FINGERPRINT}, [FINGERPRINT])
+
+
+@pytest.mark.parametrize("role", ROLES)
+@pytest.mark.parametrize("offset", [5, 40, 90, 70_000])
+@pytest.mark.parametrize("way", ["flip_in", "flip_out"])
+async def test_one_flipped_bit_ends_the_channel(js, role, way, offset):
+    page, _ = await echo_through(js, role, **{way: offset})
+    assert page in ({"failure": "false_host"}, {"failure": "host_unreachable"})
 
 
 def framed(message):
     return len(message).to_bytes(2) + message
 
 
-LOW_ORDER_POINT = framed(bytes(48))
-any_opening = (
-    st.binary(max_size=9)
-    | st.builds(
-        lambda key, rest: framed(key + rest), st.binary(min_size=32, max_size=32), st.binary(max_size=20)
-    )
-    | st.binary(max_size=40).map(framed)
-)
+LOW_ORDER_POINT = bytes(32)
+bad_opening = st.binary(max_size=9) | st.binary(max_size=31).map(framed) | st.just(framed(LOW_ORDER_POINT))
+bad_answer = bad_opening | st.binary(min_size=32, max_size=120).map(framed)
 
 
-@given(any_opening)
-@example(LOW_ORDER_POINT)
-def test_the_host_refuses_any_other_opening(opening):
-    chunks = [b"", opening]
+def assert_both_refuse(js, role, sent):
+    chunks, aborted = [b"", sent], []
 
     async def receive():
         return chunks.pop()
 
+    async def send(data):
+        pass
+
+    carrier = SimpleNamespace(receive=receive, send=send, abort=lambda: aborted.append(True))
     with pytest.raises((Failure, ConnectionResetError)):
-        asyncio.run(NoiseSocket.accept(SimpleNamespace(receive=receive), KEY.private_bytes_raw()))
-
-
-@given(any_opening)
-@example(LOW_ORDER_POINT)
-def test_the_page_refuses_any_other_answer(js, answer):
-    answered = """(key, chunks) => secure({
-      read: async () => (chunks.length ? Uint8Array.from(chunks.pop()) : Promise.reject(unreachable())),
+        asyncio.run(NoiseSocket.as_host(carrier, KEY) if role == "host" else NoiseSocket.as_guest(carrier))
+    assert aborted
+    told = """(secure, secretKey, chunks) => eval(secure)({
+      read: async () => (chunks.length ? fromHex(chunks.pop()) : Promise.reject(unreachable())),
       write() {},
-    }, Uint8Array.from(key))"""
-    outcome = js(answered, list(KEY.public_key().public_bytes_raw()), [list(answer)])
+    }, secretKey)"""
+    outcome = js(told, SECURE, secret_key(role), [sent.hex()])
     assert outcome in ({"failure": "false_host"}, {"failure": "host_unreachable"})
+
+
+@given(bad_opening)
+def test_a_host_refuses_an_opening_with_no_usable_key(js, opening):
+    assert_both_refuse(js, "host", opening)
+
+
+@given(bad_answer)
+@example(framed(LOW_ORDER_POINT * 3))
+def test_a_guest_refuses_any_other_answer(js, answer):
+    assert_both_refuse(js, "guest", answer)

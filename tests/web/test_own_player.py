@@ -1,6 +1,7 @@
 """`--web`: who may drive this machine's player, with what, and what a reloaded tab is told."""
 
 import asyncio
+import hmac
 from contextlib import suppress
 
 import pytest
@@ -8,8 +9,7 @@ import segno
 from websockets.exceptions import ConnectionClosed
 
 from peer.protocol import commands, events
-from peer.ui import web
-from peer.ui.web import tabs
+from peer.ui.web import local, tabs
 from tests.support import eventually
 from tests.ui.scripted import ScriptedPlayer, grid, joined, room, your_turn
 from tests.web.visitor import Visitor, request
@@ -41,21 +41,41 @@ async def front(monkeypatch):
     opened = []
     monkeypatch.setattr("webbrowser.open", opened.append)
     player = ScriptedPlayer(events.Hosting("K7MQ-4XPD", None, LAN_LINK), joined(), room())
-    running = asyncio.create_task(web.run(player))
+    running = asyncio.create_task(local.run(player, local.LocalPage({})))
     yield Front(player, running, (await eventually(lambda: opened))[0])
     player.finish()
     await running
 
 
-async def test_the_token_works_once_and_a_new_one_is_printed(front, capsys):
+async def test_the_token_works_once_and_a_new_one_is_printed(front, capfd):
     await front.tab()
     for hello in ({"token": front.token}, {}, {"key": front.token}, {"token": "é"}):
         stranger = await front.open(**hello)
         assert (await stranger.next())["code"] == "bad_token"
         assert await stranger.next() is None
     await front.tab()
-    second_browser = await front.open(token=capsys.readouterr().out.split("#")[-1].strip())
+    second_browser = await front.open(token=capfd.readouterr().out.split("#")[-1].strip())
     assert "key" in await second_browser.next()
+
+
+async def test_a_returning_tab_proves_its_secret_and_an_overheard_proof_is_of_no_use(front):
+    secret = (await (await front.open(token=front.token)).next())["secret"]
+    tab = await front.open(returning=True)
+    proof = hmac.digest(secret.encode(), (await tab.next())["challenge"].encode(), "sha256").hex()
+    await tab.send({"proof": proof})
+    assert "key" in await tab.next()
+
+    eavesdropper = await front.open(returning=True)
+    await eavesdropper.next()
+    await eavesdropper.send({"proof": proof})
+    assert (await eavesdropper.next())["code"] == "bad_token"
+
+
+def test_a_page_keeps_its_secret_only_with_its_port():
+    with local.LocalPage({}) as first, local.LocalPage(first.remembered) as displaced:
+        assert displaced.secret != first.secret and not displaced.expects_tab
+    with local.LocalPage(first.remembered) as resumed:
+        assert resumed.remembered == first.remembered and resumed.expects_tab
 
 
 async def test_other_sites_and_names_are_refused(front):
@@ -124,20 +144,42 @@ async def test_silent_callers_long_lines_and_extra_tabs_are_dropped(front, monke
     assert await (await Visitor.at(front.authority)).next() is None
 
 
-async def test_a_tab_that_stops_reading_is_dropped(front, monkeypatch):
-    tab, _ = await front.tab()
+async def test_a_tab_that_stops_reading_is_dropped_and_the_others_hear_everything(front, monkeypatch):
+    (stalled, _), (attentive, _) = await front.tab(), await front.tab()
+    await stalled.until("status")
     monkeypatch.setattr(tabs, "MAX_BACKLOG_EVENTS", 10)
-    tab.websocket.transport.pause_reading()
-    for _ in range(300):
-        front.player.emit(events.Say("x" * 100_000))
-        await asyncio.sleep(0)
-    tab.websocket.transport.resume_reading()
-    while await tab.next():
-        pass
+    stalled.websocket.transport.pause_reading()
+    for number in range(300):
+        front.player.emit(events.Say("x" * 100_000, id=number + 1))
+        assert (await attentive.next())["id"] == number + 1
+    stalled.websocket.transport.resume_reading()
+    heard = 0
+    while await stalled.next():
+        heard += 1
+    assert heard < 300
 
 
-async def test_a_room_that_cannot_be_entered_is_explained_in_the_terminal(monkeypatch, capsys):
+async def test_a_room_that_cannot_be_entered_is_explained_in_the_terminal(monkeypatch, capfd):
     opened = []
     monkeypatch.setattr("webbrowser.open", opened.append)
-    await web.run(ScriptedPlayer(events.Error("bad_game", "There is no game chess.", "host"), None))
-    assert "There is no game chess." in capsys.readouterr().out and not opened
+    await local.run(
+        ScriptedPlayer(events.Error("bad_game", "There is no game chess.", "host"), None), local.LocalPage({})
+    )
+    assert "There is no game chess." in capfd.readouterr().out and not opened
+
+
+@pytest.mark.parametrize("may_watch", [True, False])
+async def test_a_latecomer_is_brought_in_to_watch_and_ends_if_that_is_refused_too(monkeypatch, may_watch):
+    opened = []
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    player = ScriptedPlayer(events.Error("room_started", "The match has started.", "join"))
+    running = asyncio.create_task(local.run(player, local.LocalPage({}), opening=commands.Join("K7MQ-4XPD")))
+    await player.gets(commands.Join("K7MQ-4XPD", watch=True))
+    if may_watch:
+        player.emit(joined("Cy"), room(watchers=["Cy"]))
+        await eventually(lambda: opened)
+        player.finish()
+    else:
+        player.emit(events.Error("room_full", "The room is full.", "join"))
+    await running
+    assert len(player.commands) == 1 and bool(opened) == may_watch

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from games import match
 from games.match import Span
 from peer import codes
 from peer.protocol import events, messages
@@ -18,9 +19,14 @@ CODE = {"locator": "C431", "secret": "ZVSB"}
 STYLES = {"text": (Span(0, 1, "red"),)}
 ROOM = events.Room("Ann", None, ["Ann"], [], [], [], [], ["Ann"], "quiz", 8, False, "playing")
 SAMPLES = [
+    events.Audience(3, closed=False, private=True, members=("Ann",)),
+    events.Retract([1, 2]),
+    events.Error("chat_closed", "No.", "chat", 3, "hello"),
     ROOM,
     events.Connections({"Bob": events.Route("relay", None)}),
     events.Chat("Ann", "hi"),
+    events.Audience(4, closed=False, private=True, members=("Ann", "Bob")),
+    events.Retract([1, 2], "Bob"),
     events.Say("hi", 3, True, STYLES),
     events.Show("", grid=(("x", ""),), name="hand", rows=("1",), columns=("a", "b")),
     events.Ask(1, "Bob", "Well?", ("pass",), ((0, 1),), 2.5, STYLES),
@@ -29,9 +35,10 @@ SAMPLES = [
     events.Over(["Ann"], "finished", "Ann wins."),
     events.Left("closed"),
     events.Status("takeover", "Wait."),
-    events.Error("not_host", "No."),
+    events.Error("not_host", "No.", "start", seq=3),
     messages.Done("enter"),
     messages.Moving(None),
+    messages.Paused(),
 ]
 
 any_json = st.recursive(
@@ -71,16 +78,17 @@ def test_a_link_with_no_whole_code_is_refused(js, link):
 
 @given(st.randoms(use_true_random=True), st.booleans())
 def test_the_page_and_the_peer_write_and_read_the_same_links(js, random, public):
-    code, site, seat = (
-        codes.draw(random, public=public),
-        "http://10.0.0.2:4000",
-        {"id": "a-b", "token": "c_d"},
-    )
+    code, site = codes.draw(random, public=public), "http://10.0.0.2:4000"
+    unsent = {"lines": [{"text": "100% /j/B0B0#&seat=é\n?", "audience": 3}]}
+    transfer = {"seat": {"id": "a-b", "token": "c_d"}, "device": "d", "unsent": unsent}
+    transfer |= {"watch": False, "sound": False}
     plain = msgspec.to_builtins(code)
     assert js("linkTo", site, plain) == code.link(site)
     assert js("readCode", str(code).lower()) == plain
-    handed_on = js("linkTo", site, plain, seat)
-    assert (js("readCode", handed_on), js("readSeat", handed_on)) == (plain, seat)
+    handed_on = js("transferLink", site, plain, transfer)
+    assert (js("readCode", handed_on), js("readTransfer", handed_on)) == (plain, transfer)
+    for damaged in (handed_on[:-1], handed_on.replace("token", "door"), code.link(site) + "&seat=null"):
+        assert js("readTransfer", damaged) is None
 
 
 @given(st.text("/j#%?&=.- C43lZVsAseat2５é", max_size=16))
@@ -114,13 +122,14 @@ def test_a_disguised_address_is_no_lan_page(js, page, here):
 
 
 def test_there_is_a_sample_of_every_event_that_a_guest_is_sent():
-    not_for_browsers = {events.Options, events.InvitationEnded}
+    not_for_browsers = {events.Options, events.InvitationEnded, events.Wait, events.Controls}
     assert set(get_args(events.RoomEvent)) - not_for_browsers <= set(map(type, SAMPLES))
 
 
 @pytest.mark.parametrize("event", SAMPLES, ids=lambda event: type(event).__name__)
 def test_an_event_comes_through_whole_with_the_peers_defaults(js, event):
     fields = {field.encode_name: getattr(event, field.name) for field in msgspec.structs.fields(event)}
+    fields = {key: value for key, value in fields.items() if value is not msgspec.UNSET}
     whole = json.loads(msgspec.json.encode({"event": event.__struct_config__.tag, **fields}))
     assert js("checked", {**json.loads(messages.encode(event)), "later": 1}) == whole
 
@@ -132,6 +141,37 @@ def test_a_mangled_event_is_dropped_unless_a_peer_would_take_it_too(js, event, d
     mangled[data.draw(st.sampled_from(sorted(mangled)))] = data.draw(any_json)
     if passed := js("checked", mangled):
         assert messages.from_host(json.dumps(passed).encode())
+
+
+PICTURE = match.Picture((match.Stroke("red", 8, ((1, 2),)),))
+PARTS = [
+    match.HeadingPart("Hi", STYLES),
+    match.TextPart("Hi", STYLES),
+    match.ItemsPart((match.Item("Hi", "note", True, PICTURE),), STYLES),
+    match.RowsPart((("a", "b"),), ("A", "B"), STYLES),
+    match.BarsPart((match.Bar("Hi", 1, "note", True),), 2, STYLES),
+    match.CardsPart(("8♠",), STYLES),
+    PICTURE,
+]
+
+
+def places_in(value):
+    """Yields each container within some JSON, with each of its keys."""
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield value, key
+            yield from places_in(value[key])
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(PARTS), st.data())
+def test_a_part_with_a_value_of_the_wrong_kind_anywhere_in_it_is_dropped(js, part, data):
+    show = json.loads(messages.encode(events.Show("", parts=(part,))))
+    assert js("checked", show)["parts"] == show["parts"]
+    container, key = data.draw(st.sampled_from(list(places_in(show["parts"]))))
+    kind = type(container[key])
+    container[key] = data.draw(any_json.filter(lambda junk: junk is not None and type(junk) is not kind))
+    assert js("checked", show) is None
 
 
 @pytest.mark.parametrize("kind", ["joined", "qr", "own_player", "entrance", "constructor", "__proto__"])
@@ -191,3 +231,14 @@ def test_a_seat_that_version_1_stored_is_found_and_an_expired_one_is_cleared_awa
       return [load("C431"), load("K7MQ"), Object.keys(stored)];
     }"""
     assert js(load, stored) == [json.loads(seat), None, ["peerlobby.C431"]]
+
+
+def test_a_browser_is_the_same_device_in_one_room_and_another_in_the_next(js):
+    devices = """(locators) => {
+      const stored = {};
+      const methods = { getItem: (key) => stored[key] ?? null, setItem: (key, text) => (stored[key] = text) };
+      globalThis.localStorage = Object.setPrototypeOf(stored, methods);
+      return locators.map(deviceFor);
+    }"""
+    first, other_room, again = js(devices, ["C431", "K7MQ", "C431"])
+    assert first == again and len({first, other_room, *js(devices, ["C431"])}) == 3

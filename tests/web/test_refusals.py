@@ -9,10 +9,6 @@ from tests.browser.phone import Phone
 from tests.directories import DirectoryProcess
 from tests.peers import GAMES
 
-NO_X25519 = (
-    "SubtleCrypto.prototype.generateKey = () => Promise.reject(new DOMException('', 'NotSupportedError'))"
-)
-
 
 @pytest.fixture(scope="module")
 def directory(tmp_path_factory):
@@ -39,12 +35,9 @@ def listed(directory, locator, **slot):
 def test_a_room_that_no_browser_can_enter_shows_how_a_peer_can(phone, directory):
     able = {"browsers": True, "noise_key": "a" * 64}
     for link, sentence in [
-        (listed(directory, "B001"), "The host's Peerlobby is too old"),
         (listed(directory, "B002", browsers=False), "takes no guests in a browser"),
         (listed(directory, "B003", **able, relay=False), "A browser needs the relay"),
-        (listed(directory, "B004", **able), "This browser is too old to encrypt"),
     ]:
-        phone.page.add_init_script(NO_X25519 if "B004" in link else "")
         phone.page.goto(link)
         phone.sees(sentence)
         phone.sees(f'peer join "{link}"')
@@ -57,7 +50,7 @@ def test_a_guest_gets_in_after_every_mishap_and_is_told_when_the_quota_ends(phon
     ann.send("lock")
 
     phone.page.goto(link[:-1])
-    phone.sees("this one has 7")
+    phone.sees("This has 7")
     phone.page.goto(f"{site}/j/B0B0#{secret}")
     phone.sees("It may be mistyped")
     phone.page.goto(f"{site}/j/{locator}")

@@ -1,6 +1,9 @@
 """A stand-in for the page, written from docs/protocol.md, and plain HTTP for what no browser would send."""
 
 import asyncio
+import base64
+import hashlib
+import hmac
 import json
 from collections import deque
 from contextlib import suppress
@@ -8,6 +11,8 @@ from http.client import parse_headers
 from io import BytesIO
 from typing import NamedTuple
 
+from noise.connection import NoiseConnection
+from spake2 import SPAKE2_A
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
@@ -48,6 +53,55 @@ class Visitor:
     async def read(self):
         with suppress(ConnectionClosed):
             return await self.websocket.recv()
+
+
+class GuestVisitor(Visitor):
+    """A guest's page, which speaks Noise and proves a password."""
+
+    async def prove(self, password, seat=None, **hello):
+        """Returns the host's refusal, or None once the host has proved the password too."""
+        fingerprint = await self._secure()
+        identities = {"idA": f"seat:{seat}" if seat else "code", "idB": f"peerlobby:{fingerprint}"}
+        spake = SPAKE2_A(password.encode(), **{side: name.encode() for side, name in identities.items()})
+        await self.send(
+            {"protocol": 2, "share": base64.b64encode(spake.start()).decode(), "seat": seat} | hello
+        )
+        if "error" in (challenge := await self.next()):
+            return challenge["error"]
+        key = spake.finish(base64.b64decode(challenge["share"]))
+        await self.send({"proof": base64.b64encode(hmac.digest(key, b"guest", "sha256")).decode()})
+        if "error" in (answer := await self.next()):
+            return answer["error"]
+        assert base64.b64decode(answer["proof"]) == hmac.digest(key, b"host", "sha256")
+        return None
+
+    async def write(self, data):
+        await self._put(self._noise.encrypt(data))
+
+    async def read(self):
+        with suppress(ConnectionClosed):
+            return self._noise.decrypt(await self._get())
+
+    async def _secure(self):
+        self._unread = b""
+        self._noise = noise = NoiseConnection.from_name(b"Noise_NX_25519_ChaChaPoly_SHA256")
+        noise.set_as_initiator()
+        noise.set_prologue("peerlobby 2")
+        noise.start_handshake()
+        state = noise.noise_protocol.handshake_state
+        await self._put(noise.write_message())
+        noise.read_message(await self._get())
+        self.host_key = state.rs.public_bytes
+        return hashlib.sha256(self.host_key).hexdigest()
+
+    async def _put(self, message):
+        await self.websocket.send(len(message).to_bytes(2) + message)
+
+    async def _get(self):
+        while len(self._unread) < (end := 2 + int.from_bytes(self._unread[:2])):
+            self._unread += await self.websocket.recv()
+        message, self._unread = self._unread[2:end], self._unread[end:]
+        return message
 
 
 class Reply(NamedTuple):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.lab.conftest import build  # noqa: F401
+from tests.lab.lab import DIRECTORY
 from tests.peers import GAMES
 
 pytestmark = [
@@ -57,3 +59,22 @@ def test_each_joins_plays_and_takes_over_from_the_other(start, first, second):
     for player in (returned, heir, guest):
         player.expect("over", winners=[first])
     assert [player.finish() for player in (guest, returned, heir)] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("windows_is", ["host", "guest"])
+def test_they_punch_through_two_routers_and_leave_the_relay(build, tmp_path, windows_is):  # noqa: F811
+    lab = build("b1", "b2")
+    lab.directory(stun=True)
+    # With these routers, the path is found only if the host's first packet dies on the way.
+    lab.accept_unsolicited("b1", "b2")
+    folders = {"PEER_HOME": f"Z:{tmp_path}/windows", "PEER_CACHE": f"Z:{tmp_path}/cache"}
+    options = {"host": {}, "guest": {}, windows_is: {"env": folders, "program": (WINE, "peer-in-lab")}}
+    host = lab.peer("b1", "host", GAMES / "counting.py", "--directory", DIRECTORY, **options["host"])
+    link = host.expect("hosting", timeout=PATIENCE)["link"]
+    host.expect("reach", directory=True, timeout=PATIENCE)
+    guest = lab.peer("b2", "join", link, **options["guest"])
+    assert [guest.expect("joined", timeout=PATIENCE)["path"] for _ in range(2)] == ["relay", "direct"]
+    for writer, reader in (host, guest), (guest, host):
+        writer.send("chat", text=f"from {writer.home.name}")
+        reader.expect("chat", text=f"from {writer.home.name}")
+    assert [guest.finish(), host.finish()] == [0, 0]

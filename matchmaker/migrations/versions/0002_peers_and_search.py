@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from matchmaker.search import Index
+from matchmaker.search import SearchIndex
 
 revision = "0002"
 down_revision = "0001"
@@ -33,4 +33,4 @@ def upgrade() -> None:
         "UPDATE games SET heading = :heading, words = :words WHERE publisher = :of AND key = :key"
     )
     for row in latest.all():
-        connection.execute(reindex, Index.of(*row)._asdict() | {"of": row.publisher, "key": row.key})
+        connection.execute(reindex, SearchIndex.of(*row)._asdict() | {"of": row.publisher, "key": row.key})

@@ -14,7 +14,7 @@ CARRIER_RANGE = ip_network("100.64.0.0/10")
 
 class PortWish(NamedTuple):
     port: int
-    """The local TCP port."""
+    """This is the local TCP port."""
     outside: int | None = None
     """The player says that this outside port can be reached, even if the router's address is private."""
 
@@ -26,7 +26,7 @@ class Router(ABC):
 
     def __init__(self, inside_address: str, wish: PortWish) -> None:
         self.inside_address = inside_address
-        """This machine's, on the router's network."""
+        """This is our own address on the router's network."""
         self._wish = wish
         self._lock = threading.Lock()
         self._released = False
@@ -56,7 +56,7 @@ class Router(ABC):
     def _release(self) -> None: ...
 
     def _check_public(self, address: str) -> None:
-        """Of the router's outside address, which is any text that it cared to send."""
+        """Raise unless the router's outside address is public. It may be any text at all."""
         if self._wish.outside:
             return
         if not is_address(address) or ":" in address or parse(address).is_unspecified:

@@ -29,7 +29,7 @@ if sys.platform == "linux":
 elif sys.platform == "win32":
     import ctypes
 
-    from peer.net.addresses import FAR_AWAY
+    from peer.net.interfaces import FAR_AWAY
 
     def _ask_system() -> list[str]:
         route = (ctypes.c_uint32 * 14)()  # A MIB_IPFORWARDROW, whose fourth field is the next hop.

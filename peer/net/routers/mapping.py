@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from peer.errors import Failure
-from peer.net.addresses import Endpoint, interfaces, own_addresses, parse
+from peer.net.addresses import Endpoint, parse
+from peer.net.interfaces import interfaces, own_addresses
 from peer.net.routers.base import PortWish, Router
 from peer.net.routers.gateways import default_gateways
 from peer.net.routers.pcp import NatPmpRouter, PcpRouter
@@ -15,12 +16,12 @@ from peer.tasks import Tasks
 from peer.threads import in_thread
 
 RENEW_SECONDS = 60.0
-"""Far sooner than the lease needs: this is also how a router's reboot is noticed."""
+"""This is far sooner than the lease needs, because a renewal is also how a router's reboot is noticed."""
 RELEASE_SECONDS = 0.5
 START_AFTER = {"PCP": 0.0, "NAT-PMP": 0.1, "UPnP": 0.2}
 """UPnP takes a process, which is spared if the router answers sooner, or the port is no longer needed."""
 FAILURES = ["no_router", "upnp_missing", "upnp_broken", "upnp_refused", "carrier_nat", "double_nat"]
-"""From the least telling to the most."""
+"""They run from the least telling to the most."""
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ def router_facing(interface: str | None) -> list[str]:
 
 
 def candidates(interface: str | None, wish: PortWish) -> list[Router]:
-    """Each protocol on each interface, since the default route may be a VPN's. It may block."""
+    """Try each protocol on each interface, since the default route may be a VPN's. It may block."""
     addresses, gateways = router_facing(interface), default_gateways()
     links = [own for own in interfaces() if str(own.ip) in addresses]
     return [

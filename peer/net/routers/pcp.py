@@ -13,13 +13,13 @@ from peer.net.routers.base import LEASE_SECONDS, PortWish, Router, no_public_add
 
 PORT = 5351
 WAITS = 0.25, 0.5, 1.0
-"""For the answer to each sending of a request."""
+"""A request is sent once for each of these, which is how long its answer is waited for."""
 MAX_DATAGRAM = 1100
 RESPONSE = 0x80
 
 
 class DatagramRouter(Router):
-    """What the two share. A request starts with a version and an opcode, and its answer repeats them."""
+    """In both protocols, a request starts with a version and an opcode, and its answer repeats them."""
 
     _may_have_rule = False
 
@@ -42,10 +42,10 @@ class DatagramRouter(Router):
 
     @abstractmethod
     def _map(self, outside: int, seconds: int) -> Endpoint:
-        """No seconds removes the rule."""
+        """Asking for no seconds removes the rule."""
 
     def _ask(self, request: bytes, answer: struct.Struct, no_network: int) -> tuple[int | bytes, ...]:
-        """The fields of an answer that reports success."""
+        """Return the fields of an answer that reports success."""
         data = self._exchange(request)
         if data[:2] != bytes([request[0], request[1] | RESPONSE]) or len(data) < 4:
             raise no_router()  # It speaks only the other protocol.
@@ -58,7 +58,7 @@ class DatagramRouter(Router):
     def _exchange(self, request: bytes) -> bytes:
         with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as sock:
             sock.bind((self.inside_address, 0))
-            sock.connect((self._gateway, PORT))  # So that nobody else's answer is heard.
+            sock.connect((self._gateway, PORT))  # Then nobody else's answer is heard.
             for seconds in WAITS:
                 sock.settimeout(seconds)
                 sock.send(request)
@@ -72,9 +72,9 @@ class PcpRouter(DatagramRouter):
 
     VERSION, ANNOUNCE, MAP, NETWORK_FAILURE = 2, 0, 1, 7
     HEADER = struct.Struct("!BBxxI16s")
-    """Version, opcode, seconds, and our address."""
+    """It holds the version, the opcode, the seconds, and our address."""
     RULE = struct.Struct("!12sBxxxHH16s")
-    """Nonce, protocol, inside port, outside port, and outside address."""
+    """It holds a nonce, the protocol, the inside and outside ports, and the outside address."""
     GRANT = struct.Struct("!24x12s6xH16s")
 
     def __init__(self, inside_address: str, wish: PortWish, gateway: str) -> None:
@@ -102,7 +102,7 @@ class NatPmpRouter(DatagramRouter):
 
     VERSION, ADDRESS, MAP_TCP, NETWORK_FAILURE = 0, 0, 2, 3
     RULE = struct.Struct("!BBxxHHI")
-    """Version, opcode, inside port, outside port, and seconds."""
+    """It holds the version, the opcode, the inside and outside ports, and the seconds."""
     GRANTED_PORT = struct.Struct("!10xH4x")
     OUTSIDE_ADDRESS = struct.Struct("!8x4s")
 

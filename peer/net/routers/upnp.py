@@ -1,16 +1,21 @@
 """What a home router can be asked over UPnP, with the habits of real ones. Every call blocks."""
 
+import json
 import random
+import subprocess
+import sys
 from contextlib import suppress
+from importlib.util import find_spec
 from itertools import takewhile
+from pathlib import Path
 from typing import Any
 
 from peer.errors import Failure
 from peer.net.addresses import Endpoint
 from peer.net.routers.base import LEASE_SECONDS, Router, no_router, refused
-from peer.net.routers.miniupnpc_process import MiniupnpcProcess, UpnpError
 from peer.net.sockets import bind
 
+CHILD = Path(__file__).with_name("miniupnpc_child.py")
 DESCRIPTION = "Peerlobby"
 MAX_PORTS_TRIED = 8
 MAX_RULES_READ = 128
@@ -18,6 +23,52 @@ MAX_RULES_READ = 128
 # miniupnpc tells its errors apart by these words alone.
 CONFLICTS = {"ConflictInMappingEntry", "ConflictWithOtherMechanisms"}
 FAILED = "Action Failed"
+
+
+class UpnpError(Exception):
+    """The router's refusal, or the lack of a router, in miniupnpc's words."""
+
+
+class MiniupnpcProcess:
+    """Runs `miniupnpc_child.py`. Whatever happens there, here it is only an error."""
+
+    def __init__(self, interface: str) -> None:
+        if not find_spec("miniupnpc"):
+            raise Failure(
+                "upnp_missing",
+                "No router answered PCP or NAT-PMP, and UPnP is off, because miniupnpc is not installed. "
+                "Install Peerlobby on Python 3.13, or with its `upnp` extra.",
+            )
+        try:
+            # Ctrl-C must not reach it, since it has yet to remove the rule. It ends with its input.
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", CHILD, interface],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        except OSError:
+            raise _broken() from None
+
+    def call(self, name: str, *arguments: str | int) -> Any:  # noqa: ANN401
+        """Call a method of `miniupnpc.UPnP`, or read an attribute."""
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies
+        try:
+            requests.write(json.dumps([name, *arguments]).encode() + b"\n")
+            requests.flush()
+            reply = json.loads(replies.readline())
+        except (OSError, ValueError):
+            raise _broken() from None
+        if "error" in reply:
+            raise UpnpError(reply["error"])
+        return reply["result"]
+
+    def close(self) -> None:
+        with suppress(OSError), self._process:
+            self._process.kill()
 
 
 class UpnpRouter(Router):
@@ -65,7 +116,7 @@ class UpnpRouter(Router):
         try:
             return str(self._call("externalipaddress"))
         except UpnpError as error:
-            if str(error) != FAILED:  # A television, or a router that has gone.
+            if str(error) != FAILED:  # It is a television, say, or a router that has gone.
                 raise no_router() from None
             return ""
 
@@ -86,7 +137,7 @@ class UpnpRouter(Router):
         return True
 
     def _add(self, outside: int, port: int) -> bool:
-        """False for a conflict. A finite lease comes first, so that a crash leaves nothing for long."""
+        """Return False for a conflict. A finite lease comes first, so that a crash's rule soon expires."""
         for lease in (LEASE_SECONDS, 0):
             try:
                 self._call(
@@ -113,7 +164,7 @@ class UpnpRouter(Router):
                         self._call("deleteportmapping", outside, "TCP")
 
     def _rule(self, outside: int) -> tuple[Endpoint | None, int]:
-        """Where an outside port leads, as far as the router will say, and the seconds left of its lease."""
+        """Ask where an outside port leads, and how many seconds of its lease are left."""
         with suppress(UpnpError):
             if rule := self._call("getspecificportmapping", outside, "TCP"):
                 address, port, _, _, seconds_left = rule
@@ -122,3 +173,11 @@ class UpnpRouter(Router):
 
     def _inside(self, port: int) -> Endpoint:
         return Endpoint(self.inside_address, port)
+
+
+def _broken() -> Failure:
+    return Failure(
+        "upnp_broken",
+        "No router answered PCP or NAT-PMP, and UPnP's library, miniupnpc, stopped working. "
+        "Forward a port by hand, and give it with --address.",
+    )

@@ -7,11 +7,10 @@ from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, closing, suppress
 
 from peer.errors import Failure
-from peer.tasks import Tasks
+from peer.tasks import Tasks, alongside
 from peer.ui.gateway import classic
-from peer.ui.gateway.interpreter import Interpreter
+from peer.ui.gateway.translator import ClassicTranslator
 from peer.ui.player import PlayerHandle
-from peer.ui.tasks import alongside
 
 NewPlayer = Callable[[], AbstractAsyncContextManager[PlayerHandle]]
 
@@ -29,7 +28,7 @@ async def serve(port: int, new_player: NewPlayer, on_ready: Callable[[], None]) 
         with closing(writer):
             try:
                 async with new_player() as player:
-                    await _converse(player, reader, writer)
+                    await _serve_client(player, reader, writer)
             except Exception:  # One client's failure must not end the others' matches.
                 log.exception("A client's player failed")
                 writer.write(classic.encode(classic.error("The gateway failed. Start this client again.")))
@@ -58,29 +57,31 @@ async def serve(port: int, new_player: NewPlayer, on_ready: Callable[[], None]) 
         await clients.close()
 
 
-async def _converse(player: PlayerHandle, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-    def push(reply: classic.Reply) -> None:
+async def _serve_client(
+    player: PlayerHandle, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+) -> None:
+    def push(reply: classic.ClassicReply) -> None:
         if writer.transport.get_write_buffer_size() > MAX_UNREAD_BYTES:
             writer.transport.abort()
         if not writer.is_closing():
             writer.write(classic.encode(reply))
 
     async def take_requests() -> None:
-        splitter = classic.Splitter()
+        splitter = classic.RequestSplitter()
         try:
             with suppress(ConnectionError):
                 while not writer.is_closing() and (chunk := await reader.read(classic.MAX_REQUEST_BYTES)):
                     for request in splitter.feed(chunk):
                         await answer(request)
-        except classic.Garbled as garbled:
+        except classic.GarbledStream as garbled:
             push(classic.error(str(garbled)))
 
     async def answer(request: bytes) -> None:
         try:
-            if reply := await interpreter.handle(classic.decode(request)):
+            if reply := await translator.handle(classic.decode(request)):
                 push(reply)
-        except classic.Refusal as refusal:
+        except classic.RequestRefused as refusal:
             push(classic.error(str(refusal)))
 
-    interpreter = Interpreter(player, push)
-    await alongside(take_requests(), interpreter.follow())
+    translator = ClassicTranslator(player, push)
+    await alongside(take_requests(), translator.follow(), translator.limit_absences())

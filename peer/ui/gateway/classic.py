@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
-from peer.protocol.commands import Text
+from peer.protocol.commands import CommandText
 
 MAX_REQUEST_BYTES = 8192
 REPLY_BYTES = 1024
@@ -22,13 +22,13 @@ class ClassicRequest(Struct, tag_field="action"):
 
 
 class RegisterRequest(ClassicRequest, tag="register"):
-    username: Text
-    password: Text
+    username: CommandText
+    password: CommandText
 
 
 class LoginRequest(ClassicRequest, tag="login"):
-    username: Text
-    password: Text
+    username: CommandText
+    password: CommandText
 
 
 class LogoutRequest(ClassicRequest, tag="logout"):
@@ -40,11 +40,11 @@ class ListUsersRequest(ClassicRequest, tag="list_users"):
 
 
 class InviteRequest(ClassicRequest, tag="invite"):
-    to_user: Text
+    to_user: CommandText
 
 
 class AcceptInviteRequest(ClassicRequest, tag="accept_invite"):
-    from_user: Text
+    from_user: CommandText
 
 
 class MakeMoveRequest(ClassicRequest, tag="make_move"):
@@ -66,20 +66,20 @@ AnyRequest = (
     | MakeMoveRequest
     | QuitGameRequest
 )
-Reply = dict[str, object]
+ClassicReply = dict[str, object]
 
 _requests: msgspec.json.Decoder[AnyRequest] = msgspec.json.Decoder(AnyRequest)
 
 
-class Garbled(Exception):
+class GarbledStream(Exception):
     """There is no telling where the next request starts, so the connection has to end."""
 
 
-class Refusal(Exception):
+class RequestRefused(Exception):
     """One request failed. The client shows the message in a dialog."""
 
 
-class Splitter:
+class RequestSplitter:
     """Finds the objects in a stream, however it was cut up on the way."""
 
     def __init__(self) -> None:
@@ -90,10 +90,10 @@ class Splitter:
         while self._held:
             # This also turns away a web page that posts to the port.
             if not self._held.startswith(b"{"):
-                raise Garbled("Requests must be JSON objects.")
+                raise GarbledStream("Requests must be JSON objects.")
             if (end := _end_of_object(self._held[:MAX_REQUEST_BYTES])) is None:
                 if len(self._held) >= MAX_REQUEST_BYTES:
-                    raise Garbled(f"A request may be at most {MAX_REQUEST_BYTES} bytes long.")
+                    raise GarbledStream(f"A request may be at most {MAX_REQUEST_BYTES} bytes long.")
                 return
             request, self._held = self._held[:end], self._held[end:].lstrip()
             yield request
@@ -112,23 +112,23 @@ def decode(request: bytes) -> AnyRequest:
     try:
         return _requests.decode(request)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise Refusal(f"Invalid request: {error}") from None
+        raise RequestRefused(f"Invalid request: {error}") from None
 
 
-def success(message: str) -> Reply:
+def success(message: str) -> ClassicReply:
     return {"status": "success", "message": message}
 
 
-def logged_in(name: str) -> Reply:
+def logged_in(name: str) -> ClassicReply:
     return {"status": "success", "username": name}
 
 
-def error(message: str) -> Reply:
+def error(message: str) -> ClassicReply:
     return {"status": "error", "message": message}
 
 
-def encode(reply: Reply) -> bytes:
-    """Exactly one block. A message or a list of users is cut short to fit."""
+def encode(reply: ClassicReply) -> bytes:
+    """Return exactly one block. A message or a list of users is cut short to fit."""
     while len(block := json.dumps(reply).encode()) > REPLY_BYTES:
         key = "users" if "users" in reply else "message"
         value = reply[key]

@@ -13,20 +13,33 @@ from textual.widgets import Input, Static
 
 from peer.errors import Failure
 from peer.protocol import commands, events
-from peer.ui.screen.widgets import Action, CommandRequest, Handler, Label, Row, Rows, perform, person, plain
-from peer.ui.slash import Slash
+from peer.ui.host_choices import Decision
+from peer.ui.screen.widgets import (
+    ActionButton,
+    CommandRequest,
+    Handler,
+    IgnoresStaleResizes,
+    KeyedList,
+    Label,
+    ListRow,
+    perform,
+    person,
+    plain,
+)
+from peer.ui.slash import SlashCommand
 from peer.ui.text import one_line, safe
 from peer.ui.view import View
 
 
-class Dialog(ModalScreen[None]):
-    """A box that shows what becomes of the command that it sent.
+class Dialog(IgnoresStaleResizes, ModalScreen[None]):
+    """A dialog is a box over the page, which shows what becomes of the command that it sent.
 
     It can be sent events before its parts are mounted, and be closed before they ever are. So `on_mount` and
     `handle_event` use the parts that it holds, and never a query.
     """
 
-    AUTO_FOCUS = "Input, Action, Rows"
+    AUTO_FOCUS = "Input, ActionButton, KeyedList"
+    CLOSE_LABEL = "Close"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", show=False)]
 
     def __init__(self, heading: str) -> None:
@@ -34,8 +47,8 @@ class Dialog(ModalScreen[None]):
         self._heading = heading
         self._feedback = Label(id="feedback")
         self.pending: commands.AnyCommand | None = None
-        """The latest command that was sent from here, until it is done."""
-        self._remarked = False
+        """This is the latest command that was sent from here, until it is done."""
+        self._keep_feedback = False
 
     def compose(self) -> ComposeResult:
         with VerticalGroup(id="box") as box:
@@ -44,7 +57,7 @@ class Dialog(ModalScreen[None]):
             yield self._feedback
             with HorizontalGroup(classes="buttons"):
                 yield from self.buttons()
-                yield Action("Close", self.action_close, id="close")
+                yield ActionButton(self.CLOSE_LABEL, self.action_close, id="close")
 
     def body(self) -> ComposeResult:
         yield from ()
@@ -62,7 +75,7 @@ class Dialog(ModalScreen[None]):
             perform(self, handler)
 
     def send_command(self, command: commands.AnyCommand, then: Callable[[], object] | None = None) -> None:
-        """`then` is called if the command works, and this is still open."""
+        """Send the command. `then` is called if it works while this dialog is still open."""
 
         def on_done(error: events.Error | None) -> None:
             if self.pending is not command or self not in self.app.screen_stack:
@@ -71,23 +84,23 @@ class Dialog(ModalScreen[None]):
             if error:
                 self.show_error(error.message)
                 return
-            if not self._remarked:
-                self._feedback.put(Content())
+            if not self._keep_feedback:
+                self._feedback.set_content(Content())
             if then:
                 then()
 
-        self.pending, self._remarked = command, False
-        self._feedback.put(plain("Working…", "$muted"))
+        self.pending, self._keep_feedback = command, False
+        self._feedback.set_content(plain("Working…", "$muted"))
         self.app.post_message(CommandRequest(command, on_done))
 
     def show_error(self, message: str) -> None:
-        self._feedback.put(Content.styled(safe(message), "$text-error"))
+        self._feedback.set_content(Content.styled(safe(message), "$text-error"))
 
     def handle_event(self, event: events.Event) -> None:
-        """The view has taken the event already."""
+        """Follow an event, which the view has taken in already."""
         if self.pending and isinstance(event, events.Status) and event.message:
-            self._remarked = event.done
-            self._feedback.put(plain(event.message, "$text-success" if event.done else "$muted"))
+            self._keep_feedback = event.done
+            self._feedback.set_content(plain(event.message, "$text-success" if event.done else "$muted"))
 
 
 class Menu(Dialog):
@@ -101,11 +114,34 @@ class Menu(Dialog):
 
     def buttons(self) -> ComposeResult:
         for label, handler in self._handlers.items():
-            yield Action(label, partial(self.close_and, handler))
+            yield ActionButton(label, partial(self.close_and, handler))
+
+
+class ListMenu(Menu):
+    """Has its entries one below another, for when they are too many for a row."""
+
+    def body(self) -> ComposeResult:
+        yield from super().body()
+        yield from super().buttons()
+
+    def buttons(self) -> ComposeResult:
+        yield from ()
+
+
+class DecisionMenu(Menu):
+    CLOSE_LABEL = "Stay"
+
+    def __init__(self, decision: Decision) -> None:
+        handlers = {label: partial(self._send_all, each) for label, each in decision.options.items()}
+        super().__init__(decision.question, handlers, decision.note)
+
+    def _send_all(self, chosen: tuple[commands.AnyCommand, ...]) -> None:
+        for command in chosen:
+            perform(self, command)
 
 
 class TextDialog(Dialog):
-    """Text to read, already made safe."""
+    """Shows a text to read, which must already be safe to print."""
 
     def __init__(self, heading: str, text: str) -> None:
         super().__init__(heading)
@@ -122,7 +158,7 @@ class Form(Dialog):
         self, heading: str, kind: type[commands.AnyCommand], labels: Mapping[str, str], note: str = ""
     ) -> None:
         super().__init__(heading)
-        self._slash = Slash(kind)
+        self._slash = SlashCommand(kind)
         self._note = note
         self._entries = {
             field: Input(id=field, password=field == "again" or field in self._slash.secrets)
@@ -136,7 +172,7 @@ class Form(Dialog):
         yield from self._entries.values()
 
     def buttons(self) -> ComposeResult:
-        yield Action(self._heading, self.submit, id="submit", classes="main")
+        yield ActionButton(self._heading, self.submit, id="submit", classes="main")
 
     def on_input_submitted(self) -> None:
         self.submit()
@@ -149,7 +185,8 @@ class Form(Dialog):
             blank.focus()
             return
         fields = {str(entry.id): entry.value if entry.password else entry.value.strip() for entry in entries}
-        if fields.pop("again", None) not in (None, *(fields[name] for name in self._slash.secrets[-1:])):
+        again = fields.pop("again", None)
+        if again is not None and again != fields[self._slash.secrets[-1]]:
             self.show_error("The two passwords differ.")
             return
         try:
@@ -169,7 +206,7 @@ class JoinForm(Form):
 
     def buttons(self) -> ComposeResult:
         yield from super().buttons()
-        yield Action("Watch", partial(self.submit, watch=True), id="watch")
+        yield ActionButton("Watch", partial(self.submit, watch=True), id="watch")
 
     def action_close(self) -> None:
         if self.pending and self.is_active:
@@ -177,13 +214,22 @@ class JoinForm(Form):
         super().action_close()
 
 
-class InviteList(Dialog):
+class RenameForm(Form):
+    def __init__(self, member: str) -> None:
+        super().__init__("Rename", commands.Rename, {"name": "New name"}, f"What should {member} be called?")
+        self._member = member
+
+    def submit(self, **more: object) -> None:
+        super().submit(user=self._member)
+
+
+class InviteDialog(Dialog):
     AUTO_FOCUS = "Input"
 
     def __init__(self, view: View) -> None:
         super().__init__("Invite")
         self._view = view
-        self._idle = Rows(self._invite, empty="Nobody is idle in the lobby right now.")
+        self._idle = KeyedList(self._invite, empty="Nobody is idle in the lobby right now.")
 
     def body(self) -> ComposeResult:
         yield self._idle
@@ -204,14 +250,14 @@ class InviteList(Dialog):
         users = [
             user for user in self._view.lobby.users.values() if user.state == "idle" and user.name != you
         ]
-        self._idle.put([Row(user.name, person(user.name)) for user in users])
+        self._idle.set_rows([ListRow(user.name, person(user.name)) for user in users])
 
     def _invite(self, name: str) -> None:
         self.close_and(commands.Invite(name))
 
 
-def account_forms(profile: events.Profile) -> dict[str, Callable[[], Form]]:
-    """The forms that make sense for this profile, by their headings."""
+def account_forms(profile: events.Profile) -> dict[str, Callable[[], Dialog]]:
+    """Return the forms that make sense for this profile, by their headings."""
     again = {"again": "The same again"}
     forms: dict[str, tuple[type[commands.AnyCommand], dict[str, str]]] = {}
     if profile.logged_in:
@@ -223,7 +269,15 @@ def account_forms(profile: events.Profile) -> dict[str, Callable[[], Form]]:
         if profile.directory:
             forms["Log in"] = commands.Login, {"name": "Name", "password": "Password"}
             forms["Register"] = commands.Register, {"name": "Name", "password": "Password"} | again
+    # No password can be sent to a directory that has a warning, so none is asked for.
     return {
-        heading: partial(Form, heading, kind, labels, (profile.warning or "") * ("password" in labels))
+        heading: partial(Menu, heading, {}, profile.warning)
+        if profile.warning and "password" in labels
+        else partial(Form, heading, kind, labels)
         for heading, (kind, labels) in forms.items()
     }
+
+
+def mute_handler(view: View, name: str) -> dict[str, Handler]:
+    """Return the entry for a person's menu that mutes them, or that unmutes them."""
+    return {"Unmute": commands.Unmute(name)} if view.is_muted(name) else {"Mute": commands.Mute(name)}

@@ -1,4 +1,4 @@
-"""The list of games: to browse, fetch and publish, and to choose one from."""
+"""The dialogs in which a game is chosen, fetched or published."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,13 +11,26 @@ from textual.widgets import Input, OptionList, Tab, Tabs
 from peer.protocol import commands, events
 from peer.ui import wording
 from peer.ui.screen.dialogs import Dialog, Menu
-from peer.ui.screen.widgets import Action, Label, Row, Rows, SearchInput, Toggle, dropped_path, perform, plain
+from peer.ui.screen.widgets import (
+    ActionButton,
+    KeyedList,
+    Label,
+    ListRow,
+    SearchInput,
+    Toggle,
+    dropped_path,
+    perform,
+    plain,
+)
 from peer.ui.text import safe
 from peer.ui.view import View
 
 
-class GameList(Dialog):
-    """The library and the catalogue. Each subclass adds the buttons for one purpose, the usual one first."""
+class GameChooser(Dialog):
+    """Lists the library and the catalogue.
+
+    Each subclass adds the buttons for one purpose, the usual one first.
+    """
 
     AUTO_FOCUS = "Input"
 
@@ -25,7 +38,7 @@ class GameList(Dialog):
         super().__init__(heading)
         self._view = view
         self.source = "library"
-        self._rows = Rows(self._row_chosen, empty="No games found.")
+        self._rows = KeyedList(self._row_chosen, empty="No games found.")
         self._search = SearchInput(self._rows, "Search, or type the path of a .py file")
         self._about = Label()
         self._games: dict[str, events.Game] = {}
@@ -54,7 +67,7 @@ class GameList(Dialog):
             self._ask_for_games()
             self._rows.focus()
         else:
-            self.query(Action).first().press()
+            self.query(ActionButton).first().press()
 
     def on_option_list_option_highlighted(self, _: OptionList.OptionHighlighted) -> None:
         self._describe()
@@ -65,15 +78,18 @@ class GameList(Dialog):
             self.draw()
 
     def with_game(self, use: Callable[[events.Game], object]) -> Callable[[], object]:
-        """A button's handler, done with whichever game is chosen when it is pressed."""
+        """Return a button's handler, which calls `use` with the game that is chosen at that moment."""
         return lambda: (game := self._games.get(self._rows.key or "")) and use(game)
 
     def listed(self) -> list[events.Game]:
-        """The library is led by the games in this folder and the files that were played lately."""
+        """Return the games on this tab.
+
+        The library starts with the games in this folder and the files that were played lately.
+        """
         sources = ("files", "library") if self.source == "library" else (self.source,)
         return [game for source in sources for game in self._view.games.get(source, [])]
 
-    def listing_command(self) -> commands.GamesCommand:
+    def refresh_command(self) -> commands.GamesCommand:
         catalogue = self.source == "catalogue"
         return commands.SearchGames(self._search.value.strip()) if catalogue else commands.ListGames()
 
@@ -85,26 +101,26 @@ class GameList(Dialog):
         else:
             games = [game for game in self.listed() if _matches(game, wanted)]
         self._games = {game.name: game for game in games}
-        self._rows.put([Row(game.name, _label(game)) for game in games])
+        self._rows.set_rows([ListRow(game.name, _label(game)) for game in games])
         self._describe()
 
     def _ask_for_games(self) -> None:
-        self.send_command(self.listing_command())
+        self.send_command(self.refresh_command())
         self.draw()
 
     def _row_chosen(self, name: str) -> None:
-        self.query(Action).first().focus()
+        self.query(ActionButton).first().focus()
 
     def _describe(self) -> None:
         if (game := self._games.get(self._rows.key or "")) is None:
-            self._about.put(Content())
+            self._about.set_content(Content())
             return
         facts = f"{game.name} · {wording.seat_range(game)} players" if game.max_players else ""
         heading = [plain(game.title, "bold $accent"), plain(facts, "$muted"), Content()]
-        self._about.put(Content("\n").join([*heading, Content(safe(game.description))]))
+        self._about.set_content(Content("\n").join([*heading, Content(safe(game.description))]))
 
 
-class HostList(GameList):
+class HostDialog(GameChooser):
     def __init__(self, view: View) -> None:
         super().__init__("Host a room", view)
         self._watch = Toggle("I only watch")
@@ -116,15 +132,17 @@ class HostList(GameList):
         yield HorizontalGroup(self._watch, self._no_heir, classes="aside")
 
     def buttons(self) -> ComposeResult:
-        yield Action("Private room", self.with_game(partial(self._host, False)), id="submit", classes="main")
-        yield Action("Public room", self.with_game(partial(self._host, True)), id="public")
-        yield Action("Resume last room", partial(self.send_command, commands.Resume()), id="resume")
+        yield ActionButton(
+            "Private room", self.with_game(partial(self._host, False)), id="submit", classes="main"
+        )
+        yield ActionButton("Public room", self.with_game(partial(self._host, True)), id="public")
+        yield ActionButton("Resume last room", partial(self.send_command, commands.Resume()), id="resume")
 
     def _host(self, public: bool, game: events.Game) -> None:
         self.send_command(commands.Host(game.name, public, self._watch.value, self._no_heir.value))
 
 
-class PlayList(GameList):
+class PlayDialog(GameChooser):
     def __init__(self, view: View) -> None:
         super().__init__("Play on this machine", view)
         self._players = Input(placeholder="fewest", restrict=r"\d{0,2}", compact=True, id="players")
@@ -134,8 +152,8 @@ class PlayList(GameList):
         yield HorizontalGroup(Label("Number of players: "), self._players, id="count")
 
     def buttons(self) -> ComposeResult:
-        yield Action("Against the computer", self.with_game(self._alone), id="submit", classes="main")
-        yield Action("All at this keyboard", self.with_game(self._together), id="together")
+        yield ActionButton("Against the computer", self.with_game(self._alone), id="submit", classes="main")
+        yield ActionButton("All at this keyboard", self.with_game(self._together), id="together")
 
     def _alone(self, game: events.Game) -> None:
         usual = game.min_players if game.max_players == 1 else max(2, game.min_players)
@@ -145,7 +163,7 @@ class PlayList(GameList):
         self.send_command(commands.Play(game.name, players=int(self._players.value or 0) or None))
 
 
-class QuickList(GameList):
+class QuickMatchDialog(GameChooser):
     def __init__(self, view: View) -> None:
         super().__init__("Quick match", view)
 
@@ -157,31 +175,31 @@ class QuickList(GameList):
 
     def buttons(self) -> ComposeResult:
         find = self.with_game(lambda game: self.close_and(commands.Quick(game.name)))
-        yield Action("Find a match", find, id="submit", classes="main")
+        yield ActionButton("Find a match", find, id="submit", classes="main")
         if any(room.phase == "waiting" for room in self._view.lobby.rooms.values()):
-            yield Action("Any game", partial(self.close_and, commands.Quick()))
+            yield ActionButton("Any game", partial(self.close_and, commands.Quick()))
 
 
-class ChangeList(GameList):
+class ChangeGameDialog(GameChooser):
     def __init__(self, view: View) -> None:
         super().__init__("Change the game", view)
 
     def buttons(self) -> ComposeResult:
         choose = self.with_game(lambda game: self.close_and(commands.SetGame(game.name)))
-        yield Action("Choose", choose, id="submit", classes="main")
+        yield ActionButton("Choose", choose, id="submit", classes="main")
 
 
-class BrowseList(GameList):
+class LibraryDialog(GameChooser):
     def __init__(self, view: View) -> None:
         super().__init__("Games", view)
-        self._fetch = Action("Fetch", self.with_game(partial(self._change, commands.GetGame)))
+        self._fetch = ActionButton("Fetch", self.with_game(partial(self._change, commands.GetGame)))
         self._publish = self._confirming("Publish", commands.PublishGame)
         self._remove = self._confirming("Remove", commands.RemoveGame)
         self._withdraw = self._confirming("Withdraw", commands.WithdrawGame)
 
     def buttons(self) -> ComposeResult:
         host = self.with_game(lambda game: self.send_command(commands.Host(game.name)))
-        yield Action("Host", host, id="submit", classes="main")
+        yield ActionButton("Host", host, id="submit", classes="main")
         yield from (self._fetch, self._publish, self._remove, self._withdraw)
 
     def draw(self) -> None:
@@ -191,17 +209,17 @@ class BrowseList(GameList):
         self._publish.display = library and bool(profile and profile.directory)
         self._withdraw.display = not library and bool(profile and profile.logged_in)
 
-    def _confirming(self, label: str, kind: Callable[[str], commands.GamesCommand]) -> Action:
+    def _confirming(self, label: str, kind: Callable[[str], commands.GamesCommand]) -> ActionButton:
         def confirm(game: events.Game) -> None:
             handlers = {label: partial(self._change, kind, game)}
             self.app.push_screen(Menu(f"{label} {game.name}?", handlers, kind.__doc__ or ""))
 
-        return Action(label, self.with_game(confirm))
+        return ActionButton(label, self.with_game(confirm))
 
     def _change(self, kind: Callable[[str], commands.GamesCommand], game: events.Game) -> None:
         # A game is withdrawn whole, where the other commands take one version.
         name = game.name.partition("@")[0] if kind is commands.WithdrawGame else game.name
-        self.send_command(kind(name), partial(perform, self, self.listing_command()))
+        self.send_command(kind(name), partial(perform, self, self.refresh_command()))
 
 
 def _matches(game: events.Game, wanted: str) -> bool:
@@ -210,6 +228,6 @@ def _matches(game: events.Game, wanted: str) -> bool:
 
 
 def _label(game: events.Game) -> Content:
-    """Titles repeat, across versions, publishers and files."""
+    """Show a game's name beside its title, since titles repeat across versions, publishers and files."""
     named = ("/" in game.name or game.name.endswith(".py")) and game.name != game.title
-    return Content.assemble(plain(game.title), plain(f" {game.name}" * named, "$muted"))
+    return Content.assemble(plain(game.title), plain(f" {game.name}" if named else "", "$muted"))

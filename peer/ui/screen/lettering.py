@@ -1,4 +1,4 @@
-"""Letters large enough to read from across a room."""
+"""Large letters made of blocks, for a room's code, the app's name and the marks on a board."""
 
 from textual.content import Content
 from textual.geometry import Size
@@ -35,7 +35,10 @@ _HALVES = {"..": " ", "#.": "▀", ".#": "▄", "##": "█"}
 
 
 def large(text: str, doubled: bool) -> list[str]:
-    """Three lines of half blocks, or five of whole ones. Every letter must be in `GLYPHS`."""
+    """Draw the text in three lines of half blocks, or five of whole ones.
+
+    Every letter must be in `GLYPHS`.
+    """
     pixels = [".".join(row) for row in zip(*(GLYPHS[letter] for letter in text), strict=True)]
     if doubled:
         return [row.replace("#", "██").replace(".", "  ") for row in pixels]
@@ -44,7 +47,7 @@ def large(text: str, doubled: bool) -> list[str]:
 
 
 class Headline(Widget):
-    """A word in the largest lettering that fits."""
+    """Shows a word in the largest lettering that fits."""
 
     ROOMY_HEIGHT = 32
 
@@ -52,7 +55,7 @@ class Headline(Widget):
         super().__init__(id=id)
         self.text = text
 
-    def put(self, text: str) -> None:
+    def set_text(self, text: str) -> None:
         if text != self.text:
             self.text = text
             self.refresh(layout=True)

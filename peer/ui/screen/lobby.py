@@ -1,26 +1,65 @@
-"""The start page: ways into a room, invitations, open rooms, who is online, and lobby chat."""
+"""The start page, with its ways into a room, its lists and its chat, and the welcome that asks for a name."""
 
 from collections.abc import Callable
 from functools import partial
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, HorizontalGroup, Vertical, VerticalScroll
+from textual.containers import Center, Horizontal, HorizontalGroup, Vertical, VerticalScroll
 from textual.content import Content
 from textual.reactive import reactive
-from textual.widgets import Static
+from textual.widgets import Input, Static
 
 from peer.protocol import commands, events
+from peer.protocol.commands import SetName
 from peer.ui import slash, wording
 from peer.ui.screen.chat import ChatPanel
-from peer.ui.screen.dialogs import Dialog, JoinForm, Menu, account_forms
-from peer.ui.screen.games import BrowseList, HostList, PlayList, QuickList
+from peer.ui.screen.dialogs import Dialog, JoinForm, Menu, account_forms, mute_handler
+from peer.ui.screen.games import HostDialog, LibraryDialog, PlayDialog, QuickMatchDialog
 from peer.ui.screen.lettering import Headline
-from peer.ui.screen.members import mute_handler
-from peer.ui.screen.widgets import Action, Handler, Label, Row, Rows, person, plain, set_visible
+from peer.ui.screen.widgets import (
+    ActionButton,
+    Handler,
+    KeyedList,
+    Label,
+    ListRow,
+    perform,
+    person,
+    plain,
+    set_visible,
+)
+from peer.ui.text import one_line
 from peer.ui.view import View
 
 
-class Invitations(VerticalScroll, can_focus=False):
+class WelcomePage(Vertical):
+    def __init__(self, view: View) -> None:
+        super().__init__()
+        self._view = view
+        self._entry = Input()
+        self._entry.border_title = "What should your friends call you?"
+
+    def compose(self) -> ComposeResult:
+        yield Headline("PEERLOBBY")
+        yield Static("Play with friends by a short code. No account needed.", classes="tagline")
+        yield Center(self._entry)
+        yield Center(ActionButton("Continue", self.on_input_submitted, id="continue", classes="main"))
+
+    def enter(self) -> None:
+        if self._view.profile:
+            self._entry.value = one_line(self._view.profile.name)
+        self._entry.focus()
+
+    def hint(self) -> str:
+        return "Enter continue"
+
+    def draw(self) -> None:
+        """Nothing here follows the view."""
+
+    def on_input_submitted(self) -> None:
+        perform(self, SetName(self._entry.value.strip()))
+
+
+class InvitationList(VerticalScroll, can_focus=False):
     held: reactive[list[events.Invitation]] = reactive(list, recompose=True)
 
     def compose(self) -> ComposeResult:
@@ -28,8 +67,8 @@ class Invitations(VerticalScroll, can_focus=False):
         for invitation in self.held:
             yield HorizontalGroup(
                 Static(plain(wording.invitation(invitation))),
-                Action("Accept", commands.Accept(invitation.id), classes="small main accept"),
-                Action("Decline", commands.Decline(invitation.id), classes="small decline"),
+                ActionButton("Accept", commands.Accept(invitation.id), classes="small main accept"),
+                ActionButton("Decline", commands.Decline(invitation.id), classes="small decline"),
             )
 
 
@@ -37,36 +76,45 @@ class LobbyPage(Vertical):
     def __init__(self, view: View) -> None:
         super().__init__()
         self._view = view
-        self.chat = ChatPanel("Lobby", view, lambda text: slash.SLASHES["lobby_chat"].build({"text": text}))
+        self.chat = ChatPanel(
+            "Lobby", view, lambda text: slash.SLASH_COMMANDS["lobby_chat"].build({"text": text})
+        )
         self._where = Label(classes="context")
-        self._account = Action("Account", self._account_menu, id="account", classes="small")
-        self._invitations = Invitations()
+        self._account = ActionButton("Account", self._account_menu, id="account", classes="small")
+        self._invitations = InvitationList()
         self._invitations.border_title = "Invitations"
-        self._rooms = Rows(self._room_menu, empty="None yet. Host one!", id="rooms").add_class("panel")
+        self._rooms = KeyedList(self._room_menu, empty="None yet. Host one!", id="rooms").add_class("panel")
         self._rooms.border_title = "Open rooms"
-        self._users = Rows(self._user_menu, id="users").add_class("panel")
+        self._users = KeyedList(self._user_menu, id="users").add_class("panel")
 
     def compose(self) -> ComposeResult:
         with Horizontal(classes="bar"):
             yield Static("Peerlobby", classes="brand")
             yield self._where
-            yield Action("Log in", partial(self._account_form, "Log in"), id="login", classes="small")
-            yield Action("Register", partial(self._account_form, "Register"), id="register", classes="small")
+            yield ActionButton("Log in", partial(self._account_form, "Log in"), id="login", classes="small")
+            yield ActionButton(
+                "Register", partial(self._account_form, "Register"), id="register", classes="small"
+            )
             yield self._account
-            yield Action("Quit", self.app.exit, id="exit", classes="small")
+            yield ActionButton("Quit", self.app.exit, id="exit", classes="small")
         yield Headline("PEERLOBBY")
         with HorizontalGroup(id="entrances"):
-            yield Action("Host", self._opener(partial(HostList, self._view)), id="host", classes="main")
-            yield Action("Join", self._opener(JoinForm), id="join", classes="main")
-            yield Action("Quick match", self._opener(partial(QuickList, self._view)), id="quick")
-            yield Action("Play solo", self._opener(partial(PlayList, self._view)), id="play")
-            yield Action("Games", self._opener(partial(BrowseList, self._view)), id="games")
+            yield ActionButton(
+                "Host", self._opener(partial(HostDialog, self._view)), id="host", classes="main"
+            )
+            yield ActionButton("Join", self._opener(JoinForm), id="join", classes="main")
+            yield ActionButton("Quick match", self._opener(partial(QuickMatchDialog, self._view)), id="quick")
+            yield ActionButton("Play solo", self._opener(partial(PlayDialog, self._view)), id="play")
+            yield ActionButton("Games", self._opener(partial(LibraryDialog, self._view)), id="games")
+        with HorizontalGroup(id="paused"):
+            yield Static("Your room is paused, and every seat is held.")
+            yield ActionButton("Resume", commands.Resume(), classes="small main")
         yield self._invitations
         yield Horizontal(Vertical(self._rooms, self._users, id="lists"), self.chat)
 
     def on_mount(self) -> None:
         self.chat.messages.add(
-            [wording.Line("notice", "Host a room and send friends its code, or join theirs.")]
+            [wording.LogLine("notice", "Host a room and send friends its code, or join theirs.")]
         )
 
     def enter(self) -> None:
@@ -82,24 +130,27 @@ class LobbyPage(Vertical):
         lobby, profile = self._view.lobby, self._view.profile
         if profile is None:
             return
-        self._where.put(plain(profile.directory.partition("://")[2] if profile.directory else "on this LAN"))
+        self._where.set_content(
+            plain(profile.directory.partition("://")[2] if profile.directory else "on this LAN")
+        )
         self._account.rename(f"{profile.name} ▾")
         could_log_in = bool(profile.directory) and not profile.logged_in
-        set_visible(self, login=could_log_in, register=could_log_in)
-        self.chat.entry.placeholder = (
-            "Type to chat" if profile.logged_in else "Log in to chat" if profile.directory else "/help"
-        )
+        set_visible(self, login=could_log_in, register=could_log_in, paused=self._view.can_resume)
+        if profile.logged_in:
+            self.chat.entry.placeholder = "Type to chat"
+        else:
+            self.chat.entry.placeholder = "Log in to chat" if profile.directory else "/help"
         self._invitations.held = list(lobby.invitations.values())
-        self._rooms.put([Row(room.code, _room_row(room)) for room in lobby.rooms.values()])
+        self._rooms.set_rows([ListRow(room.code, _room_row(room)) for room in lobby.rooms.values()])
         others = sorted(lobby.users.keys() - {profile.name}, key=str.casefold)
         self._users.empty = "Log in to see who is online." if could_log_in else "Nobody else is here."
-        self._users.put([Row(name, self._user_row(lobby.users[name])) for name in others])
+        self._users.set_rows([ListRow(name, self._user_row(lobby.users[name])) for name in others])
         self._users.border_title = f"Online · {lobby.online}" if lobby.online else "Online"
         self.chat.messages.draw()
 
     def _user_row(self, user: events.User) -> Content:
         dot = plain("● ", "$text-success" if user.state == "idle" else "$muted")
-        note = wording.presence(user) + ", muted" * self._view.is_muted(user.name)
+        note = ", ".join(wording.user_notes(self._view, user))
         return Content.assemble(dot, person(user.name), " ", plain(note, "$muted"))
 
     def _opener(self, dialog: Callable[[], Dialog]) -> Handler:
@@ -135,6 +186,8 @@ class LobbyPage(Vertical):
 
 def _room_row(room: events.OpenRoom) -> Content:
     seats = plain(f"{room.players}/{room.seats} ", "$text-success" if room.phase == "waiting" else "$muted")
-    notes = " playing" * (room.phase != "waiting") + " LAN" * room.lan
+    notes = "" if room.phase == "waiting" else " playing"
+    if room.lan:
+        notes += " LAN"
     game = plain(room.title or room.game)
     return Content.assemble(seats, game, " ", person(room.host), plain(notes, "$muted"))

@@ -1,9 +1,10 @@
-"""The host's form for a game's options, and the picker that fills a text option from a file."""
+"""The form in which a host sets a game's options, and the picker that fills one from a file."""
 
 import os
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup, VerticalScroll
@@ -15,7 +16,15 @@ from peer.protocol import commands
 from peer.ui import wording
 from peer.ui.options import read_option_file
 from peer.ui.screen.dialogs import Dialog
-from peer.ui.screen.widgets import Action, Row, Rows, SearchInput, Toggle, dropped_path, plain
+from peer.ui.screen.widgets import (
+    ActionButton,
+    KeyedList,
+    ListRow,
+    SearchInput,
+    Toggle,
+    dropped_path,
+    plain,
+)
 from peer.ui.text import one_line
 from peer.ui.view import View
 
@@ -24,7 +33,7 @@ MAX_FILES_LISTED = 500
 
 
 class OptionField(HorizontalGroup):
-    """One option. Text of many lines is only described, and stays as it is until something is typed."""
+    """Edits one option. Text of many lines is only described, and stays as it is until something is typed."""
 
     def __init__(self, option: str, value: Option) -> None:
         super().__init__()
@@ -42,7 +51,9 @@ class OptionField(HorizontalGroup):
     @property
     def value(self) -> Option:
         """A number is given as it was typed, and the room converts it."""
-        return self._control.value or self._long_text or self._control.value
+        if self._long_text and not self._control.value:
+            return self._long_text
+        return self._control.value
 
     @property
     def changed(self) -> bool:
@@ -55,7 +66,7 @@ class OptionField(HorizontalGroup):
         yield Static(plain(self.option))
         yield self._control
         if self._is_text:
-            yield Action("File…", self._pick_file, classes="small")
+            yield ActionButton("File…", self._pick_file, classes="small")
 
     def _show(self, text: str, source: str = "") -> None:
         assert isinstance(self._control, Input)
@@ -69,7 +80,7 @@ class OptionField(HorizontalGroup):
         self.app.push_screen(FilePicker(f"A file for {self.option}", self._load))
 
     def _load(self, path: str) -> None:
-        self._show(read_option_file(path), f"{os.path.basename(path)}: ")  # noqa: PTH119
+        self._show(read_option_file(path), f"{Path(path).name}: ")
         self._control.focus()
 
 
@@ -85,13 +96,13 @@ class OptionsForm(Dialog):
         yield VerticalScroll(*self._fields, can_focus=False)
 
     def buttons(self) -> ComposeResult:
-        yield Action("Save", self._save, id="submit", classes="main")
+        yield ActionButton("Save", self._save, id="submit", classes="main")
 
     def on_input_submitted(self) -> None:
         self._save()
 
     def _save(self) -> None:
-        """One option at a time, so that the form stays open on the first that is refused."""
+        """Save one option at a time, so that the form stays open on the first that is refused."""
         if self.pending:
             return
         if field := next((field for field in self._fields if field.changed), None):
@@ -112,7 +123,7 @@ class FilePicker(Dialog):
     def __init__(self, heading: str, use: Callable[[str], None]) -> None:
         super().__init__(heading)
         self._use = use
-        self._files = Rows(self._choose, empty="No file is named like that.")
+        self._files = KeyedList(self._choose, empty="No file is named like that.")
         self._path = SearchInput(self._files, "Type a path, drop a file here, or choose below")
 
     def body(self) -> ComposeResult:
@@ -123,7 +134,9 @@ class FilePicker(Dialog):
         self.on_input_changed()
 
     def on_input_changed(self) -> None:
-        self._files.put([Row(path, plain(path)) for path in _completions(dropped_path(self._path.value))])
+        self._files.set_rows(
+            [ListRow(path, plain(path)) for path in _completions(dropped_path(self._path.value))]
+        )
 
     def on_input_submitted(self) -> None:
         self._choose(self._files.key or dropped_path(self._path.value))
@@ -142,7 +155,10 @@ class FilePicker(Dialog):
 
 
 def _completions(typed: str) -> list[str]:
-    """The files, and then the folders, whose paths start as typed. A folder's ends in a separator."""
+    """Return the files, and then the folders, whose paths start as typed.
+
+    A folder's path ends in a separator.
+    """
     folder, start = os.path.split(typed)
     try:
         with os.scandir(os.path.expanduser(folder) or os.curdir) as entries:  # noqa: PTH111
@@ -151,4 +167,4 @@ def _completions(typed: str) -> list[str]:
             found = sorted((entry.is_dir(), entry.name) for entry in islice(shown, MAX_FILES_LISTED))
     except (OSError, ValueError):
         return []
-    return [typed.removesuffix(start) + name + os.sep * is_folder for is_folder, name in found]
+    return [typed.removesuffix(start) + name + (os.sep if is_folder else "") for is_folder, name in found]

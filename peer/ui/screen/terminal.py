@@ -22,10 +22,10 @@ else:
     from textual.drivers.linux_driver import LinuxDriver as PlatformDriver
 
 TERMINAL = streams.STDOUT if sys.platform == "win32" else streams.STDERR
-"""Where the platform's own driver draws."""
+"""This is where the platform's own driver draws."""
 
 MAX_BACKLOG_BYTES = 1 << 20
-"""Several whole screens. Frames beyond it are dropped, and the screen is drawn anew afterwards."""
+"""This holds several whole screens. Frames beyond it are dropped, and the screen is drawn anew later."""
 CLOSE_SECONDS = 1.0
 HANGUP_CHECK_SECONDS = 1.0
 
@@ -67,7 +67,10 @@ class TerminalWriter:
             self._on_closed()
 
     def _next(self) -> bytes | None:
-        """What is to be written, or None at the end. It is empty when it is time to look for a hangup."""
+        """Return what is to be written, or None at the end.
+
+        It is empty when it is time to look for a hangup.
+        """
         with self._changed:
             if self._dropping and not self._backlog:
                 self._dropping = False

@@ -10,29 +10,45 @@ from typing import ClassVar, NamedTuple
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.dom import DOMNode
+from textual.events import Resize
 from textual.message import Message
+from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Button, Checkbox, Input, OptionList, Static
 
 from games.match import Span
 from peer.protocol.commands import AnyCommand, Command
 from peer.protocol.events import Error
-from peer.ui.screen.palette import game_style, name_style
-from peer.ui.text import one_line, pieces
+from peer.ui.screen.colors import game_style, name_style
+from peer.ui.text import one_line, text_runs
 
 Handler = AnyCommand | Callable[[], object]
-"""What pressing something does: a command to send, or a function to call."""
+"""A handler is what pressing something does: a command to send, or a function to call."""
 
 
 @dataclass
 class CommandRequest(Message):
     command: AnyCommand
     on_done: Callable[[Error | None], None] | None = None
-    """Called once the command is carried out or refused, when the view has all that it caused."""
+    """It is called once the command is carried out or refused, when the view has all that it caused."""
 
 
 class Redraw(Message):
     """Something has changed that no event tells of."""
+
+
+class IgnoresStaleResizes:
+    """Every screen mixes this in, so that it is laid out for the terminal's present size alone.
+
+    Textual answers each change of size with another `Resize`, so two different sizes in a screen's queue
+    alternate for ever and starve the event loop. Two arrive when a terminal reports no size, because Textual
+    and Rich then assume different ones, and may when a window is dragged.
+    """
+
+    def on_resize(self, resize: Resize) -> None:
+        assert isinstance(self, Screen)
+        if resize.size != self.app.size:
+            resize.prevent_default()
 
 
 def perform(node: DOMNode, handler: Handler) -> None:
@@ -53,8 +69,8 @@ def plain(text: str, style: str = "") -> Content:
 
 
 def styled(text: str, spans: Sequence[Span] | None, *, single_line: bool = False) -> Content:
-    """A game's text in its colours."""
-    parts = pieces(text, spans, single_line=single_line)
+    """Return a game's text in its colours."""
+    parts = text_runs(text, spans, single_line=single_line)
     return Content.assemble(
         *((part.text, game_style(part.color, part.background, part.bold)) for part in parts)
     )
@@ -70,18 +86,18 @@ def person(name: str) -> Content:
 
 
 class Label(Static):
-    """Text that takes no room while it is empty."""
+    """Shows text, and takes no room while that is empty."""
 
     def on_mount(self) -> None:
         self.display = bool(self.content)
 
-    def put(self, content: Content) -> None:
+    def set_content(self, content: Content) -> None:
         self.display = bool(content)
         if not _same(content, self.content):
             self.update(content)
 
 
-class Action(Button):
+class ActionButton(Button):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left,up", "app.focus_previous", show=False),
         Binding("right,down", "app.focus_next", show=False),
@@ -111,25 +127,25 @@ class Toggle(Checkbox):
         super().__init__(label, value, compact=True)
 
 
-class Row(NamedTuple):
+class ListRow(NamedTuple):
     key: str
     content: Content
 
 
-class Rows(OptionList, can_focus=False):
-    """A list that keeps its place as its rows change, and calls `chosen` with a row's key."""
+class KeyedList(OptionList, can_focus=False):
+    """Keeps its place as its rows change, and calls `chosen` with the key of the row that is chosen."""
 
     def __init__(self, chosen: Callable[[str], object], empty: str = "", id: str | None = None) -> None:
         super().__init__(id=id)
         self._chosen = chosen
         self.empty = empty
-        self._rows: Sequence[Row] = ()
+        self._rows: Sequence[ListRow] = ()
 
     @property
     def key(self) -> str | None:
         return self._rows[self.highlighted].key if self._rows and self.highlighted is not None else None
 
-    def put(self, rows: Sequence[Row]) -> None:
+    def set_rows(self, rows: Sequence[ListRow]) -> None:
         contents = [row.content for row in rows] or [plain(self.empty, "$muted")]
         kept, self._rows = self.key, rows
         shown = [option.prompt for option in self.options]
@@ -147,9 +163,9 @@ class Rows(OptionList, can_focus=False):
 
 
 class SearchInput(Input):
-    """A line that narrows a list, whose highlight the arrows move from here."""
+    """Narrows a list as one types, and moves that list's highlight with the arrows."""
 
-    def __init__(self, rows: Rows, placeholder: str) -> None:
+    def __init__(self, rows: KeyedList, placeholder: str) -> None:
         super().__init__(placeholder=placeholder, id="search", select_on_focus=False)
         self._rows = rows
 

@@ -1,1 +1,0 @@
-"""Finding people without a code: accounts, presence, invitations and public rooms."""

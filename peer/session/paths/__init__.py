@@ -1,1 +1,0 @@
-"""Being found, finding a host, and saying why when neither works. `registry.py` lists the paths."""

@@ -1,0 +1,97 @@
+"""What a cell shows: a number in its format, and text that is raised or lowered."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+
+from xlfmt import format_value
+from xlrd.formatting import std_format_strings
+
+from games.quizzes.form import UNKNOWN_FORMAT
+
+MAX_CELLS = 2_000_000
+"""This counts the empty cells too, from the top left corner of each sheet to its last cell."""
+MAX_FORMAT_LENGTH = 255
+"""Excel allows no more."""
+DAY_SECONDS = 24 * 60 * 60
+
+FilledCell = tuple[int, int, str]
+"""Its row and column, counting from 0, and its text."""
+Worksheet = tuple[str, Iterator[FilledCell]]
+
+REGIONAL_DATES = 14, 22
+"""Each computer shows these built-in formats in its own way, with the day or the month first."""
+BUILT_IN_FORMATS: dict[int, str] = {
+    **{number: code for number, code in std_format_strings.items() if number not in REGIONAL_DATES},
+    # Only some regions put these in brackets when they are negative, and a minus is understood in all.
+    **dict.fromkeys((37, 38), "#,##0"),
+    **dict.fromkeys((39, 40), "#,##0.00"),
+}
+
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].')
+_STOP_IN_DATE = re.compile(rf"({_LITERAL.pattern})|(?<=[dmyhs])\.(?!0)", re.IGNORECASE)
+_LANGUAGE = re.compile(r"\[\$-([^\]]*)\]")
+_ENGLISH = re.compile(r"0*[0-9a-f]{1,2}09|en(-\w+)?", re.IGNORECASE)
+_SYSTEM_OR_CALENDAR = re.compile(r"\[\$-(f[48]00|x-sys|0*[1-9a-f]\w{4,7}\]|[^\]]*,)|\[dbnum", re.IGNORECASE)
+_NEEDS_LANGUAGE = re.compile(r"mmm|ddd|aaa|g+e|am/pm", re.IGNORECASE)
+_DRAWN_AS = {
+    "superscript": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ ",
+    "subscript": "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ ",
+}
+_SMALL_LETTERS = {
+    position: {unicodedata.normalize("NFKC", letter): letter for letter in letters}
+    for position, letters in _DRAWN_AS.items()
+}
+
+
+class TooManyCells(Exception):
+    pass
+
+
+def show_number(value: float, code: str | None, *, from_1904: bool) -> str:
+    """`code` is the cell's number format, or None if the file leaves that to the computer."""
+    plain = f"{value:.15g}"
+    if code == "General" and plain.removeprefix("-").isdecimal():
+        return plain  # Only Excel would shorten a long one to a power of ten.
+    if code is not None and len(code) <= MAX_FORMAT_LENGTH and not _depends_on_region(code):
+        with suppress(ArithmeticError, ValueError):
+            shown = _format(float(plain), code, from_1904)
+            # Excel fills a cell with this sign when its date is before the calendar begins.
+            if not shown.startswith("###"):
+                return " ".join(shown.split())
+    return f"{UNKNOWN_FORMAT} {plain}"
+
+
+def show_run(text: str, position: str | None) -> str:
+    """A piece of a cell's text. Without its position, ten cubed would become 103."""
+    if position not in _SMALL_LETTERS:
+        return text
+    small = [_SMALL_LETTERS[position].get(letter) for letter in text.replace("-", "\N{MINUS SIGN}")]
+    if all(small):
+        return "".join(filter(None, small))
+    if not any(map(str.isalnum, text)):
+        return text
+    return f"{'^' if position == 'superscript' else '_'}({text})"
+
+
+def _depends_on_region(code: str) -> bool:
+    """The library knows only English names, Western digits and the Gregorian calendar."""
+    code = _LITERAL.sub("", code)
+    is_foreign = not all(map(_ENGLISH.fullmatch, _LANGUAGE.findall(code)))
+    return bool(_SYSTEM_OR_CALENDAR.search(code) or (is_foreign and _NEEDS_LANGUAGE.search(code)))
+
+
+def _format(value: float, code: str, from_1904: bool) -> str:
+    """The library's formatter, steered around the places where it differs from a spreadsheet."""
+    # It takes a format's language for a dollar sign, and drops the full stops in a date.
+    code = _STOP_IN_DATE.sub(lambda found: found[1] or r"\.", _LANGUAGE.sub("", code))
+    # It rounds a time to the last unit that is shown, where a clock would cut it short.
+    units = re.sub(r"am/pm|\[(?!h+\])[^\]]*\]", "", _LITERAL.sub("", code).casefold())
+    if "h" in units and "s" not in units:
+        step = 60 if "m" in units.partition("h")[2] else 3600
+        value = round(value * DAY_SECONDS) // step * step / DAY_SECONDS
+    # It drops whatever follows optional decimals when there are none, unless a space stands for them.
+    if ".#" in code:
+        return re.sub(r"(?<=\d)\. ", "", format_value(value, code.replace(".#", ".?"), from_1904))
+    return str(format_value(value, code, from_1904))

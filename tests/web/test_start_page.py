@@ -1,0 +1,41 @@
+"""What a start page may ask of an installed peer, whose disk and ports are not the page's to choose from."""
+
+import asyncio
+
+import pytest
+
+from peer.protocol import commands, events
+from peer.ui.web import local
+from tests.support import eventually
+from tests.ui.scripted import ScriptedPlayer
+from tests.web.test_own_player import Front
+
+
+@pytest.fixture
+async def front(monkeypatch):
+    opened = []
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    player = ScriptedPlayer()
+    running = asyncio.create_task(local.run(player, local.LocalPage({}), start_page=True))
+    yield Front(player, running, (await eventually(lambda: opened))[0])
+    player.finish()
+    await running
+
+
+async def test_it_opens_only_listed_games_and_shares_no_port(front):
+    tab, recap = await front.tab()
+    assert recap == [{"event": "start_page"}]
+    front.player.emit(events.Games("library", [events.Game("quiz", "Quiz", "", 1, 8)]))
+    await tab.until("games")
+    for forbidden, code in [
+        ({"action": "host", "game": "./private.py"}, "bad_game"),
+        ({"action": "play", "game": "./private.py"}, "bad_game"),
+        ({"action": "describe_game", "game": "./private.py"}, "bad_game"),
+        ({"action": "host", "game": "quiz", "share": [25565]}, "bad_share"),
+        ({"action": "quick", "game": "./private.py"}, "bad_command"),
+        ({"action": "publish_game", "game": "quiz"}, "bad_command"),
+    ]:
+        await tab.send(forbidden)
+        assert (await tab.next())["code"] == code
+    await tab.send({"action": "host", "game": "quiz", "watch": True})
+    assert await eventually(lambda: front.player.commands) == [commands.Host("quiz", watch=True)]
