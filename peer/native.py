@@ -1,5 +1,6 @@
 """The platform of an installed peer: real sockets, threads, child processes and file locks."""
 
+from functools import cache
 from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
@@ -9,7 +10,7 @@ from filelock import FileLock
 from games.sandbox.process import ProcessRuntime
 from peer.connect.neighbours import MdnsLan
 from peer.connect.system import SystemNetwork
-from peer.directory.http import RequestsClient
+from peer.directory import HttpClient
 from peer.home import Home
 from peer.platform import Platform, ReleaseLock
 from peer.threads import in_thread
@@ -20,12 +21,18 @@ def native_platform(home: Home) -> Platform:
         home=home,
         network=SystemNetwork,
         lan=lambda settings: None if settings.relay_only else MdnsLan(settings.interface),
-        http=RequestsClient(),
+        http=cache(_http_client),
         sandboxes=ProcessRuntime(home.cache),
         run_blocking=in_thread,
         try_lock=_try_lock,
         cipher=NativeCipher(),
     )
+
+
+def _http_client() -> HttpClient:
+    from peer.directory.http import RequestsClient
+
+    return RequestsClient()
 
 
 def _try_lock(path: Path) -> ReleaseLock | None:

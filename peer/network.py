@@ -40,6 +40,15 @@ class RoomListing(Struct, frozen=True):
     """If this host is lost while it has no heir, the directory keeps the locator for its return."""
 
 
+class PageListing(Struct, frozen=True):
+    """What a host's page server answers to a look-up, in place of a directory's slots."""
+
+    public: bool
+    port: contract.Port
+    """Peers dial this port, at the same address."""
+    summary: contract.Summary | None = None
+
+
 class Ports(NamedTuple):
     """A host takes peers' calls on the `room` port, and serves browsers on the `page` port."""
 

@@ -33,7 +33,8 @@ class Platform:
     network: Callable[[Settings], Network]
     lan: Callable[[Settings], Lan | None]
     """Gives the lobby's view of the local network, if the player has one and may be seen on it."""
-    http: HttpClient
+    http: Callable[[], HttpClient]
+    """It is called only once there is a directory to speak to."""
     sandboxes: SandboxRuntime
     run_blocking: BlockingRunner
     try_lock: Callable[[Path], ReleaseLock | None]

@@ -136,7 +136,7 @@ class SharedOptions:
 
     @cached_property
     def directory(self) -> Directory | None:
-        return Directory(self.settings.directory, self.platform.http) if self.settings.directory else None
+        return Directory(self.settings.directory, self.platform.http()) if self.settings.directory else None
 
 
 def command_with(*names: str) -> Callable[[Callable[..., Coroutine[Any, Any, None]]], Callable[..., None]]:

@@ -3,39 +3,22 @@
 import asyncio
 import socket
 from collections.abc import Callable
-from contextlib import suppress
-from urllib.parse import urlsplit
 
-import msgspec
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
 from matchmaker import contract
 from peer.connect.lease import summarise
-from peer.directory.client import HttpRequest
-from peer.directory.http import RequestsClient
 from peer.net import relay
-from peer.net.addresses import Endpoint, is_address, subscriber
+from peer.net.addresses import subscriber
 from peer.net.browser import BrowserStream, ByteSocket
 from peer.net.connection import Connection
 from peer.net.interfaces import path_to
 from peer.net.noise import NoiseSocket, fingerprint_of
 from peer.net.reception import Reception
 from peer.net.tls import RELAYED_TLS_SECONDS
-from peer.network import RoomListing
+from peer.network import PageListing, RoomListing
 from peer.page import PageServer, Site
 from peer.protocol.claims import Claim
-
-LOOK_UP_SECONDS = 2.0
-MAX_REPLY_BYTES = 4096
-
-
-class PageListing(msgspec.Struct, frozen=True):
-    """What a host's page server answers to a look-up, in place of a directory's slots."""
-
-    public: bool
-    port: contract.Port
-    """Peers dial this port, at the same address."""
-    summary: contract.Summary | None = None
 
 
 class BrowserEntrance:
@@ -109,17 +92,3 @@ def _relayed(meeting: relay.RelaySocket, secured: NoiseSocket, *, from_browser: 
     connection = Connection(stream)
     meeting.on_warning = connection.stream_warned
     return connection
-
-
-async def resolve_lan_link(site: str, locator: str, interface: str | None) -> Endpoint | None:
-    """A link to a host's page looks like a directory's, so a peer that is given one asks the site."""
-    with suppress(OSError, ValueError, RecursionError):
-        url = urlsplit(site)
-        host = url.hostname or ""
-        if url.scheme == "http" and url.port and not url.path and is_address(host) and path_to(host) == "lan":
-            address = f"http://{Endpoint(host, url.port)}{contract.API}/rooms/{locator}"
-            look_up = HttpRequest("GET", address, {}, None, LOOK_UP_SECONDS, MAX_REPLY_BYTES)
-            async with asyncio.timeout(LOOK_UP_SECONDS):
-                reply = await RequestsClient(use_proxy=False, interface=interface).send(look_up)
-            return Endpoint(host, msgspec.json.decode(reply.body, type=PageListing).port)
-    return None

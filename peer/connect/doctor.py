@@ -16,8 +16,8 @@ from matchmaker import contract
 from peer import codes
 from peer.connect.explain import Reachability
 from peer.connect.guest import find_host
-from peer.connect.host import open_host
 from peer.connect.punch import ask_stun
+from peer.connect.system import SystemNetwork
 from peer.directory import PATIENCE_SECONDS, Directory
 from peer.errors import Failure
 from peer.net.addresses import Endpoint, is_global, parse
@@ -83,7 +83,7 @@ class TrialRoom:
     def __init__(self, settings: Settings, directory: Directory | None) -> None:
         self._credential = Credential(CodeClaim(), secrets.token_urlsafe())
         self._listing = _new_listing()
-        self.host = open_host(settings, directory, self, self._listing)
+        self.host = SystemNetwork(settings).open_host(directory, self, self._listing)
 
     async def wait_for_answers(self, on_wait: Callable[[str], None]) -> None:
         """Wait for the router's answer and the directory's."""

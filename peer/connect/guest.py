@@ -37,22 +37,24 @@ import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection
 from contextlib import aclosing, suppress
 from functools import partial
+from urllib.parse import urlsplit
 
+import msgspec
 from msgspec.structs import replace
 
 from matchmaker import contract
-from peer.connect.browsers import is_in_browser, meet_browser_host
 from peer.connect.explain import Findings
 from peer.directory import PATIENCE_SECONDS, Directory
+from peer.directory.client import HttpRequest
 from peer.errors import Failure
-from peer.net import relay, sockets, tls
+from peer.net import sockets, tls
 from peer.net.addresses import Endpoint, is_address, is_global
 from peer.net.connection import Connection
-from peer.net.interfaces import is_on_link, nearby
+from peer.net.interfaces import is_on_link, nearby, path_to
 from peer.net.mdns import MdnsBrowser
 from peer.net.race import Race
 from peer.net.routers.mapping import Mapping
-from peer.network import Emit, SearchTarget
+from peer.network import Emit, PageListing, SearchTarget
 from peer.protocol import events, messages
 from peer.protocol.claims import Credential
 from peer.settings import Settings
@@ -86,11 +88,13 @@ EAGER_POLL_SECONDS = 0.4
 PAUSED_POLL_SECONDS = 3.0
 """A whole class may wait on a paused room, for as long as its seats are held."""
 REDIAL_SECONDS = 0.4
+LINK_LOOK_UP_SECONDS = 2.0
 
 MAX_HOSTS = 8
 """One search tries this many of the hosts that the LAN names, and as many of the directory's."""
 MAX_HEIRS = 3
 RELAYS_TRIED = 3
+MAX_LINK_REPLY_BYTES = 4096
 
 
 async def find_host(
@@ -284,7 +288,7 @@ class Search:
 
         async def meet() -> Connection:
             ask_for_pass = partial(directory.ask_to_relay, self._locator, host)
-            connection = await meet_at_relay(ask_for_pass, in_browser=is_in_browser(slot))
+            connection = await meet_at_relay(ask_for_pass, slot)
             try:
                 # The handshake is slow by relay, so a call back that is now expected would still end sooner.
                 await race.wait_for_others(host, 0)
@@ -306,22 +310,44 @@ class Search:
 
 
 async def meet_at_relay(
-    ask_for_pass: Callable[[], Awaitable[contract.RelayPass]], *, in_browser: bool = False
+    ask_for_pass: Callable[[], Awaitable[contract.RelayPass]], slot: contract.Slot | None = None
 ) -> Connection:
-    """Reach a host through the relay, as far as a secure stream. Raises `Failure` or `OSError`."""
+    """Reach a host through the relay, as far as a secure stream. Raises `Failure` or `OSError`.
+
+    The host is taken for an installed peer, unless its `slot` says that it is in a browser.
+    """
+    from peer.connect import browsers
+    from peer.net import relay
+
     # A directory with several relays hands them out in turn, so asking again gets past a dead one.
     tries_left = RELAYS_TRIED
     while True:
         async with asyncio.timeout(sockets.DIAL_SECONDS):
             relay_pass = await ask_for_pass()
         try:
-            if in_browser:
-                return await meet_browser_host(relay_pass)
+            if slot and browsers.is_in_browser(slot):
+                return await browsers.meet_browser_host(relay_pass)
             return await tls.secure_as_guest(await relay.meet(relay_pass))
         except Failure as failure:
             tries_left -= 1
             if failure.code != "relay_unreachable" or not tries_left:
                 raise
+
+
+async def resolve_lan_link(site: str, locator: str, interface: str | None) -> Endpoint | None:
+    """A link to a host's page looks like a directory's, so a peer that is given one asks the site."""
+    from peer.directory.http import RequestsClient
+
+    with suppress(OSError, ValueError, RecursionError):
+        url = urlsplit(site)
+        host = url.hostname or ""
+        if url.scheme == "http" and url.port and not url.path and is_address(host) and path_to(host) == "lan":
+            address = f"http://{Endpoint(host, url.port)}{contract.API}/rooms/{locator}"
+            look_up = HttpRequest("GET", address, {}, None, LINK_LOOK_UP_SECONDS, MAX_LINK_REPLY_BYTES)
+            async with asyncio.timeout(LINK_LOOK_UP_SECONDS):
+                reply = await RequestsClient(use_proxy=False, interface=interface).send(look_up)
+            return Endpoint(host, msgspec.json.decode(reply.body, type=PageListing).port)
+    return None
 
 
 async def _wait_for_any(*signals: asyncio.Event, seconds: float) -> None:

@@ -3,8 +3,10 @@
 from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Collection
 from functools import partial
+from typing import TYPE_CHECKING
 
-from peer.connect import browsers, direct, guest, host
+from peer.connect import direct, guest
+from peer.connect.ports import ReservedPorts
 from peer.directory import Directory
 from peer.errors import Failure
 from peer.net.addresses import Endpoint
@@ -15,6 +17,9 @@ from peer.protocol.claims import Credential
 from peer.settings import Settings
 from peer.share.host import ShareHost
 from peer.share.offers import ShareOffers
+
+if TYPE_CHECKING:
+    from peer.connect.host import ListeningHost
 
 
 class SystemNetwork:
@@ -32,8 +37,10 @@ class SystemNetwork:
         *,
         reserved: HeirPorts | None = None,
         preferred: Ports | None = None,
-    ) -> host.ListeningHost:
-        assert isinstance(reserved, host.ReservedPorts | None)
+    ) -> "ListeningHost":
+        from peer.connect import host
+
+        assert isinstance(reserved, ReservedPorts | None)
         return host.open_host(
             self._settings, directory, door, listing, reserved=reserved, preferred=preferred
         )
@@ -62,7 +69,7 @@ class SystemNetwork:
 
     def reserve_heir_ports(self) -> HeirPorts | None:
         try:
-            return host.ReservedPorts(self._settings)
+            return ReservedPorts(self._settings)
         except Failure:
             return None
 
@@ -72,7 +79,7 @@ class SystemNetwork:
         return await direct.leave_relay(self._settings, target, channel, seated, self._moves)
 
     async def resolve_lan_link(self, site: str, locator: str) -> Endpoint | None:
-        return await browsers.resolve_lan_link(site, locator, self._settings.interface)
+        return await guest.resolve_lan_link(site, locator, self._settings.interface)
 
     def serve_shares(self, ports: Collection[events.SharedPort], emit: Emit) -> ShareHost:
         return ShareHost(ports, emit)

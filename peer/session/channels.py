@@ -14,7 +14,7 @@ from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.protocol import events, messages
 from peer.room import effects, inputs
-from peer.room.guest import quota_notice
+from peer.room.reconnection import quota_notice
 from peer.tasks import Tasks, at_most, report_failure
 
 T = TypeVar("T")

@@ -56,4 +56,4 @@ class Context:
         url = normalise_url(url)
         if self.directory and self.directory.url == url:
             return self.directory
-        return Directory(url, self.platform.http)
+        return Directory(url, self.platform.http())

@@ -16,8 +16,9 @@ from peer.network import SearchTarget, ShareClient
 from peer.protocol import commands, events, messages
 from peer.protocol.claims import Credential
 from peer.protocol.state import State
-from peer.room.guest import GuestState, Member, MemberOutput, Reconnection
+from peer.room.guest import Member, MemberOutput
 from peer.room.model import HostedRoom, HostSetup
+from peer.room.reconnection import GuestState, Reconnection
 from peer.session.channels import Channel, RemoteChannel
 from peer.session.context import Context
 from peer.session.hosting import RoomHost

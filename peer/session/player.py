@@ -65,7 +65,7 @@ class Player:
         self.paused = False
         """Whether the last room that it hosted is paused, for `resume` to bring back."""
         self._opening, self._attended = opening, attended
-        directory = Directory(settings.directory, platform.http) if settings.directory else None
+        directory = Directory(settings.directory, platform.http()) if settings.directory else None
         self._lan = platform.lan(settings)
         self._has_lobby, self._visible = lobby, lobby and visible
         self._account = Account(platform.home, directory, name, self._emit)

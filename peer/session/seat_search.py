@@ -12,7 +12,8 @@ from typing import NamedTuple
 from peer.errors import Failure
 from peer.net.connection import Connection
 from peer.protocol import messages
-from peer.room.guest import RETRY_SECONDS, with_unlock
+from peer.room.guest import with_unlock
+from peer.room.reconnection import RETRY_SECONDS
 from peer.session.channels import RemoteChannel
 
 

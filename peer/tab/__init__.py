@@ -33,7 +33,7 @@ def _platform(browser: Browser) -> Platform:
         home=Home(Path(browser.home), cache=Path("/tmp")),
         network=lambda settings: TabNetwork(browser),
         lan=lambda settings: None,
-        http=FetchClient(browser),
+        http=lambda: FetchClient(browser),
         sandboxes=WorkerRuntime(browser),
         run_blocking=run_at_once,
         try_lock=Locks().try_lock,

@@ -8,7 +8,7 @@ from threading import Thread
 import pytest
 from playwright.sync_api import expect
 
-from peer.connect.host import ReservedPorts
+from peer.connect.ports import ReservedPorts
 from peer.protocol.claims import SeatClaim, unlock_value
 from tests.browser.phone import Phone
 from tests.browser.scenes import chat, event, room

@@ -7,7 +7,7 @@ import pytest
 
 from matchmaker import contract
 from peer.connect.guest import MAX_HOSTS, REDIAL_SECONDS
-from peer.connect.host import ReservedPorts
+from peer.connect.ports import ReservedPorts
 from peer.errors import Failure
 from peer.net.mdns import Announcer
 from peer.net.sockets import bind

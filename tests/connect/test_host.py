@@ -9,8 +9,9 @@ import pytest
 
 from matchmaker import contract
 from peer.connect.explain import Reachability
-from peer.connect.host import MAX_DIALS_A_MINUTE, MAX_OPEN_KNOCKS, ReservedPorts
+from peer.connect.host import MAX_DIALS_A_MINUTE, MAX_OPEN_KNOCKS
 from peer.connect.neighbours import MdnsRooms
+from peer.connect.ports import ReservedPorts
 from peer.errors import Failure
 from peer.net.addresses import Endpoint
 from peer.net.routers import mapping

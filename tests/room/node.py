@@ -12,8 +12,9 @@ from peer.protocol import commands, events, messages
 from peer.protocol.claims import CodeClaim, HeirClaim, SealedDoor, SeatClaim, door_value, unlock_value
 from peer.protocol.state import State, decode_addition
 from peer.room import door, effects, failover, inputs, rivals, rules
-from peer.room.guest import GuestState, Member, Reconnection, with_unlock
+from peer.room.guest import Member, with_unlock
 from peer.room.model import HostSetup
+from peer.room.reconnection import GuestState, Reconnection
 
 NOT_FOUND = Failure("room_not_found", "")
 

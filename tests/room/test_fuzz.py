@@ -5,8 +5,9 @@ from random import Random
 
 from peer.protocol import commands, events, messages
 from peer.room import inputs
-from peer.room.guest import GuestState, Member, Reconnection
+from peer.room.guest import Member
 from peer.room.model import HostSetup
+from peer.room.reconnection import GuestState, Reconnection
 from tests.room.world import World
 
 JUNK = [None, True, -1, 0, 1, 2**70, 1.5, "", "ann", "../x", "\0", "x" * 1001, [], [0, 0], [[]], {}, {"a": 1}]

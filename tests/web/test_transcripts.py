@@ -21,7 +21,8 @@ import pytest
 from peer.errors import Failure
 from peer.protocol import commands, messages
 from peer.protocol.claims import CodeClaim
-from peer.room.guest import Member, Reconnection
+from peer.room.guest import Member
+from peer.room.reconnection import Reconnection
 
 TRANSCRIPTS = {
     name: steps

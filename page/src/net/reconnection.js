@@ -1,6 +1,6 @@
 // From the loss of a host until the next seat, decides what a guest asks for and when it gives up. It does no I/O.
 //
-// peer/room/guest.py has the same rules for a peer, and tests/web/transcripts holds the two to one behaviour.
+// peer/room/reconnection.py has the same rules for a peer, and tests/web/transcripts holds the two to one behaviour.
 // A page is never the heir, so it has none of the rules for taking over.
 
 /**
