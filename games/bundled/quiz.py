@@ -9,6 +9,7 @@ import random
 import re
 import unicodedata
 from collections import Counter
+from itertools import permutations
 from typing import Any
 
 from games import Bars, Heading, Items, Table, Text
@@ -51,6 +52,7 @@ HYPHEN = re.compile(
     rf"(?<={LETTER}{{2}}) ?- ?(?={LETTER}{{2}})|(?<={LETTER}{{3}})-(?=\w)|(?<=\w)-(?={LETTER}{{3}})"
 )
 AMOUNT = re.compile(r"(-?)([$£€¥₹]?)(-?[\d.,]*\d)([%$£€¥₹]?)")
+MONTHS = "january february march april may june july august september october november december"
 
 Question = dict[str, Any]
 
@@ -122,6 +124,8 @@ def is_right(question: Question, answer: str | list[str] | None) -> bool:
 
 
 def counts_as(typed: str, right: str) -> bool:
+    if is_same_date(typed, right):
+        return True
     typed, right = forgiving(typed), forgiving(right)
     given, wanted = AMOUNT.fullmatch(typed), AMOUNT.fullmatch(right)
     if typed == right or not (given and wanted):
@@ -132,6 +136,22 @@ def counts_as(typed: str, right: str) -> bool:
     number, solution = (plain_number(amount[1] + amount[3]) for amount in (given, wanted))
     # A right answer such as 2.50 needs its last zero, unless it is a price or a percentage.
     return number == solution or shortest(number) == (shortest(solution) if unit else solution)
+
+
+def is_same_date(typed: str, right: str) -> bool:
+    """A right answer that names its month may be typed in numbers too, in any region's order."""
+    names_month = any(month[:3] in right.casefold() for month in MONTHS.split())
+    return names_month and not possible_dates(right).isdisjoint(possible_dates(typed))
+
+
+def possible_dates(text: str) -> set[tuple[str, int, str]]:
+    parts = [part.lstrip("0") for part in re.findall(rf"\d+|{LETTER}{{3,}}", text.casefold())]
+    return {
+        (day, number, year)
+        for day, month, year in (permutations(parts) if len(parts) == 3 else ())
+        for number, name in enumerate(MONTHS.split(), 1)
+        if month in (str(number), name, name[:3]) and day.isdecimal() and re.fullmatch(r"\d{4}", year)
+    }
 
 
 def plain_number(text: str) -> str:

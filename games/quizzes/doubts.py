@@ -11,6 +11,13 @@ from games.script import GameError
 
 ADD_HEADINGS = 'Add a first row of headings, such as "Question", "Right answer" and "Wrong".'
 
+_WORDS_FOR_QUESTION = {
+    *("câu hỏi", "fråga", "întrebare", "jautājums", "kérdés", "klausimas", "küsimus", "kysymys", "otázka"),
+    *("pertanyaan", "pitanje", "soal", "soalan", "soru", "spørgsmål", "spørsmål", "swali", "vprašanje"),
+    *("вопрос", "въпрос", "запитання", "питання", "питање", "ερώτηση", "שאלה", "سؤال", "السؤال", "سوال"),
+    *("प्रश्न", "প্রশ্ন", "คำถาม", "题目", "問題", "问题", "題目", "質問", "문제", "질문"),
+}
+"""`headings` knows no other word of these languages, so it cannot say which column is right."""
 _SENTENCE_ENDS = ".", ":", "…"
 _ROW_LABEL = re.compile(r"(?:q|question|#)? ?(\d{1,4})[.):]?", re.IGNORECASE)
 _LIKE_A_KEY = re.compile(r"\d|[A-F]|(?i:(?:correct|right|answer|key)[ a-z]*:.+)|[A-Fa-f]\) .+")
@@ -50,9 +57,8 @@ def _refuse_doubtful_first_row(rows: NumberedRows, asked: int) -> None:
     if not below or asks(top):
         return
     texts = [row[asked] for row in below]
-    if top[asked].isalpha() and all(
-        has_question_mark(each) or each.endswith(_SENTENCE_ENDS) for each in texts
-    ):
+    are_sentences = all(has_question_mark(each) or each.endswith(_SENTENCE_ENDS) for each in texts)
+    if top[asked].casefold() in _WORDS_FOR_QUESTION or (top[asked].isalpha() and are_sentences):
         cure = 'Head the questions "Question", or if this is one, end it with a question mark.'
         raise fault(place, "looks like headings", cure)
     is_label = len(filled(top)) == 2 and top[asked][-1:].isalnum()
@@ -87,8 +93,8 @@ def _refuse_possible_key(rows: NumberedRows, answers: list[int]) -> None:
     """Among small numbers or single letters a key does not stand out, so only its place can tell."""
     for way in keys.possible_keys(rows, answers):
         if way.column == answers[0]:
-            # No layout without headings begins with a number for a key, and small sums often seem to.
-            is_in_place = way.scheme is Scheme.LETTER
+            # Our own layout has the right answer there, and one or two small sums often seem to be a key.
+            is_in_place = way.scheme is Scheme.LETTER or len(rows) >= keys.MIN_ROWS_FOR_PATTERN
         else:
             is_in_place = all(_ends_the_options(row, way.column) for row in rows.values())
         if is_in_place and way.holds_in(rows):

@@ -125,7 +125,7 @@ def _check(place: str, text: str, answers: Sequence[str], right: Sequence[str]) 
         raise fault(place, "has no right answer", "Give it one, or delete it.")
     if any(cell.startswith(UNKNOWN_FORMAT) for cell in (text, *answers)):
         cure = 'To keep it as you see it, save the sheet as "CSV UTF-8", or copy its cells and paste them.'
-        raise fault(place, "has a date or a number that each computer shows in its own way", cure)
+        raise fault(place, "has a date whose calendar or format cannot be known", cure)
     if len(answers) > MAX_ANSWERS:
         raise fault(place, f"has {len(answers)} answers", f"A question may have {MAX_ANSWERS}.")
     if sum(answer in right for answer in answers) > len(right):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import date, timedelta
 
 from xlfmt import format_value
 from xlrd.formatting import std_format_strings
@@ -15,15 +16,18 @@ MAX_CELLS = 2_000_000
 MAX_FORMAT_LENGTH = 255
 """Excel allows no more."""
 DAY_SECONDS = 24 * 60 * 60
+GREGORIAN_SINCE = date(1582, 10, 15)
+"""Spreadsheets disagree on how to count the days before it."""
 
 FilledCell = tuple[int, int, str]
 """Its row and column, counting from 0, and its text."""
 Worksheet = tuple[str, Iterator[FilledCell]]
 
-REGIONAL_DATES = 14, 22
-"""Each computer shows these built-in formats in its own way, with the day or the month first."""
+REGIONAL_DATES = {14: "d mmm yyyy", 15: "d mmm yyyy", 22: "d mmm yyyy hh:mm", 31: "yyyy年m月d日"}
+"""Each computer shows these built-in formats in its own way. A named month is misread nowhere."""
 BUILT_IN_FORMATS: dict[int, str] = {
-    **{number: code for number, code in std_format_strings.items() if number not in REGIONAL_DATES},
+    **std_format_strings,
+    **REGIONAL_DATES,
     # Only some regions put these in brackets when they are negative, and a minus is understood in all.
     **dict.fromkeys((37, 38), "#,##0"),
     **dict.fromkeys((39, 40), "#,##0.00"),
@@ -32,9 +36,8 @@ BUILT_IN_FORMATS: dict[int, str] = {
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 _STOP_IN_DATE = re.compile(rf"({_LITERAL.pattern})|(?<=[dmyhs])\.(?!0)", re.IGNORECASE)
 _LANGUAGE = re.compile(r"\[\$-([^\]]*)\]")
-_ENGLISH = re.compile(r"0*[0-9a-f]{1,2}09|en(-\w+)?", re.IGNORECASE)
-_SYSTEM_OR_CALENDAR = re.compile(r"\[\$-(f[48]00|x-sys|0*[1-9a-f]\w{4,7}\]|[^\]]*,)|\[dbnum", re.IGNORECASE)
-_NEEDS_LANGUAGE = re.compile(r"mmm|ddd|aaa|g+e|am/pm", re.IGNORECASE)
+_OTHER_CALENDAR = re.compile(r"\[\$-(0*[1-9a-f]\w{4,7}\]|[^\]]*,)|aaa|bb|g+e(?!neral)", re.IGNORECASE)
+"""The library knows only the Gregorian calendar."""
 _DRAWN_AS = {
     "superscript": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ ",
     "subscript": "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ ",
@@ -54,12 +57,11 @@ def show_number(value: float, code: str | None, *, from_1904: bool) -> str:
     plain = f"{value:.15g}"
     if code == "General" and plain.removeprefix("-").isdecimal():
         return plain  # Only Excel would shorten a long one to a power of ten.
-    if code is not None and len(code) <= MAX_FORMAT_LENGTH and not _depends_on_region(code):
+    if code and len(code) <= MAX_FORMAT_LENGTH and not _OTHER_CALENDAR.search(_LITERAL.sub("", code)):
         with suppress(ArithmeticError, ValueError):
             shown = _format(float(plain), code, from_1904)
-            # Excel fills a cell with this sign when its date is before the calendar begins.
-            if not shown.startswith("###"):
-                return " ".join(shown.split())
+            # Excel fills a cell with this sign when its date is before 1900, which other programs allow.
+            return _early_date(value, code, from_1904) if shown.startswith("###") else " ".join(shown.split())
     return f"{UNKNOWN_FORMAT} {plain}"
 
 
@@ -75,11 +77,11 @@ def show_run(text: str, position: str | None) -> str:
     return f"{'^' if position == 'superscript' else '_'}({text})"
 
 
-def _depends_on_region(code: str) -> bool:
-    """The library knows only English names, Western digits and the Gregorian calendar."""
-    code = _LITERAL.sub("", code)
-    is_foreign = not all(map(_ENGLISH.fullmatch, _LANGUAGE.findall(code)))
-    return bool(_SYSTEM_OR_CALENDAR.search(code) or (is_foreign and _NEEDS_LANGUAGE.search(code)))
+def _early_date(value: float, code: str, from_1904: bool) -> str:
+    day = (date(1904, 1, 1) if from_1904 else date(1899, 12, 30)) + timedelta(days=value)
+    if day < GREGORIAN_SINCE or not set(code.casefold()).issuperset("dmy"):
+        raise ValueError("Its day cannot be known.")
+    return f"{day.day} {day:%b %Y}"
 
 
 def _format(value: float, code: str, from_1904: bool) -> str:

@@ -41,5 +41,5 @@ def _text(book: xlrd.Book, sheet: xlrd.sheet.Sheet, row: int, column: int) -> st
                 for (start, font), (end, _) in pairwise(runs)
             )
     number = book.xf_list[cell.xf_index].format_key
-    code = None if number in REGIONAL_DATES else book.format_map[number].format_str
+    code = REGIONAL_DATES.get(number) or book.format_map[number].format_str
     return show_number(cell.value, code, from_1904=bool(book.datemode))

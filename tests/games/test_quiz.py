@@ -164,12 +164,18 @@ def test_typing_is_forgiven_its_case_spaces_accents_and_hyphens_and_no_more(type
         ("2.50", ["2.50", "2,50"], ["2.5"]),
         ("1,000", ["1000", "1 000."], ["1", "1.000"]),
         ("0,5", ["0.5"], ["5"]),
+        (
+            "4 Mar 1969",
+            ["04/03/1969", "3/4/1969", "March 4th, 1969", "1969年3月4日"],
+            ["3 Apr 1969", "4/3/69"],
+        ),
+        ("1969-03-04", ["1969-03-04"], ["4/3/1969"]),
         ("007", ["007"], ["7"]),
         ("50%", ["50 %", "50", "50.0%"], ["0.5", "5%", "$50"]),
         ("-£2.50", ["-2.5", "£-2.50"], ["£2.50", "-$2.50", "-250"]),
     ],
 )
-def test_a_typed_number_counts_however_it_is_written(right, same, different):
+def test_a_typed_number_or_date_counts_however_it_is_written(right, same, different):
     assert [typed for typed in same + different if counts_as(typed, right)] == same
 
 

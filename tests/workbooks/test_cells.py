@@ -29,6 +29,13 @@ SHOWN = [
     (0.00001, "General", "0.00001"),
     (9780141036144, "General", "9780141036144"),
     (LANDING, r"[$-809]d\ mmmm\ yyyy;@", "20 July 1969"),
+    (LANDING, 14, "20 Jul 1969"),
+    (LANDING, 15, "20 Jul 1969"),
+    (LANDING + 0.5, 22, "20 Jul 1969 12:00"),
+    (LANDING, "[$-F800]dddd, mmmm dd, yyyy", "Sunday, July 20, 1969"),
+    (LANDING, "[$-40C]d mmmm", "20 July"),
+    (-40345, "dd/mm/yyyy", "14 Jul 1789"),
+    (2.5, 'General" kg"', "2.5 kg"),
     (LANDING, "[$-407]dd.mm.yyyy", "20.07.1969"),
     (9.5125 / 24, "hh:mm", "09:30"),
     (0.6, "h:mm AM/PM", "2:24 PM"),
@@ -54,14 +61,14 @@ def test_a_number_is_shown_in_its_format():
 
 @pytest.mark.parametrize(
     "date",
-    [(LANDING, 14), (LANDING, "[$-F800]dddd, mmmm dd, yyyy"), (LANDING, "[$-40C]d mmmm"), (-9, "yyyy")],
+    [(LANDING, "[$-411]ggge"), (LANDING, "[$-107041E]d/m/yyyy"), (-304_000, "d/m/yyyy"), (-9, "yyyy")],
 )
 def test_a_date_whose_look_is_not_in_the_file_is_refused_only_where_pupils_would_see_it(date):
     def read(right, note):
         return read_quiz(text_of_file("q", xlsx([["Question", "Right", "Notes"], ["When?", right, note]])))
 
     assert read("Today", date).questions[0].right == ("Today",)
-    with pytest.raises(GameError, match=r"Row 2 .* shows in its own way.*CSV UTF-8"):
+    with pytest.raises(GameError, match=r"Row 2 .* cannot be known.*CSV UTF-8"):
         read(date, "")
 
 

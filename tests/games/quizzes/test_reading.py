@@ -268,6 +268,8 @@ def test_a_fault_or_a_second_meaning_is_named_and_no_answer_is_quoted(saved, fau
         ("1,2+2,4,5|2,3+3,6,7", "columns A and B could hold the questions"),
         ("In 1969, who landed?,Armstrong,Glenn|Peru?,Lima,Quito", "Row 1 .* its question in column B"),
         ("Kysymys,Oikein,Väärin|Peru?,Lima,Quito", "Row 1 .* looks like headings"),
+        ("Вопрос,Верно,Неверно|Перу,Лима,Кито", "Row 1 .* looks like headings"),
+        ("2+2?,2,7,4,9|3+3?,1,6,8,9|4+4?,3,6,7,8", "column B could be answers, or a key"),
     ],
 )
 def test_a_tiny_file_with_two_meanings_is_refused_with_the_cure(saved, fault):
