@@ -13,9 +13,6 @@ COMPONENT_MAKER = page["component"]["MAKER"]
 
 
 class BuildHook(BuildHookInterface[Any]):
-    def dependencies(self) -> list[str]:
-        return [COMPONENT_MAKER]
-
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         try:
             built = page["build_all"]()

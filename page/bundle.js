@@ -27,7 +27,8 @@ const { metafile } = await build({
   outdir,
 });
 
-for (const path of Object.keys(metafile.outputs).filter((each) => /\.(js|css)$/.test(each))) {
+// A player's own page comes only from this machine, where its size does not matter.
+for (const path of Object.keys(metafile.outputs).filter((each) => /(?<!\bown)\.(js|css)$/.test(each))) {
   await writeFile(`${path}.br`, brotliCompressSync(await readFile(path)));
 }
 

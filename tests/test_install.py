@@ -5,9 +5,11 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
+from games.sandbox import component
 from matchmaker import static
 from tests.session.test_rooms import play_tictactoe
 from tests.support import free_port
@@ -39,8 +41,8 @@ def test_a_wheel_built_from_bare_source_holds_every_file_and_plays(built_tab, pe
         wheel.extractall(installed)
     assert static.Bundle(installed / "matchmaker/web/dist").version == static.play().version
     assert "preact" in (installed / "matchmaker/web/dist/LICENSES.txt").read_text()
-    [component] = installed.glob("games/sandbox/runner-*.wasm")
-    assert b"from this machine" not in component.read_bytes()
+    [made] = installed.glob("games/sandbox/runner-*.wasm")
+    assert b"from this machine" not in made.read_bytes()
 
     # Players do not have componentize-py, nor an image yet.
     (installed / "componentize_py.py").write_text("raise ImportError")
@@ -52,6 +54,11 @@ def test_a_wheel_built_from_bare_source_holds_every_file_and_plays(built_tab, pe
     play_tictactoe(ann, bob)
     bob.expect("over", winners=["ann"])
     assert list((installed / "peer" / "__pycache__").iterdir()), "the checkout ran instead"
+
+
+def test_a_build_installs_the_maker_that_the_component_is_named_after():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    assert component.MAKER in project["build-system"]["requires"]
 
 
 def test_a_tab_has_the_same_versions_of_its_libraries_as_a_peer():

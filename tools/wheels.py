@@ -5,7 +5,6 @@ chosen as it would choose them, and only then is each asked for its wheel.
 """
 
 import itertools
-import runpy
 import subprocess
 import sys
 import tomllib
@@ -26,8 +25,7 @@ PLATFORMS = {
 def requirements() -> str:
     """To run, and to build from a git URL or an archive."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    maker = runpy.run_path(str(ROOT / "games/sandbox/component.py"))["MAKER"]
-    return "\n".join([*project["project"]["dependencies"], *project["build-system"]["requires"], maker])
+    return "\n".join([*project["project"]["dependencies"], *project["build-system"]["requires"]])
 
 
 def resolve(wanted: str, *options: str) -> str:

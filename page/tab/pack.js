@@ -1,9 +1,13 @@
 // Runs pack.py in Pyodide, whose bytecode a tab needs: `pack.js STANDARD LIBRARIES OUTPUT`. build.py runs this.
 
 import { readFile } from "node:fs/promises";
+import { setFlagsFromString } from "node:v8";
 import { loadPyodide } from "pyodide";
 
 const [standard, libraries, output] = process.argv.slice(2);
+
+// This run is short, so only the busiest parts of Python repay the optimising compiler's work.
+setFlagsFromString("--wasm-tiering-budget=100000000");
 
 // Node would print the line that threw, and Pyodide's script is a single line.
 process.on("uncaughtException", (error) => {

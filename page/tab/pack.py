@@ -18,8 +18,13 @@ from pathlib import Path
 from zipfile import ZipFile, ZipInfo
 
 STANDARD, SOURCE, LIBRARIES, OUTPUT = map(Path, ("/standard", "/source", "/libraries", "/output"))
-LATE_IMPORTS = "peer.option_files", "peer.session.marks"
-"""A player imports these only when it needs them. Of `peer`, only what is imported is packed."""
+FOR_WORKBOOKS = {
+    SOURCE: ("peer/option_files.py", "peer/session/marks.py", "peer/workbooks/*.py"),
+    STANDARD: ("mimetypes.py", "xml/*.py", "xml/etree/*.py"),
+}
+"""A tab imports these only for a teacher's file or her marks. Of `peer`, only what it imports is packed."""
+WITH_DOCSTRINGS = SOURCE / "peer/protocol/commands.py"
+"""Its docstrings are the help of the commands."""
 UNNEEDED = {
     *("_pydatetime", "_pydecimal", "_pyio", "_pyrepl", "argparse", "bdb", "cProfile", "cmd", "compileall"),
     *("configparser", "ctypes", "dbm", "doctest", "email", "ftplib", "html", "http", "imaplib", "mailbox"),
@@ -39,28 +44,25 @@ def main() -> None:
     if early := sys.modules.keys() & readers:
         raise ImportError(f"A tab would have to download {' and '.join(early)} before it could start.")
     at_start = imported_files()
-    for name in LATE_IMPORTS:
-        importlib.import_module(name)
-    ever = imported_files()
+    ever = at_start.union(*(root.glob(each) for root, late in FOR_WORKBOOKS.items() for each in late))
 
-    def compiled(folder: Path, files: Iterable[PackedFile], *, optimize: int) -> Iterator[PackedFile]:
+    def compiled(folder: Path, files: Iterable[PackedFile]) -> Iterator[PackedFile]:
         for name, content in files:
             if name.endswith(".py") and folder / name in at_start:
-                yield f"{name}c", UNCHECKED_HEADER + bytecode(folder / name, optimize)
+                yield f"{name}c", UNCHECKED_HEADER + bytecode(folder / name)
             else:
                 yield name, content
 
     standard = [each for each in files_in(STANDARD, "**/*.py") if not is_frozen(each[0])]
     kept = [each for each in standard if top_level(each[0]) not in UNNEEDED or STANDARD / each[0] in ever]
-    write("library.zip", compiled(STANDARD, kept, optimize=2))
+    write("library.zip", compiled(STANDARD, kept))
 
     modules = files_in(SOURCE, "peer/**/*.py", "matchmaker/*.py")
     ours = [*files_in(SOURCE, "games/**/*.py"), *(each for each in modules if SOURCE / each[0] in ever)]
     installed = files_in(LIBRARIES, "**/*.py", "**/*.so", "**/*.json", "**/*.bin", "**/LICEN[CS]E*")
     libraries = [each for each in installed if ".dist-info/sboms/" not in each[0]]
     for_start = [each for each in libraries if top_level(each[0]) not in readers]
-    # Ours keep their docstrings, which are the help of the commands.
-    write("packages.zip", [*compiled(SOURCE, ours, optimize=0), *compiled(LIBRARIES, for_start, optimize=2)])
+    write("packages.zip", [*compiled(SOURCE, ours), *compiled(LIBRARIES, for_start)])
     write("readers.zip", [each for each in libraries if top_level(each[0]) in readers])
 
 
@@ -69,8 +71,9 @@ def imported_files() -> set[Path]:
     return {Path(file) for file in files if file}
 
 
-def bytecode(source: Path, optimize: int) -> bytes:
-    """Python compiled most modules at this level as it imported them, and those are not compiled again."""
+def bytecode(source: Path) -> bytes:
+    """Python compiled most modules as it imported them, and those are not compiled again."""
+    optimize = 0 if source == WITH_DOCSTRINGS else 2
     cached = cache_from_source(source, optimization=optimize)
     if not Path(cached).exists():
         py_compile.compile(str(source), cached, doraise=True, optimize=optimize)
