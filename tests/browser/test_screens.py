@@ -213,10 +213,17 @@ def test_whatever_a_hostile_host_sends_is_drawn_as_text_and_leaves_the_controls_
     assert "function" not in phone.text()
 
 
-def test_a_double_click_starts_one_match(phone, link):
-    phone.open(link, *hosting(), room()).sent()
-    phone.button("Start").dblclick()
-    assert phone.sent() == [{"action": "start"}]
+@pytest.mark.parametrize(
+    ("shown", "label", "command"),
+    [
+        (room(), "Start", {"action": "start"}),
+        (room(waiting_for=["Bob"], away=["Bob"]), "Replace Bob", {"action": "replace", "user": "Bob"}),
+    ],
+)
+def test_a_double_click_sends_one_command(phone, link, shown, label, command):
+    phone.open(link, *hosting(), shown).sent()
+    phone.button(label).dblclick()
+    assert phone.sent() == [command]
 
 
 def test_a_host_is_asked_for_a_name_in_the_lobby_and_not_over_a_result(phone, link):

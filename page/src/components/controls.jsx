@@ -33,12 +33,19 @@ export const autofocus = (element) => void queueMicrotask(() => element?.focus()
 export const Button = (props) => <button type="button" {...props} />;
 
 /**
- * Sends a command, and closes the dialog that it is in.
- * @param {Omit<ComponentProps<"button">, "command"> & { command: Command }} props
+ * Sends a command, and closes the dialog that it is in unless it `staysOpen`.
+ * @param {Omit<ComponentProps<"button">, "command"> & { command: Command, staysOpen?: boolean }} props
  */
-export function CommandButton({ command, ...props }) {
+export function CommandButton({ command, staysOpen, ...props }) {
   const { store } = usePage();
-  return <Button {...props} onClick={() => store.sendAndCloseDialog(command)} />;
+  /** @param {MouseEvent} event */
+  function send({ detail: clicks }) {
+    // The second half of a double click would undo the first, or land on the button that took its place.
+    if (clicks > 1) return;
+    if (staysOpen) store.send(command);
+    else store.sendAndCloseDialog(command);
+  }
+  return <Button {...props} onClick={send} />;
 }
 
 /** @param {ComponentProps<"input">} props */

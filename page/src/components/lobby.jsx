@@ -3,7 +3,7 @@
 import { nextStep, outcome, seatRange, sittingOut, title } from "../wording.js";
 import { Confetti, Icon } from "./art.jsx";
 import { useRoom } from "./context.js";
-import { Button, CopyButton, classes } from "./controls.jsx";
+import { Button, CommandButton, CopyButton, classes } from "./controls.jsx";
 import { Everyone, Portrait } from "./people.jsx";
 
 /** @import { Over } from "../protocol.js" */
@@ -140,9 +140,9 @@ function SittingOut() {
 }
 
 export function SeatButton() {
-  const { store, room, state } = useRoom();
+  const { room, state } = useRoom();
   if (room.local || !state.game) return null;
-  if (room.seated) return <Button onClick={() => store.send({ action: "stand" })}>Give up my seat</Button>;
+  if (room.seated) return <CommandButton command={{ action: "stand" }}>Give up my seat</CommandButton>;
   if (state.players.length >= state.seats) return null;
-  return <Button onClick={() => store.sendAndCloseDialog({ action: "sit" })}>Take a seat</Button>;
+  return <CommandButton command={{ action: "sit" }}>Take a seat</CommandButton>;
 }

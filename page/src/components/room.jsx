@@ -5,7 +5,7 @@ import { title } from "../wording.js";
 import { Avatar, Icon } from "./art.jsx";
 import { Chat } from "./chat.jsx";
 import { RoomContext, usePage, useRoom } from "./context.js";
-import { Button, autofocus, classes } from "./controls.jsx";
+import { Button, CommandButton, autofocus, classes } from "./controls.jsx";
 import { Lobby, NextMatchPanel, ResultPanel } from "./lobby.jsx";
 import { MenuDialog } from "./menu.jsx";
 import { PeopleStrip } from "./people.jsx";
@@ -116,7 +116,7 @@ function Header({ showsMatch }) {
 
 /** The match is put away, since nothing in it could be answered. */
 function Paused() {
-  const { store, room, state } = useRoom();
+  const { room, state } = useRoom();
   return (
     <main class="door stack">
       <Avatar name={state.host} eyes="asleep" />
@@ -131,9 +131,9 @@ function Paused() {
         <span class="spinner" />
         Waiting for the host…
       </p>
-      <Button class="quiet" onClick={() => store.send({ action: "leave" })}>
+      <CommandButton class="quiet" command={{ action: "leave" }}>
         Leave
-      </Button>
+      </CommandButton>
     </main>
   );
 }

@@ -2,7 +2,7 @@
 
 import { Avatar } from "../components/art.jsx";
 import { useRoom } from "../components/context.js";
-import { Button, CopyButton, autofocus } from "../components/controls.jsx";
+import { CommandButton, CopyButton, autofocus } from "../components/controls.jsx";
 import { listed, readyPlayers } from "../wording.js";
 
 const QR_BORDER = 4;
@@ -59,18 +59,13 @@ export function SharedPorts() {
 }
 
 export function StartButton() {
-  const { store, state } = useRoom();
+  const { state } = useRoom();
   if (!state.game) return null;
   const ready = state.phase !== "playing" && readyPlayers(state) >= state.min_players;
-  /** @param {MouseEvent} event */
-  function start({ detail: clicks }) {
-    // The second half of a double click would be refused, with an error on the television.
-    if (clicks < 2) store.send({ action: "start" });
-  }
   return (
-    <Button class="primary" disabled={!ready} onClick={start}>
+    <CommandButton class="primary" disabled={!ready} command={{ action: "start" }}>
       Start
-    </Button>
+    </CommandButton>
   );
 }
 

@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import { Icon } from "../components/art.jsx";
 import { useRoom } from "../components/context.js";
-import { Button, Form, NameInput } from "../components/controls.jsx";
+import { Button, CommandButton, Form, NameInput } from "../components/controls.jsx";
 import { MemberAvatar } from "../components/people.jsx";
 
 const MAX_OF_A_KIND = 2;
@@ -51,16 +51,15 @@ function OwnName() {
 
 /** @param {{ name: string, seat: string, onDecline: () => void }} props */
 function Namesake({ name, seat, onDecline }) {
-  const { store } = useRoom();
   return (
     <div class="row">
       <MemberAvatar name={seat} />
       <p class="grow">
         Is <bdi>{name}</bdi> really <bdi>{seat}</bdi>, on another device?
       </p>
-      <Button onClick={() => store.send({ action: "give_seat", user: seat, to: name })}>
+      <CommandButton command={{ action: "give_seat", user: seat, to: name }}>
         Give them {seat}’s seat
-      </Button>
+      </CommandButton>
       <Button class="quiet" aria-label={`${name} is someone else`} onClick={onDecline}>
         <Icon name="close" />
       </Button>
@@ -70,7 +69,7 @@ function Namesake({ name, seat, onDecline }) {
 
 /** @param {{ name: string }} props */
 function Missed({ name }) {
-  const { store, state } = useRoom();
+  const { state } = useRoom();
   const isDuel = state.players.length === 2 && state.min_players === 2;
   return (
     <div class="row">
@@ -81,19 +80,18 @@ function Missed({ name }) {
           {isDuel ? "Wait, or replace them, which ends the match." : "Wait, or let the computer take over."}
         </span>
       </p>
-      <Button aria-label={`Replace ${name}`} onClick={() => store.send({ action: "replace", user: name })}>
+      <CommandButton aria-label={`Replace ${name}`} command={{ action: "replace", user: name }}>
         Replace
-      </Button>
+      </CommandButton>
     </div>
   );
 }
 
 function TooFew() {
-  const { store } = useRoom();
   return (
     <div class="row">
       <p class="grow">The match goes on as soon as enough players have joined.</p>
-      <Button onClick={() => store.send({ action: "end_match" })}>End the match</Button>
+      <CommandButton command={{ action: "end_match" }}>End the match</CommandButton>
     </div>
   );
 }

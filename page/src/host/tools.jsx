@@ -26,12 +26,12 @@ function GuestButtons() {
   return (
     <>
       <Button onClick={() => store.setDialog(<InviteDialog />)}>Invite by name</Button>
-      <Button onClick={() => store.send({ action: state.locked ? "unlock" : "lock" })}>
+      <CommandButton staysOpen command={{ action: state.locked ? "unlock" : "lock" }}>
         {state.locked ? "Unlock the room" : "Lock the room"}
-      </Button>
-      <Button onClick={() => store.send({ action: allSilenced ? "unsilence" : "silence" })}>
+      </CommandButton>
+      <CommandButton staysOpen command={{ action: allSilenced ? "unsilence" : "silence" }}>
         {allSilenced ? "Turn chat on" : "Turn chat off"}
-      </Button>
+      </CommandButton>
       {kicked.length > 0 && (
         <Button onClick={() => store.setDialog(<RemovedDialog />)}>Removed ({kicked.length})</Button>
       )}
