@@ -60,6 +60,11 @@ def pytest_collection():
         gc.enable()
 
 
+def pytest_collection_modifyitems(items):
+    """The tests that need extra time start first, or the run would end with one worker busy."""
+    items.sort(key=lambda item: not item.get_closest_marker("timeout"))
+
+
 @pytest.fixture(scope="session")
 def built_tab():
     """Any change to a player's Python makes this stale, so it is built only for the tests that need it."""

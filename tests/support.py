@@ -27,10 +27,11 @@ def free_port():
 
 
 def wait_until(condition, timeout=20):
-    deadline = time.monotonic() + timeout
+    """A long wait looks less often, so that it leaves the CPU to whatever it waits for."""
+    began = time.monotonic()
     while not (outcome := condition()):
-        assert time.monotonic() < deadline, f"still false after {timeout} s"
-        time.sleep(0.02)
+        assert (waited := time.monotonic() - began) < timeout, f"still false after {timeout} s"
+        time.sleep(min(0.02 + waited / 20, 0.2))
     return outcome
 
 

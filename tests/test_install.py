@@ -9,6 +9,8 @@ import tomllib
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from games.sandbox import component
 from matchmaker import static
 from tests.session.test_rooms import play_tictactoe
@@ -18,6 +20,7 @@ ROOT = Path(__file__).parents[1]
 PACKAGES = "games", "matchmaker", "peer"
 
 
+@pytest.mark.timeout(300)
 def test_a_wheel_built_from_bare_source_holds_every_file_and_plays(built_tab, peer, tmp_path):
     source, installed, environment = (tmp_path / name for name in ("source", "installed", "environment"))
     for package in PACKAGES:

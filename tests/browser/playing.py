@@ -75,7 +75,7 @@ def play_to_the_end(phones, peers, typed, seen=lambda phone, state: None, second
                 phone.page.locator(".cell.target").first.click()
             elif state == "choosing":
                 phone.page.locator(ANSWERS).first.click()
-        time.sleep(0.03)
+        time.sleep(0.03 if state else 0.1)
 
 
 def first_answer(ask, number, text):

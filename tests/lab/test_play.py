@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import sys
 
 from tests.lab.lab import DIRECTORY
 from tests.peers import GAMES
@@ -50,7 +51,9 @@ def test_housemates_finish_a_game_with_no_directory_and_no_setting(build):
 
 def test_a_class_of_31_joins_one_room_on_a_lan_typos_and_all(build):
     lab = build("f1")
-    host = lab.peer("f1", "host", GAMES / "counting.py", "--lan")
+    # A real host does not share its CPU with the whole class.
+    program = "nice", "-n", "-10", sys.executable, "-m", "peer"
+    host = lab.peer("f1", "host", GAMES / "counting.py", "--lan", program=program)
     code = host.expect("hosting")["code"]
     typo = code[:-1] + ("B" if code[-1] != "B" else "C")
     careless = [lab.peer("f1-2", "join", typo, name=f"careless{n}") for n in range(4)]
