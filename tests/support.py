@@ -30,7 +30,8 @@ def wait_until(condition, timeout=20):
     """A long wait looks less often, so that it leaves the CPU to whatever it waits for."""
     began = time.monotonic()
     while not (outcome := condition()):
-        assert (waited := time.monotonic() - began) < timeout, f"still false after {timeout} s"
+        waited = time.monotonic() - began
+        assert waited < timeout, f"still false after {timeout} s"
         time.sleep(min(0.02 + waited / 20, 0.2))
     return outcome
 

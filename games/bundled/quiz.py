@@ -9,7 +9,6 @@ import random
 import re
 import unicodedata
 from collections import Counter
-from itertools import permutations
 from typing import Any
 
 from games import Bars, Heading, Items, Table, Text
@@ -53,6 +52,7 @@ HYPHEN = re.compile(
 )
 AMOUNT = re.compile(r"(-?)([$£€¥₹]?)(-?[\d.,]*\d)([%$£€¥₹]?)")
 MONTHS = "january february march april may june july august september october november december"
+NO_PART_OF_DATE = re.compile(r"st|nd|rd|th|the|of|\w{3,6}day|[年月日]")
 
 Question = dict[str, Any]
 
@@ -145,12 +145,18 @@ def is_same_date(typed: str, right: str) -> bool:
 
 
 def possible_dates(text: str) -> set[tuple[str, int, str]]:
-    parts = [part.lstrip("0") for part in re.findall(rf"\d+|{LETTER}{{3,}}", text.casefold())]
+    """Each day, month and year that the text could mean. The year may be left out, but not shortened."""
+    words = re.findall(rf"\d+|{LETTER}+", text.casefold())
+    parts = [word.lstrip("0") for word in words if not NO_PART_OF_DATE.fullmatch(word)]
+    if len(parts) not in (2, 3):
+        return set()
+    first, second, third = [*parts, ""][:3]
     return {
         (day, number, year)
-        for day, month, year in (permutations(parts) if len(parts) == 3 else ())
+        for day, month, year in ((first, second, third), (second, first, third), (third, second, first))
         for number, name in enumerate(MONTHS.split(), 1)
-        if month in (str(number), name, name[:3]) and day.isdecimal() and re.fullmatch(r"\d{4}", year)
+        if month == str(number) or (len(month) > 2 and name.startswith(month))
+        if re.fullmatch(r"\d\d? (\d{3,4})?", f"{day} {year}")
     }
 
 

@@ -5,19 +5,13 @@ import re
 from games.quizzes import keys
 from games.quizzes.cells import NumberedRows, Row, filled, name_columns
 from games.quizzes.form import MAX_ANSWERS, fault, is_true_or_false
-from games.quizzes.headings import QUESTION_MARKS, asks, has_question_mark
+from games.quizzes.headings import QUESTION_MARKS, asks, has_question_mark, says_question
 from games.quizzes.keys import USUAL_TIME_LIMITS, Key, Scheme, could_be_a_key
 from games.script import GameError
 
 ADD_HEADINGS = 'Add a first row of headings, such as "Question", "Right answer" and "Wrong".'
 
-_WORDS_FOR_QUESTION = {
-    *("câu hỏi", "fråga", "întrebare", "jautājums", "kérdés", "klausimas", "küsimus", "kysymys", "otázka"),
-    *("pertanyaan", "pitanje", "soal", "soalan", "soru", "spørgsmål", "spørsmål", "swali", "vprašanje"),
-    *("вопрос", "въпрос", "запитання", "питання", "питање", "ερώτηση", "שאלה", "سؤال", "السؤال", "سوال"),
-    *("प्रश्न", "প্রশ্ন", "คำถาม", "题目", "問題", "问题", "題目", "質問", "문제", "질문"),
-}
-"""`headings` knows no other word of these languages, so it cannot say which column is right."""
+_USE_OUR_HEADINGS = 'Head the columns "Question", "Right answer" and "Wrong" instead.'
 _SENTENCE_ENDS = ".", ":", "…"
 _ROW_LABEL = re.compile(r"(?:q|question|#)? ?(\d{1,4})[.):]?", re.IGNORECASE)
 _LIKE_A_KEY = re.compile(r"\d|[A-F]|(?i:(?:correct|right|answer|key)[ a-z]*:.+)|[A-Fa-f]\) .+")
@@ -58,8 +52,8 @@ def _refuse_doubtful_first_row(rows: NumberedRows, asked: int) -> None:
         return
     texts = [row[asked] for row in below]
     are_sentences = all(has_question_mark(each) or each.endswith(_SENTENCE_ENDS) for each in texts)
-    if top[asked].casefold() in _WORDS_FOR_QUESTION or (top[asked].isalpha() and are_sentences):
-        cure = 'Head the questions "Question", or if this is one, end it with a question mark.'
+    if any(map(says_question, top)) or (top[asked].isalpha() and are_sentences):
+        cure = f"{_USE_OUR_HEADINGS} If it is a question, end it with a question mark."
         raise fault(place, "looks like headings", cure)
     is_label = len(filled(top)) == 2 and top[asked][-1:].isalnum()
     if is_label and all(asks(row) and filled(row)[2:] for row in below):

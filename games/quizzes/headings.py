@@ -39,6 +39,27 @@ _WORDS = {
     "|category|topic|subject|chapter|unit|tags?|level|difficulty|points?|marks?|score|source|image( link)?",
 }
 _PATTERNS = {role: re.compile(words) for role, words in _WORDS.items()}
+_QUESTION_ELSEWHERE = (
+    *("câu hỏi", "fråga", "întrebare", "jautājums", "kérdés", "klausimas", "küsimus", "kysymys", "otázka"),
+    *("pertanyaan", "pitanje", "soal", "soalan", "soru", "spørgsmål", "spørsmål", "swali", "tanong"),
+    *("vprašanje", "вопрос", "вопросы", "въпрос", "запитання", "питання", "питање", "ερώτηση", "שאלה"),
+    *(
+        "سؤال",
+        "السؤال",
+        "سوال",
+        "प्रश्न",
+        "প্রশ্ন",
+        "คำถาม",
+        "题目",
+        "問題",
+        "问题",
+        "題目",
+        "質問",
+        "문제",
+        "질문",
+    ),
+)
+"""No other word of these languages is known, so these show only that a row may be headings."""
 
 KINDS: dict[str, Kind] = {
     **dict.fromkeys(("one", "multiple choice"), "one"),
@@ -67,6 +88,10 @@ def has_question_mark(cell: str) -> bool:
 
 def asks(row: Sequence[str]) -> bool:
     return any(map(has_question_mark, row))
+
+
+def says_question(cell: str) -> bool:
+    return _role(cell) is Role.QUESTION or words(cell) in map(words, _QUESTION_ELSEWHERE)
 
 
 def roles(header: Sequence[str]) -> list[Role | None]:

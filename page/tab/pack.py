@@ -23,8 +23,6 @@ FOR_WORKBOOKS = {
     STANDARD: ("mimetypes.py", "xml/*.py", "xml/etree/*.py"),
 }
 """A tab imports these only for a teacher's file or her marks. Of `peer`, only what it imports is packed."""
-WITH_DOCSTRINGS = SOURCE / "peer/protocol/commands.py"
-"""Its docstrings are the help of the commands."""
 UNNEEDED = {
     *("_pydatetime", "_pydecimal", "_pyio", "_pyrepl", "argparse", "bdb", "cProfile", "cmd", "compileall"),
     *("configparser", "ctypes", "dbm", "doctest", "email", "ftplib", "html", "http", "imaplib", "mailbox"),
@@ -73,10 +71,9 @@ def imported_files() -> set[Path]:
 
 def bytecode(source: Path) -> bytes:
     """Python compiled most modules as it imported them, and those are not compiled again."""
-    optimize = 0 if source == WITH_DOCSTRINGS else 2
-    cached = cache_from_source(source, optimization=optimize)
+    cached = cache_from_source(source)
     if not Path(cached).exists():
-        py_compile.compile(str(source), cached, doraise=True, optimize=optimize)
+        py_compile.compile(str(source), cached, doraise=True)
     return Path(cached).read_bytes()[len(UNCHECKED_HEADER) :]
 
 

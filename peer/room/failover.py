@@ -25,9 +25,9 @@ paused, or the room never had an heir.
 
 Every host has a rank, which fences off the hosts before it. A host whose copy is sealed ranks below all
 others. After that the epoch counts, which rises by one on each confirmation. Members remember the latest
-epoch and revision that they saw, and for a while refuse any host that knows less (`guest.py`). A host that
-has lost a member, or its listing at the directory, suspects a rival and searches for one (`rivals.py`). When
-two meet, the lower rank yields, and becomes a guest.
+epoch and revision that they saw, and for a while refuse any host that knows less (`reconnection.py`). A
+host that has lost a member, or its listing at the directory, suspects a rival and searches for one
+(`rivals.py`). When two meet, the lower rank yields, and becomes a guest.
 
 A handover is the orderly form of all this. The host makes its successor the heir, waits until everything is
 acknowledged, unlocks the copy, and hangs up. The successor is confirmed at once, since nobody else can be

@@ -18,13 +18,17 @@ MAX_FORMAT_LENGTH = 255
 DAY_SECONDS = 24 * 60 * 60
 GREGORIAN_SINCE = date(1582, 10, 15)
 """Spreadsheets disagree on how to count the days before it."""
+DAYS_IN_400_YEARS = 146_097
+"""After so many days the calendar repeats, weekdays and all."""
 
 FilledCell = tuple[int, int, str]
 """Its row and column, counting from 0, and its text."""
 Worksheet = tuple[str, Iterator[FilledCell]]
 
-REGIONAL_DATES = {14: "d mmm yyyy", 15: "d mmm yyyy", 22: "d mmm yyyy hh:mm", 31: "yyyy年m月d日"}
-"""Each computer shows these built-in formats in its own way. A named month is misread nowhere."""
+PLAIN_DATE = "d mmm yyyy"
+"""With its month named, a date is misread in no region."""
+REGIONAL_DATES = {14: PLAIN_DATE, 15: PLAIN_DATE, 22: f"{PLAIN_DATE} hh:mm", 31: "yyyy年m月d日"}
+"""Each computer shows these built-in formats in its own way."""
 BUILT_IN_FORMATS: dict[int, str] = {
     **std_format_strings,
     **REGIONAL_DATES,
@@ -36,8 +40,7 @@ BUILT_IN_FORMATS: dict[int, str] = {
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 _STOP_IN_DATE = re.compile(rf"({_LITERAL.pattern})|(?<=[dmyhs])\.(?!0)", re.IGNORECASE)
 _LANGUAGE = re.compile(r"\[\$-([^\]]*)\]")
-_OTHER_CALENDAR = re.compile(r"\[\$-(0*[1-9a-f]\w{4,7}\]|[^\]]*,)|aaa|bb|g+e(?!neral)", re.IGNORECASE)
-"""The library knows only the Gregorian calendar."""
+_ENGLISH = re.compile(r"[0-9a-f]+09|en\b.*", re.IGNORECASE)
 _DRAWN_AS = {
     "superscript": "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ ",
     "subscript": "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ ",
@@ -57,11 +60,12 @@ def show_number(value: float, code: str | None, *, from_1904: bool) -> str:
     plain = f"{value:.15g}"
     if code == "General" and plain.removeprefix("-").isdecimal():
         return plain  # Only Excel would shorten a long one to a power of ten.
-    if code and len(code) <= MAX_FORMAT_LENGTH and not _OTHER_CALENDAR.search(_LITERAL.sub("", code)):
+    if code and len(code) <= MAX_FORMAT_LENGTH:
         with suppress(ArithmeticError, ValueError):
-            shown = _format(float(plain), code, from_1904)
-            # Excel fills a cell with this sign when its date is before 1900, which other programs allow.
-            return _early_date(value, code, from_1904) if shown.startswith("###") else " ".join(shown.split())
+            shown = _format(float(plain), _portable(code), from_1904)
+            # Excel fills a cell with this sign when its date is before the calendar begins.
+            if not shown.startswith("###"):
+                return " ".join(shown.split())
     return f"{UNKNOWN_FORMAT} {plain}"
 
 
@@ -77,19 +81,42 @@ def show_run(text: str, position: str | None) -> str:
     return f"{'^' if position == 'superscript' else '_'}({text})"
 
 
-def _early_date(value: float, code: str, from_1904: bool) -> str:
-    day = (date(1904, 1, 1) if from_1904 else date(1899, 12, 30)) + timedelta(days=value)
-    if day < GREGORIAN_SINCE or not set(code.casefold()).issuperset("dmy"):
-        raise ValueError("Its day cannot be known.")
-    return f"{day.day} {day:%b %Y}"
+def _portable(code: str) -> str:
+    """The format for the library, which knows only English and the Gregorian calendar, or a `ValueError`."""
+    units, languages = _units(code), _LANGUAGE.findall(code)
+    if set(units) & set("0#?") or "general" in units:
+        return code
+    if re.search("aaa|[beg]", units) or not all(map(_is_gregorian, languages)):
+        raise ValueError("It counts in eras, or by another calendar.")
+    if all(map(_ENGLISH.fullmatch, languages)) or not re.search("mmm|ddd", units):
+        return code
+    if not re.search("(?<!d)dd?(?!d)", units) or "y" not in units:
+        raise ValueError("It is little more than a name in another language.")
+    return f"{PLAIN_DATE} hh:mm" if "h" in units else PLAIN_DATE
+
+
+def _is_gregorian(language: str) -> bool:
+    """The calendar is a byte that follows a comma, or comes before the language's own four hex digits."""
+    found = re.fullmatch(r".*,\w*?(\w\w?)|[0-9a-f]*?([0-9a-f]{1,2})[0-9a-f]{4}", language, re.IGNORECASE)
+    return not found or int(found[1] or found[2], 16) <= 2
+
+
+def _units(code: str) -> str:
+    """What is left of a format without its words, colours and language."""
+    return re.sub(r"am/pm|\[(?!h+\])[^\]]*\]", "", _LITERAL.sub(" ", code).casefold())
 
 
 def _format(value: float, code: str, from_1904: bool) -> str:
     """The library's formatter, steered around the places where it differs from a spreadsheet."""
     # It takes a format's language for a dollar sign, and drops the full stops in a date.
     code = _STOP_IN_DATE.sub(lambda found: found[1] or r"\.", _LANGUAGE.sub("", code))
+    units = _units(code)
+    # It has no dates before 1900, which every spreadsheet but Excel has.
+    if value < 0 and "y" in units:
+        day = (date(1904, 1, 1) if from_1904 else date(1899, 12, 30)) + timedelta(days=value)
+        if day >= GREGORIAN_SINCE:
+            value, code = value + DAYS_IN_400_YEARS, re.sub("(?i)y{3,}", f'"{day.year}"', code)
     # It rounds a time to the last unit that is shown, where a clock would cut it short.
-    units = re.sub(r"am/pm|\[(?!h+\])[^\]]*\]", "", _LITERAL.sub("", code).casefold())
     if "h" in units and "s" not in units:
         step = 60 if "m" in units.partition("h")[2] else 3600
         value = round(value * DAY_SECONDS) // step * step / DAY_SECONDS

@@ -32,9 +32,13 @@ SHOWN = [
     (LANDING, 14, "20 Jul 1969"),
     (LANDING, 15, "20 Jul 1969"),
     (LANDING + 0.5, 22, "20 Jul 1969 12:00"),
-    (LANDING, "[$-F800]dddd, mmmm dd, yyyy", "Sunday, July 20, 1969"),
-    (LANDING, "[$-40C]d mmmm", "20 July"),
-    (-40345, "dd/mm/yyyy", "14 Jul 1789"),
+    (LANDING, "[$-F800]dddd, mmmm dd, yyyy", "20 Jul 1969"),
+    (LANDING, r'[$-C0A]d\ "de"\ mmmm\ "de"\ yyyy', "20 Jul 1969"),
+    (LANDING, "[$-14009]dd/mm/yyyy", "20/07/1969"),
+    (LANDING, "[$-en-US,1]dddd", "Sunday"),
+    (-40345, "dddd d mmmm yy", "Tuesday 14 July 89"),
+    (2.5, "[Magenta]0.00 [$GEL]", "2.50 GEL"),
+    (-40345, "dd/mm/yyyy", "14/07/1789"),
     (2.5, 'General" kg"', "2.5 kg"),
     (LANDING, "[$-407]dd.mm.yyyy", "20.07.1969"),
     (9.5125 / 24, "hh:mm", "09:30"),
@@ -61,7 +65,15 @@ def test_a_number_is_shown_in_its_format():
 
 @pytest.mark.parametrize(
     "date",
-    [(LANDING, "[$-411]ggge"), (LANDING, "[$-107041E]d/m/yyyy"), (-304_000, "d/m/yyyy"), (-9, "yyyy")],
+    [
+        (LANDING, "[$-411]ggge"),
+        (LANDING, "[$-107041E]d/m/yyyy"),
+        (-304_000, "d/m/yyyy"),
+        (-3, 'd "days" h:mm'),
+        (LANDING, "[$-404]e/m/d"),
+        (LANDING, "B2dd/mm/yyyy"),
+        (LANDING, "[$-40C]dddd"),
+    ],
 )
 def test_a_date_whose_look_is_not_in_the_file_is_refused_only_where_pupils_would_see_it(date):
     def read(right, note):

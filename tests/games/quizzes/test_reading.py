@@ -269,6 +269,8 @@ def test_a_fault_or_a_second_meaning_is_named_and_no_answer_is_quoted(saved, fau
         ("In 1969, who landed?,Armstrong,Glenn|Peru?,Lima,Quito", "Row 1 .* its question in column B"),
         ("Kysymys,Oikein,Väärin|Peru?,Lima,Quito", "Row 1 .* looks like headings"),
         ("Вопрос,Верно,Неверно|Перу,Лима,Кито", "Row 1 .* looks like headings"),
+        ("Α/Α,ΕΡΩΤΗΣΗ:,Σωστό,Λάθος|1,Περού,Λίμα,Κίτο", "Row 1 .* looks like headings"),
+        ("Question,Ответ|Перу,Лима|Чили,Сантьяго", "Row 1 .* looks like headings"),
         ("2+2?,2,7,4,9|3+3?,1,6,8,9|4+4?,3,6,7,8", "column B could be answers, or a key"),
     ],
 )
