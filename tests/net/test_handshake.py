@@ -253,7 +253,10 @@ async def test_a_flood_of_half_handshakes_displaces_only_itself(listener, door, 
         end.connection.close()
 
 
-async def test_a_class_joins_at_once_from_one_machine(listener, door):
+async def test_a_class_joins_at_once_from_one_machine(listener, door, monkeypatch):
+    # Here one thread does the work of 32 computers.
+    for limit in ("sockets.DIAL_SECONDS", "tls.TLS_SECONDS", "handshake.HANDSHAKE_SECONDS"):
+        monkeypatch.setattr(f"peer.net.{limit}", 60)
     await asyncio.gather(*(call(listener) for _ in range(31)))
     assert door.admitted.qsize() == 31
 

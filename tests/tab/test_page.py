@@ -18,6 +18,7 @@ from tests.tab.hosts import START_MS, HostingTab, PlaywrightDriver
 
 pytestmark = pytest.mark.timeout(300)
 
+COUNT_KEPT_FILES = "caches.open('peerlobby.hosting').then(async (cache) => (await cache.keys()).length)"
 STRANGERS_GAME = '''"""Does as it is told."""
 
 import sys
@@ -178,11 +179,13 @@ def test_plain_http_offers_no_hosting_and_says_why(browser, directory):
 
 def test_a_phone_is_warned_and_a_download_that_fails_or_is_refused_says_so(browser, directory):
     with Phone(browser, user_agent="Mozilla/5.0 (Linux; Android 16)") as ann:
-        ann.page.route(re.compile(r"\.(wasm|zip)$"), lambda route: route.fulfill(body="A filter's own page"))
+        ann.page.route(re.compile(r"\.zip$"), lambda route: route.fulfill(body="A filter's own page"))
         ann.page.goto(f"{directory.url}/host")
         ann.sees("The room then waits for you")
         assert ann.accessibility_faults() == []
         ann.button("Host here").click()
+        # The other files are still arriving, and their progress must not hide the failure.
+        wait_until(lambda: ann.page.evaluate(COUNT_KEPT_FILES) == 2, 60)
         ann.sees("The download broke off")
 
         ann.page.route(re.compile(r"\.(wasm|zip)$"), lambda route: route.fulfill(status=429))

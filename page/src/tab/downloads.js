@@ -49,7 +49,9 @@ export async function download(offer, onProgress) {
     await cache?.put(file.url, new Response(blob)).catch(() => {});
     return blob;
   }
-  const blobs = await Promise.all(files.map((file, index) => kept[index] ?? fetchAndKeep(file)));
+  const fetching = Promise.all(files.map((file, index) => kept[index] ?? fetchAndKeep(file)));
+  // When one file fails, the others go on for the next try, but their progress must not hide the failure.
+  const blobs = await fetching.finally(() => (onProgress = () => {}));
   return /** @type {any} */ (Object.fromEntries(NAMES.map((name, index) => [name, blobs[index]])));
 }
 
