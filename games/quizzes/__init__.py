@@ -17,10 +17,7 @@ import functools
 import re
 import unicodedata
 
-from games.quizzes import aiken, cells, headings
-from games.quizzes.bare import BareSheet
 from games.quizzes.form import Quiz, QuizQuestion
-from games.quizzes.headed import HeadedSheet
 
 __all__ = ["Quiz", "QuizQuestion", "read_quiz"]
 
@@ -28,12 +25,15 @@ __all__ = ["Quiz", "QuizQuestion", "read_quiz"]
 @functools.lru_cache(maxsize=4)
 def read_quiz(text: str) -> Quiz:
     """Raises `GameError` with the cause and the cure, if the text is not exactly one quiz."""
+    # Every guest imports this package for the form, and only a host reads a file.
+    from games.quizzes import aiken, bare, cells, headed, headings
+
     text = _tidy(text)
     if aiken.is_aiken(text):
         return aiken.read(text)
     rows = cells.split_rows(text)
     top = next((n for n in list(rows)[: headings.MAX_ROWS_ABOVE] if headings.is_header(rows[n])), None)
-    return (HeadedSheet(rows, top) if top else BareSheet(rows)).read()
+    return (headed.HeadedSheet(rows, top) if top else bare.BareSheet(rows)).read()
 
 
 def _tidy(text: str) -> str:
