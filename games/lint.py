@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from games.options import declared, ranges
 from games.script import Script, assignments, literal, parse
 
-_SETTINGS = ("PLAYERS", "TITLE", "OPTIONS", "OPTION_RANGES", "QUESTIONS_OPTION", "DROP_IN")
+_SETTINGS = ("PLAYERS", "TITLE", "OPTIONS", "OPTION_RANGES", "QUESTIONS_OPTION", "PROMPTS_OPTION", "DROP_IN")
 _SPEAKING = ("say", "show", "ask", "ask_all", "ask_any", "print", "Heading", "Text")
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*+)[^{}]*\}")
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import msgspec
 
 from games.match import Option
+from games.prompts import read_prompts
 from games.quizzes import read_quiz
 from games.script import GameError, Script, assignments, literal, parse
 
@@ -29,17 +30,12 @@ def declared(script: Script) -> dict[str, Option]:
 
 
 def questions_option(script: Script) -> str | None:
-    """The text option that `QUESTIONS_OPTION` names. Any other value is the script's own."""
-    name = _literal(script, "QUESTIONS_OPTION")
-    return name if isinstance(name, str) and isinstance(_declared(script).get(name), str) else None
+    return _text_option(script, "QUESTIONS_OPTION")
 
 
 def for_game(script: Script, chosen: Mapping[str, Option]) -> dict[str, object]:
-    """What a game finds in `table.options`, where a text of questions has been read for it."""
-    values: dict[str, object] = {**_declared(script), **chosen}
-    if name := questions_option(script):
-        values[name] = read_quiz(str(values[name])).questions
-    return values
+    """What a game finds in `table.options`, where its questions or prompts have been read for it."""
+    return {name: _read(script, name, value) for name, value in {**_declared(script), **chosen}.items()}
 
 
 def ranges(script: Script) -> dict[str, tuple[float, float]]:
@@ -73,8 +69,7 @@ def convert(script: Script, name: str, value: Option) -> Option:
         raise GameError(f"{name} must be {bounds}.")
     _check_size(name, converted)
     _check_range(script, name, converted)
-    if name == questions_option(script):
-        read_quiz(str(converted))
+    _read(script, name, converted)
     return converted
 
 
@@ -100,6 +95,21 @@ def _declared(script: Script) -> Mapping[str, Option]:
         return {}
     named = all(isinstance(name, str) and 0 < len(name) <= MAX_NAME for name in options)
     return options if named and all(map(_is_option, [*options, *options.values()])) else {}
+
+
+def _text_option(script: Script, setting: str) -> str | None:
+    """The text option that a setting names. Any other value is the script's own."""
+    name = _literal(script, setting)
+    return name if isinstance(name, str) and isinstance(_declared(script).get(name), str) else None
+
+
+def _read(script: Script, name: str, value: Option) -> object:
+    """An option as the game is handed it. Raises `GameError` if its text cannot be read."""
+    if name == questions_option(script):
+        return read_quiz(str(value)).questions
+    if name == _text_option(script, "PROMPTS_OPTION"):
+        return read_prompts(str(value))
+    return value
 
 
 def _is_option(value: object) -> bool:

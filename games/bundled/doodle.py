@@ -4,13 +4,10 @@ Find the true title, and you and the artist score 2 each. Whoever falls for your
 prompts of your own, set prompts to a file with one on each line.
 """
 
-import csv
 import math
 import random
-import re
 import time
 from collections import Counter
-from contextlib import suppress
 from itertools import product
 from typing import NamedTuple, TypeVar
 
@@ -21,6 +18,7 @@ PLAYERS = 3, 12
 DROP_IN = True
 OPTIONS = {"rounds": 1, "draw_seconds": 90, "seconds": 45, "prompts": ""}
 OPTION_RANGES = {"rounds": (1, 5), "draw_seconds": (0, 3600), "seconds": (0, 3600)}
+PROMPTS_OPTION = "prompts"
 
 FOR_THE_TRUTH, FOR_A_LIE = 2, 1
 FEWEST_TITLES = 4
@@ -202,35 +200,10 @@ def shuffled(things: list[T]) -> list[T]:
 
 
 def own_prompts(table: Table) -> list[str]:
-    prompts, too_long = [], []
-    for number, entry in enumerate(entries(table), 1):
-        prompt = tidy(entry)
-        if len(prompt) > MAX_TITLE:
-            too_long.append(number)
-        elif prompt:
-            prompts.append(prompt)
-    if too_long:
-        table.say(f"Prompts of over {MAX_TITLE} characters are left out. The first is on line {too_long[0]}.")
-    return list(dict.fromkeys(prompts))
-
-
-def entries(table: Table) -> list[str]:
-    """The lines of the host's file, or if a spreadsheet saved it, the cells of its fullest column."""
-    text = re.sub(r"(?m)^```\w*$|\Asep=.$", "", "\n".join(table.options["prompts"].splitlines()))
-    for separator in "\t;,":
-        with suppress(csv.Error):
-            rows = list(csv.reader(text.splitlines(keepends=True), delimiter=separator, strict=True))
-            filled = list(filter(None, rows))
-            # A person puts a space after a comma, and has no reason to use as many on every line.
-            is_typed = any(cell.startswith(" ") for row in filled for cell in row[1:])
-            if len(filled) > 1 and len(set(map(len, filled))) == 1 and len(filled[0]) > 1 and not is_typed:
-                sizes = [sum(map(len, column)) for column in zip(*filled, strict=True)]
-                if sum(sizes) > max(sizes):
-                    table.say("The prompts have several columns, and only the fullest is used.")
-                return [row[sizes.index(max(sizes))] if row else "" for row in rows]
-    # A spreadsheet puts a cell that has a comma or a line break inside quotation marks.
-    lines = re.findall(r'(?m)^ *"((?:[^"]|"")*+)" *$|^(.*)$', text)
-    return [quoted.replace('""', '"') or line for quoted, line in lines]
+    titles = dict.fromkeys(map(tidy, table.options["prompts"]))
+    if too_long := [title for title in titles if len(title) > MAX_TITLE]:
+        table.say(f"Prompts of over {MAX_TITLE} characters are left out, such as “{too_long[0][:40]}…”")
+    return [title for title in titles if 0 < len(title) <= MAX_TITLE]
 
 
 # The computer player. It cannot draw a prompt, so it picks a subject that it can, and that is the title.

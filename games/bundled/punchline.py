@@ -3,12 +3,9 @@
 Each vote is a point. For sentences of your own, set prompts to a file with one on each line.
 """
 
-import csv
 import random
-import re
 import time
 from collections import Counter
-from contextlib import suppress
 
 from games import Bars, Heading, Items, Table, Text
 
@@ -17,6 +14,7 @@ PLAYERS = 3, 16
 DROP_IN = True
 OPTIONS = {"rounds": 3, "seconds": 60, "prompts": ""}
 OPTION_RANGES = {"rounds": (1, 100), "seconds": (0, 3600)}
+PROMPTS_OPTION = "prompts"
 
 MAX_ENDING = 80
 MAX_PROMPT = 200
@@ -95,37 +93,10 @@ def shuffled(prompts: list[str]) -> list[str]:
 
 
 def own_prompts(table: Table) -> list[str]:
-    prompts, too_long = [], []
-    for number, entry in enumerate(entries(table), 1):
-        prompt = " ".join(entry.split())
-        if len(prompt) > MAX_PROMPT:
-            too_long.append(number)
-        elif prompt:
-            prompts.append(prompt)
-    if too_long:
-        table.say(
-            f"Prompts of over {MAX_PROMPT} characters are left out. The first is on line {too_long[0]}."
-        )
-    return list(dict.fromkeys(prompts))
-
-
-def entries(table: Table) -> list[str]:
-    """The lines of the host's file, or if a spreadsheet saved it, the cells of its fullest column."""
-    text = re.sub(r"(?m)^```\w*$|\Asep=.$", "", "\n".join(table.options["prompts"].splitlines()))
-    for separator in "\t;,":
-        with suppress(csv.Error):
-            rows = list(csv.reader(text.splitlines(keepends=True), delimiter=separator, strict=True))
-            filled = list(filter(None, rows))
-            # A person puts a space after a comma, and has no reason to use as many on every line.
-            is_typed = any(cell.startswith(" ") for row in filled for cell in row[1:])
-            if len(filled) > 1 and len(set(map(len, filled))) == 1 and len(filled[0]) > 1 and not is_typed:
-                sizes = [sum(map(len, column)) for column in zip(*filled, strict=True)]
-                if sum(sizes) > max(sizes):
-                    table.say("The prompts have several columns, and only the fullest is used.")
-                return [row[sizes.index(max(sizes))] if row else "" for row in rows]
-    # A spreadsheet puts a cell that has a comma or a line break inside quotation marks.
-    lines = re.findall(r'(?m)^ *"((?:[^"]|"")*+)" *$|^(.*)$', text)
-    return [quoted.replace('""', '"') or line for quoted, line in lines]
+    prompts: list[str] = table.options["prompts"]
+    if too_long := [prompt for prompt in prompts if len(prompt) > MAX_PROMPT]:
+        table.say(f"Prompts of over {MAX_PROMPT} characters are left out, such as “{too_long[0][:40]}…”")
+    return [prompt for prompt in prompts if len(prompt) <= MAX_PROMPT]
 
 
 THINGS = [

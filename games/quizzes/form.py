@@ -16,6 +16,9 @@ MAX_TIME_LIMIT = 3_600
 MAX_LISTED = 6
 UNKNOWN_FORMAT = "#FORMAT!"
 """This begins a workbook's cell whose look cannot be known. It does no harm in a column that is left out."""
+UNKNOWN_FORMAT_CURE = (
+    'To keep it as you see it, save the sheet as "CSV UTF-8", or copy its cells and paste them.'
+)
 
 Kind = Literal["one", "any", "all", "true_false", "typed"]
 
@@ -124,8 +127,7 @@ def _check(place: str, text: str, answers: Sequence[str], right: Sequence[str]) 
     if not right:
         raise fault(place, "has no right answer", "Give it one, or delete it.")
     if any(cell.startswith(UNKNOWN_FORMAT) for cell in (text, *answers)):
-        cure = 'To keep it as you see it, save the sheet as "CSV UTF-8", or copy its cells and paste them.'
-        raise fault(place, "has a date whose calendar or format cannot be known", cure)
+        raise fault(place, "has a date whose calendar or format cannot be known", UNKNOWN_FORMAT_CURE)
     if len(answers) > MAX_ANSWERS:
         raise fault(place, f"has {len(answers)} answers", f"A question may have {MAX_ANSWERS}.")
     if sum(answer in right for answer in answers) > len(right):

@@ -71,49 +71,19 @@ async def test_the_hosts_own_prompts_come_first(game):
     assert (await game.answer()).questions[0].prompt in punchline.PROMPTS
 
 
-def read_prompts(module, text):
-    """The prompts, and what the game said about them."""
+def own_prompts(module, *prompts):
+    """Those that the game will play, and what it said about them."""
     lines = []
-    return module.own_prompts(SimpleNamespace(options={"prompts": text}, say=lines.append)), lines
+    return module.own_prompts(SimpleNamespace(options={"prompts": prompts}, say=lines.append)), lines
 
 
 @pytest.mark.parametrize("module", [punchline, doodle])
-def test_there_are_a_hundred_prompts_and_each_would_be_read_from_a_file(module):
-    assert read_prompts(module, "\n".join(module.PROMPTS)) == (module.PROMPTS, [])
-    assert len(module.PROMPTS) == 100
+def test_there_are_a_hundred_prompts_and_each_would_be_taken_from_a_host(module):
+    assert own_prompts(module, *module.PROMPTS) == (module.PROMPTS, [])
+    assert len(set(module.PROMPTS)) == 100
 
 
 @pytest.mark.parametrize("module", [punchline, doodle])
-def test_a_file_of_prompts_is_read_as_it_was_typed_or_saved_from_a_spreadsheet(module):
-    text = 'one, two\r\n\r\n  three   four \r\n"five, ""six"""\r\n"seven" and "eight"\r\none, two'
-    assert read_prompts(module, text) == (
-        ["one, two", "three four", 'five, "six"', '"seven" and "eight"'],
-        [],
-    )
-
-
-@pytest.mark.parametrize("module", [punchline, doodle])
-@pytest.mark.parametrize(
-    ("text", "notices"),
-    [
-        ('"one,\r\ntwo"\r\nthree\r\n', 0),
-        (',\n,"one, two"\n,three\n', 0),
-        ("sep=;\none, two;\nthree;\n", 0),
-        ("```text\none, two\nthree\n```", 0),
-        ("1\tone, two\tok\n2\tthree\t\n", 1),
-    ],
-)
-def test_a_spreadsheets_other_columns_and_wrappings_are_no_part_of_a_prompt(module, text, notices):
-    prompts, said = read_prompts(module, text)
-    assert (prompts, len(said)) == (["one, two", "three"], notices)
-
-
-@pytest.mark.parametrize("module", [punchline, doodle])
-def test_typed_prompts_may_each_have_a_comma(module):
-    assert read_prompts(module, "one, two\nthree, four") == (["one, two", "three, four"], [])
-
-
-@pytest.mark.parametrize("module", [punchline, doodle])
-def test_a_prompt_that_is_too_long_is_left_out_and_its_line_is_named(module):
-    prompts, [notice] = read_prompts(module, "short\n" + "long " * 50)
-    assert (prompts, notice.endswith("on line 2.")) == (["short"], True)
+def test_a_prompt_that_is_too_long_is_left_out_and_named(module):
+    prompts, [notice] = own_prompts(module, "short", "long " * 50)
+    assert prompts == ["short"] and "such as “long long" in notice

@@ -1,0 +1,65 @@
+"""A host's own prompts, as they are typed, pasted or saved from a spreadsheet."""
+
+import csv
+import io
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from games import options
+from games.manifest import read_source
+from games.prompts import read_prompts
+from games.script import GameError
+
+
+def test_lines_are_tidied_and_each_is_kept_once():
+    text = 'one, two\r\n\r\n  three   four \r\n"five, ""six"""\r\n"seven" and "eight"\r\none, two'
+    assert read_prompts(text) == ["one, two", "three four", 'five, "six"', '"seven" and "eight"']
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"one,\r\ntwo"\r\nthree\r\n',
+        ',\n,"one, two"\n,three\n',
+        "sep=;\none, two;\nthree;\n",
+        "```text\none, two\nthree\n```",
+        "\ufeffPrompts:\none, two\nthree",
+        "1\tone, two\n2\tthree\n",
+        "No.\tPrompt\n1\tone, two\n2\tthree\n",
+    ],
+)
+def test_wrappings_headings_and_numbering_are_no_part_of_a_prompt(text):
+    assert read_prompts(text) == ["one, two", "three"]
+
+
+def test_typed_prompts_may_each_have_a_comma():
+    assert read_prompts("one, two\nthree, four") == ["one, two", "three, four"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a cat,animals\na hat,clothes", "has words in 2 columns"),
+        ("a cat\n#FORMAT! 1969-07-20", "date whose calendar or format cannot be known"),
+    ],
+)
+def test_a_file_that_would_be_misread_is_refused_when_it_is_set(text, cause):
+    script = read_source("party", 'OPTIONS = {"own": ""}\nPROMPTS_OPTION = "own"\ndef play(table): pass')
+    assert options.for_game(script, {}) == {"own": []}
+    with pytest.raises(GameError, match=cause):
+        options.convert(script, "own", text)
+
+
+@given(st.lists(st.from_regex(r'[a-c]([a-c,;"]| [a-c])*', fullmatch=True), min_size=2, unique=True))
+def test_a_numbered_column_is_read_back_as_it_was_saved(prompts):
+    csv.writer(saved := io.StringIO()).writerows(enumerate(prompts, 1))
+    assert read_prompts(saved.getvalue()) == prompts
+
+
+@given(st.text('ab1 ,;"\t\r\n\0`'))
+def test_any_text_is_read_or_refused(text):
+    with suppress(GameError):
+        assert all(prompt and prompt == " ".join(prompt.split()) for prompt in read_prompts(text))
