@@ -37,24 +37,21 @@ import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Collection
 from contextlib import aclosing, suppress
 from functools import partial
-from urllib.parse import urlsplit
 
-import msgspec
 from msgspec.structs import replace
 
 from matchmaker import contract
 from peer.connect.explain import Findings
 from peer.directory import PATIENCE_SECONDS, Directory
-from peer.directory.client import HttpRequest
 from peer.errors import Failure
 from peer.net import sockets, tls
 from peer.net.addresses import Endpoint, is_address, is_global
 from peer.net.connection import Connection
-from peer.net.interfaces import is_on_link, nearby, path_to
+from peer.net.interfaces import is_on_link, nearby
 from peer.net.mdns import MdnsBrowser
 from peer.net.race import Race
 from peer.net.routers.mapping import Mapping
-from peer.network import Emit, PageListing, SearchTarget
+from peer.network import Emit, SearchTarget
 from peer.protocol import events, messages
 from peer.protocol.claims import Credential
 from peer.settings import Settings
@@ -88,13 +85,11 @@ EAGER_POLL_SECONDS = 0.4
 PAUSED_POLL_SECONDS = 3.0
 """A whole class may wait on a paused room, for as long as its seats are held."""
 REDIAL_SECONDS = 0.4
-LINK_LOOK_UP_SECONDS = 2.0
 
 MAX_HOSTS = 8
 """One search tries this many of the hosts that the LAN names, and as many of the directory's."""
 MAX_HEIRS = 3
 RELAYS_TRIED = 3
-MAX_LINK_REPLY_BYTES = 4096
 
 
 async def find_host(
@@ -332,22 +327,6 @@ async def meet_at_relay(
             tries_left -= 1
             if failure.code != "relay_unreachable" or not tries_left:
                 raise
-
-
-async def resolve_lan_link(site: str, locator: str, interface: str | None) -> Endpoint | None:
-    """A link to a host's page looks like a directory's, so a peer that is given one asks the site."""
-    from peer.directory.http import RequestsClient
-
-    with suppress(OSError, ValueError, RecursionError):
-        url = urlsplit(site)
-        host = url.hostname or ""
-        if url.scheme == "http" and url.port and not url.path and is_address(host) and path_to(host) == "lan":
-            address = f"http://{Endpoint(host, url.port)}{contract.API}/rooms/{locator}"
-            look_up = HttpRequest("GET", address, {}, None, LINK_LOOK_UP_SECONDS, MAX_LINK_REPLY_BYTES)
-            async with asyncio.timeout(LINK_LOOK_UP_SECONDS):
-                reply = await RequestsClient(use_proxy=False, interface=interface).send(look_up)
-            return Endpoint(host, msgspec.json.decode(reply.body, type=PageListing).port)
-    return None
 
 
 async def _wait_for_any(*signals: asyncio.Event, seconds: float) -> None:

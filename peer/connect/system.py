@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Callable, Collection
 from functools import partial
 from typing import TYPE_CHECKING
 
-from peer.connect import direct, guest
+from peer.connect import direct, guest, lan_link
 from peer.connect.ports import ReservedPorts
 from peer.directory import Directory
 from peer.errors import Failure
@@ -79,7 +79,7 @@ class SystemNetwork:
         return await direct.leave_relay(self._settings, target, channel, seated, self._moves)
 
     async def resolve_lan_link(self, site: str, locator: str) -> Endpoint | None:
-        return await guest.resolve_lan_link(site, locator, self._settings.interface)
+        return await lan_link.resolve_lan_link(site, locator, self._settings.interface)
 
     def serve_shares(self, ports: Collection[events.SharedPort], emit: Emit) -> ShareHost:
         return ShareHost(ports, emit)

@@ -17,7 +17,7 @@ from websockets.exceptions import InvalidStatus
 from matchmaker import contract
 from peer import page as server
 from peer.connect.browsers import BrowserEntrance
-from peer.connect.guest import resolve_lan_link
+from peer.connect.lan_link import resolve_lan_link
 from peer.net import handshake
 from peer.net.addresses import Endpoint
 from peer.net.connection import MAX_BACKLOG, MAX_GUEST_LINE
