@@ -1,5 +1,6 @@
 """What a row of headings says about its columns, by their words or, in any language, by their numbering."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -39,26 +40,13 @@ _WORDS = {
     "|category|topic|subject|chapter|unit|tags?|level|difficulty|points?|marks?|score|source|image( link)?",
 }
 _PATTERNS = {role: re.compile(words) for role, words in _WORDS.items()}
-_QUESTION_ELSEWHERE = (
-    *("câu hỏi", "fråga", "întrebare", "jautājums", "kérdés", "klausimas", "küsimus", "kysymys", "otázka"),
-    *("pertanyaan", "pitanje", "soal", "soalan", "soru", "spørgsmål", "spørsmål", "swali", "tanong"),
-    *("vprašanje", "вопрос", "вопросы", "въпрос", "запитання", "питання", "питање", "ερώτηση", "שאלה"),
-    *(
-        "سؤال",
-        "السؤال",
-        "سوال",
-        "प्रश्न",
-        "প্রশ্ন",
-        "คำถาม",
-        "题目",
-        "問題",
-        "问题",
-        "題目",
-        "質問",
-        "문제",
-        "질문",
-    ),
-)
+_QUESTION_ELSEWHERE = """
+câu hỏi, fråga, întrebare, jautājums, kérdés, klausimas, küsimus, kysymys, otázka, pertanyaan, pitanje, soal,
+soalan, soru, spørgsmål, spørsmål, swali, tanong, vprašanje,
+вопрос, вопросы, въпрос, запитання, питання, питање, ερώτηση,
+שאלה, سؤال, السؤال, سوال,
+प्रश्न, প্রশ্ন, คำถาม, 题目, 問題, 问题, 題目, 質問, 문제, 질문
+"""
 """No other word of these languages is known, so these show only that a row may be headings."""
 
 KINDS: dict[str, Kind] = {
@@ -91,7 +79,7 @@ def asks(row: Sequence[str]) -> bool:
 
 
 def says_question(cell: str) -> bool:
-    return _role(cell) is Role.QUESTION or words(cell) in map(words, _QUESTION_ELSEWHERE)
+    return _role(cell) is Role.QUESTION or words(cell) in _questions_elsewhere()
 
 
 def roles(header: Sequence[str]) -> list[Role | None]:
@@ -152,6 +140,11 @@ def numbers_its_options(header: Sequence[str]) -> bool:
 def _role(cell: str) -> Role | None:
     heading = words(cell)
     return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(heading)), None)
+
+
+@functools.cache
+def _questions_elsewhere() -> set[str]:
+    return {words(word.strip()) for word in _QUESTION_ELSEWHERE.split(",")}
 
 
 def _says_right(cell: str) -> bool:
