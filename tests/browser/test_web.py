@@ -56,7 +56,8 @@ def test_a_teacher_runs_a_quiz_from_a_television(browser, web, peer, tmp_path):
 
 def test_two_at_one_keyboard_pass_it_before_a_hand_is_shown(browser, web):
     with Phone(browser, "laptop") as both:
-        both.page.goto(web("play", "crazy_eights", "--players", "2"))
+        # In this deal, both have a card to play.
+        both.page.goto(web("play", "crazy_eights", "--players", "2", "--seed", "1"))
         first = both.page.locator(".hand.playing").inner_text()
         both.button("draw").click()
         both.sees("Pass the keyboard to Player 2.")
