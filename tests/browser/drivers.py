@@ -13,6 +13,8 @@ from tests.support import require_program, wait_until
 PORT = 2828
 """Fixed, since each runs in a network of its own."""
 ENTER = "\ue007"
+FIREFOX_PREFERENCES = {"ui.prefersReducedMotion": 1, "layout.frame_rate": 10}
+"""With no graphics card, Firefox would spend much of its time on painting."""
 
 
 class Driver:
@@ -98,6 +100,8 @@ def running(home, folder, *command):
 
 @contextmanager
 def firefox(home, folder):
+    lines = (f'user_pref("{name}", {json.dumps(value)});\n' for name, value in FIREFOX_PREFERENCES.items())
+    (folder / "user.js").write_text("".join(lines))
     command = require_program("firefox-esr"), "--headless", "--marionette", "--profile", folder
     with running(home, folder, *command) as connect, connect() as connection:
         yield Marionette(connection)

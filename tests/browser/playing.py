@@ -20,30 +20,34 @@ LOOK = """() => {
 }"""
 
 
-def play_every_bundled_game(bob, ann, host=None, seen=lambda phone, state: None):
+def play_every_bundled_game(bob, ann, **how):
+    for game in BUNDLED:
+        play_bundled_game(game, bob, ann, **how)
+
+
+def play_bundled_game(game, bob, ann, host=None, seen=lambda phone, state: None):
     """`bob` is a phone that is seated in one room with the peer `ann`, who hosts unless a `host` does."""
     host = host or ann
-    for game in BUNDLED:
-        ann.skip()
-        host.send("set_game", game=game)
-        room = ann.expect("room", game=game)
-        for name, value in SHORT_MATCH.get(game, {}).items():
-            host.send("set_option", name=name, value=value)
-        for _ in range(room["min_players"] - len(room["players"])):
-            host.send("add_bot")
-        bob.sees(room["description"].splitlines()[0])
-        host.send("start")
-        # With the same secret number, the first guesses are right. A vote needs words that differ.
-        words = {bob: "1234", ann: "1234" if game == "number_guessing" else "a goose"}
-        play_to_the_end([bob], [ann], words.get, seen, host=host)
+    ann.skip()
+    host.send("set_game", game=game)
+    room = ann.expect("room", game=game)
+    for name, value in SHORT_MATCH.get(game, {}).items():
+        host.send("set_option", name=name, value=value)
+    for _ in range(room["min_players"] - len(room["players"])):
+        host.send("add_bot")
+    bob.sees(room["description"].splitlines()[0])
+    host.send("start")
+    # With the same secret number, the first guesses are right. A vote needs words that differ.
+    words = {bob: "1234", ann: "1234" if game == "number_guessing" else "a goose"}
+    play_to_the_end([bob], [ann], words.get, seen, host=host)
 
-        over = ann.expect("over")
-        assert over["reason"] == "finished", over
-        outcome = bob.page.get_by_role("region", name="Result").get_by_role("heading").inner_text()
-        assert ("You" in outcome, "draw" in outcome) == ("bob" in over["winners"], not over["winners"])
-        for bot in ann.all("room")[-1]["bots"]:
-            host.send("kick", user=bot)
-            ann.expect("room", lambda room, bot=bot: bot not in room["bots"], phase="waiting", game=game)
+    over = ann.expect("over")
+    assert over["reason"] == "finished", over
+    outcome = bob.page.get_by_role("region", name="Result").get_by_role("heading").inner_text()
+    assert ("You" in outcome, "draw" in outcome) == ("bob" in over["winners"], not over["winners"])
+    for bot in ann.all("room")[-1]["bots"]:
+        host.send("kick", user=bot)
+        ann.expect("room", lambda room, bot=bot: bot not in room["bots"], phase="waiting", game=game)
     assert ann.all("error") == []
 
 

@@ -19,6 +19,8 @@ from tests.tab.hosts import START_MS, HostingTab, PlaywrightDriver
 pytestmark = pytest.mark.timeout(300)
 
 COUNT_KEPT_FILES = "caches.open('peerlobby.hosting').then(async (cache) => (await cache.keys()).length)"
+FILL_STORAGE = "void (IDBObjectStore.prototype.put = () => { throw new DOMException() })"
+HASTEN_INTERVALS = "void ((every) => (setInterval = (tick, ms) => every(tick, ms / 4)))(setInterval)"
 STRANGERS_GAME = '''"""Does as it is told."""
 
 import sys
@@ -69,6 +71,11 @@ def directory(built_tab, tmp_path_factory):
         yield directory
 
 
+def players_worker(tab):
+    [worker] = [worker for worker in tab.page.workers if "playerWorker" in worker.url]
+    return worker
+
+
 def test_a_teacher_brings_a_workbook_and_takes_away_the_marks(browser, directory, peer, tmp_path):
     with Workbook(tmp_path / "mine.xlsx") as workbook:
         workbook.add_worksheet().write_row(0, 0, ["Où est Lyon?", "France", "Peru"])
@@ -111,8 +118,7 @@ def test_a_teacher_brings_a_workbook_and_takes_away_the_marks(browser, directory
         assert [(mark["player"], mark["right"]) for mark in marks] == [("Bill", 1), ("BiII-2", 0)]
 
         # With its storage full, the room goes on, and its host is told.
-        [player] = [worker for worker in ann.page.workers if "playerWorker" in worker.url]
-        player.evaluate("void (IDBObjectStore.prototype.put = () => { throw new DOMException() })")
+        players_worker(ann).evaluate(FILL_STORAGE)
         bob.skip()
         ann.button("Start").click()
         ann.sees("storage is full")
@@ -134,6 +140,8 @@ def test_a_strangers_game_is_confined_and_the_room_goes_on(browser, directory):
         for number, (deed, ending) in enumerate(ENDINGS.items()):
             ann.send("start")
             [ask] = wait_until(lambda number=number: ann.all("ask")[number:], timeout=60)
+            if deed == "loop":
+                players_worker(laptop).evaluate(HASTEN_INTERVALS)
             ann.send("answer", value=deed, id=ask["id"])
             [over] = wait_until(lambda number=number: ann.all("over")[number:], timeout=60)
             assert ending in over["message"]

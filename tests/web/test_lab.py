@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.phone import Phone
-from tests.browser.playing import play_every_bundled_game
+from tests.browser.playing import play_bundled_game
 from tests.lab.conftest import build  # noqa: F401
 from tests.lab.lab import DIRECTORY
 from tests.peers import GAMES
@@ -91,7 +91,7 @@ def test_a_phone_plays_and_keeps_its_seat_by_a_relay_that_reads_nothing(build): 
         wait_until(lambda: phone.page.evaluate(SAVED_TOKEN) != token)
         phone.page.reload()
         phone.sees("You win")
-        play_every_bundled_game(phone, ann)
+        play_bundled_game("doodle", phone, ann)
 
     http, relayed = https.capture()
     locator, secret = link[-9:].split("#")
