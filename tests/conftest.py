@@ -4,6 +4,7 @@ import asyncio
 import gc
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from platformdirs import user_cache_dir
 from games.sandbox.process import ProcessRuntime
 from page.build import PAGE, build_all, build_page, install_packages
 from peer.net.udp import EventLoop
+from tests.forks import forking
 from tests.peers import Peers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
@@ -63,6 +65,12 @@ def pytest_collection():
 def pytest_collection_modifyitems(items):
     """The tests that need extra time start first, or the run would end with one worker busy."""
     items.sort(key=lambda item: not item.get_closest_marker("timeout"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fork_servers():
+    with forking() if sys.platform == "linux" else nullcontext():
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -4,13 +4,13 @@ import os
 import re
 import shutil
 import signal
-import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 from peer.directory import Directory
 from peer.directory.http import RequestsClient
+from tests.forks import start_process
 from tests.support import wait_until
 
 ROOT = Path(__file__).parents[1]
@@ -23,8 +23,8 @@ def directory_at(url):
 class DirectoryProcess:
     """Keeps its data and log in `folder`, on SQLite unless `env` has a DATABASE_URL.
 
-    `prefix` goes before the command, as `["ip", "netns", "exec", NAME]` does. With no `port` it takes a free
-    one, and keeps it across restarts.
+    `prefix` enters a network's namespaces, as `["ip", "netns", "exec", NAME]` does. With no `port` it takes
+    a free one, and keeps it across restarts.
     """
 
     def __init__(self, folder, env=None, prefix=(), host="127.0.0.1", port=None):
@@ -71,14 +71,8 @@ class DirectoryProcess:
         """Returns once connections are accepted."""
         earlier = len(self.log())
         with self._log.open("ab") as log:
-            self.process = subprocess.Popen(
-                self.prefix + self.command(),
-                env=self.env,
-                cwd=ROOT,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
+            self.process = start_process(
+                self.command(), env=self.env, prefix=self.prefix, cwd=ROOT, output=log, new_session=True
             )
         try:
             wait_until(

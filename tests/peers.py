@@ -8,6 +8,8 @@ import threading
 import time
 from pathlib import Path
 
+from tests.forks import start_process
+
 PATIENCE_SECONDS = float(os.environ.get("TEST_PATIENCE_SECONDS", "40"))
 GAMES = Path(__file__).with_name("scripts")
 
@@ -32,12 +34,10 @@ class Peer:
         self._arrived = threading.Condition()
         self._ended = False
         self.stderr = ""
-        self.process = subprocess.Popen(
-            [*prefix, *program, *map(str, arguments), "--json"],
+        self.process = start_process(
+            [*program, *map(str, arguments), "--json"],
             env={key: value for key, value in environment(home, env).items() if value is not None},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
+            prefix=prefix,
             cwd=Path(home).parent if Path(home).parent.exists() else None,
         )
         self._readers = [

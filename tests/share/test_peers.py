@@ -92,8 +92,8 @@ def test_the_relay_carries_a_share_until_its_own_budget_is_spent(peer, game, tmp
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on open sockets")
 def test_a_busy_share_is_not_held_to_the_open_files_that_a_mac_starts_with(peer, game):
-    as_on_a_mac = "sh", "-c", 'ulimit -S -n 256 && exec "$@"', "sh"
-    ann = peer("ann", "host", "--share", game.port, "--lan", prefix=as_on_a_mac)
+    as_on_a_mac = "sh", "-c", 'ulimit -S -n 256 && exec "$@"', "sh", sys.executable, "-m", "peer"
+    ann = peer("ann", "host", "--share", game.port, "--lan", program=as_on_a_mac)
     port = port_in(peer("bob", "join", ann.expect("hosting")["code"], "--lan").expect("shares"))
     with ExitStack() as held:
         for connect in [udp] * limits.MAX_FLOWS + [tcp] * limits.MAX_CONNECTIONS:
