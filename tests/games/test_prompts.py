@@ -28,7 +28,8 @@ def test_lines_are_tidied_and_each_is_kept_once():
         "```text\none, two\nthree\n```",
         "\ufeffPrompts:\none, two\nthree",
         "1\tone, two\n2\tthree\n",
-        "No.\tPrompt\n1\tone, two\n2\tthree\n",
+        '1,"one, two"\n  \n2,three\n',
+        'Our party\nNo., Prompt, Topic\n1, "one, two", sums\n2, three\n3',
     ],
 )
 def test_wrappings_headings_and_numbering_are_no_part_of_a_prompt(text):
@@ -42,7 +43,8 @@ def test_typed_prompts_may_each_have_a_comma():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("a cat,animals\na hat,clothes", "has words in 2 columns"),
+        ("a cat,animals\na hat,clothes", "2 columns have words"),
+        ("No.,Prompt\n1,one, two", "more cells than there are headings"),
         ("a cat\n#FORMAT! 1969-07-20", "date whose calendar or format cannot be known"),
     ],
 )
