@@ -81,13 +81,13 @@ def _evidence_for(separator: str, text: str) -> tuple[bool, int, int, int, bool]
 
 def _split(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
     if separator == "\t":
-        return _split_at_tabs(text)
+        return split_at_tabs(text)
     # People type a space after a closing quotation mark, which the strict reader would refuse.
     lines = io.StringIO(re.sub(rf'(?<=[^"\s{separator}]") +(?=[{separator}\n])', "", text))
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _split_at_tabs(text: str) -> Iterator[Row]:
+def split_at_tabs(text: str) -> Iterator[Row]:
     """A clipboard leaves a cell's own quotation marks as they are, so not every pair encloses a cell."""
     cells: list[tuple[str, str, str]] = _TABBED_CELL.findall(text)
     quotes_all_text = not any(letter.isalpha() for _, bare, _ in cells for letter in bare[:3])

@@ -29,22 +29,36 @@ def test_lines_are_tidied_and_each_is_kept_once():
         "\ufeffPrompts:\none, two\nthree",
         "1\tone, two\n2\tthree\n",
         '1,"one, two"\n  \n2,three\n',
-        'Our party\nNo., Prompt, Topic\n1, "one, two", sums\n2, three\n3',
+        'Our party\nNo., Prompt, Topic\n1, "one, two", sums\n2, three,\n',
+        'Prompts,,\nNo,Prompt,Topic\n1,"one, two",sums\n2,three,sums',
+        'Prompts,\n1,"one, two"\n2,three',
+        "Prompts\t\n\tone, two\n\tthree",
+        "a)\tone, two\nb)\tthree",
     ],
 )
 def test_wrappings_headings_and_numbering_are_no_part_of_a_prompt(text):
     assert read_prompts(text) == ["one, two", "three"]
 
 
-def test_typed_prompts_may_each_have_a_comma():
-    assert read_prompts("one, two\nthree, four") == ["one, two", "three, four"]
+@pytest.mark.parametrize("lines", [["one, two", "three, four"], ["a cat", "Be quick, prompt, and", "a dog"]])
+def test_typed_prompts_may_have_commas(lines):
+    assert read_prompts("\n".join(lines)) == lines
+
+
+def test_headings_alone_are_no_prompts():
+    assert read_prompts("No,Prompt") == read_prompts("No,Prompt\n1,\n2,") == []
+
+
+def test_a_pasted_cell_may_begin_with_a_quotation():
+    assert read_prompts('No.\tPrompt\n1\t"Sorry" is hard\n2\ta dog') == ['"Sorry" is hard', "a dog"]
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("a cat,animals\na hat,clothes", "2 columns have words"),
-        ("No.,Prompt\n1,one, two", "more cells than there are headings"),
+        ("No.,Prompt\n1,one, two", "as many cells as the headings"),
+        ("Prompt,\na cat, in a hat\na dog", "as many cells as the headings"),
         ("a cat\n#FORMAT! 1969-07-20", "date whose calendar or format cannot be known"),
     ],
 )
