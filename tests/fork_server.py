@@ -9,30 +9,39 @@ import json
 import os
 import socket
 import sys
+from contextlib import suppress
 from importlib import import_module
 
-# The directory has gevent patch `os`, and a child must not inherit an event loop from this process.
+# These are taken before the directory has gevent patch them, since its versions would start an event loop.
 from os import WNOHANG, close, fork, waitpid
 
 MAX_REQUEST_BYTES = 1 << 17
-STREAMS, MAX_NAMESPACES = 3, 2
+MAX_FILES = 8
+STREAMS = 3
 
 
 def serve(requests):
-    """Returns only in a child, with the request for it and the files that came with that."""
+    """Returns only in a child, with the request for it and its streams and namespaces."""
+    exit_codes = {}
     while True:
-        message, files, *_ = socket.recv_fds(requests, MAX_REQUEST_BYTES, STREAMS + MAX_NAMESPACES)
+        message, files, *_ = socket.recv_fds(requests, MAX_REQUEST_BYTES, MAX_FILES)
         if not message:
             sys.exit()
-        request = json.loads(message)
-        if "poll" in request:
-            ended, status = waitpid(request["poll"], WNOHANG)
-            reply = os.waitstatus_to_exitcode(status) if ended else None
-        elif not (reply := fork()):
-            return request, files
-        for file in files:
+        request, (reply_pipe, *files) = json.loads(message), files
+        if pid := request.get("poll"):
+            if exit_codes[pid] is None and (ended := waitpid(pid, WNOHANG))[0]:
+                exit_codes[pid] = os.waitstatus_to_exitcode(ended[1])
+            reply = exit_codes[pid]
+        else:
+            reply = pid = fork()
+            if pid == 0:
+                close(reply_pipe)
+                return request, files
+            exit_codes[pid] = None
+        with suppress(BrokenPipeError):
+            os.write(reply_pipe, json.dumps(reply).encode())
+        for file in (reply_pipe, *files):
             close(file)
-        requests.send(json.dumps(reply).encode())
 
 
 def become(files, cwd, env, new_session, arguments):

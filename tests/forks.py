@@ -9,7 +9,6 @@ import os
 import signal
 import socket
 import sys
-import threading
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
@@ -24,6 +23,7 @@ LATE_IMPORTS = {
     ),
     "matchmaker": ("gunicorn.workers.ggevent", "sqlalchemy.dialects.sqlite"),
 }
+"""These programs are forked. Each is listed with the slow modules that it imports only once it runs."""
 
 _servers = {}
 
@@ -41,7 +41,7 @@ def forking():
 def start_process(command, *, env, prefix=(), cwd=None, output=None, new_session=False):
     """Its three streams are pipes, unless `output` is a file for all that it writes.
 
-    `prefix` is a command that runs another in some network's namespaces.
+    `prefix` is a command that runs another in some network's namespaces. A fork takes nothing else from it.
     """
     server = _servers.get(tuple(command[:3]))
     if server and _python_settings(env) == server.python_settings:
@@ -65,7 +65,6 @@ def _python_settings(env):
 class ForkServer:
     def __init__(self, program):
         self.python_settings = _python_settings(os.environ)
-        self._lock = threading.Lock()
         self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             command = [sys.executable, "-m", "tests.fork_server", program, *LATE_IMPORTS[program]]
@@ -77,13 +76,23 @@ class ForkServer:
 
     def __exit__(self, *_):
         self._socket.close()
-        self._process.communicate()
+        _, errors = self._process.communicate()
+        assert self._process.returncode == 0, errors.decode()
 
-    def ask(self, files=(), **request):
-        with self._lock:
-            socket.send_fds(self._socket, [json.dumps(request).encode()], [file.fileno() for file in files])
-            reply = self._socket.recv(100)
-        assert reply, self._process.stderr.read().decode()
+    def start(self, files, **request):
+        return self._ask(request, [file.fileno() for file in files])
+
+    def poll(self, pid):
+        return self._ask({"poll": pid}, [])
+
+    def _ask(self, request, files):
+        """Each reply has a pipe of its own, so one that a timeout abandons is never taken for the next."""
+        reading, writing = _pipe()
+        with reading:
+            with writing:
+                socket.send_fds(self._socket, [json.dumps(request).encode()], [writing.fileno(), *files])
+            reply = reading.read()
+        assert reply, "the fork server has ended"
         return json.loads(reply)
 
 
@@ -99,12 +108,17 @@ class Fork:
                 (stdin, self.stdin), (self.stdout, stdout), (self.stderr, stderr) = _pipe(), _pipe(), _pipe()
                 streams = [theirs.enter_context(end) for end in (stdin, stdout, stderr)]
             namespaces = theirs.enter_context(_namespaces(prefix, env)) if prefix else []
-            place = {"cwd": str(cwd or Path.cwd()), "env": env, "new_session": new_session}
-            self.pid = server.ask(streams + namespaces, arguments=arguments, **place)
+            self.pid = server.start(
+                streams + namespaces,
+                arguments=arguments,
+                cwd=str(cwd or Path.cwd()),
+                env=env,
+                new_session=new_session,
+            )
 
     def poll(self):
         if self.returncode is None:
-            self.returncode = self._server.ask(poll=self.pid)
+            self.returncode = self._server.poll(self.pid)
         return self.returncode
 
     def wait(self, timeout=60):

@@ -21,6 +21,7 @@ pytestmark = pytest.mark.timeout(300)
 COUNT_KEPT_FILES = "caches.open('peerlobby.hosting').then(async (cache) => (await cache.keys()).length)"
 FILL_STORAGE = "void (IDBObjectStore.prototype.put = () => { throw new DOMException() })"
 HASTEN_INTERVALS = "void ((every) => (setInterval = (tick, ms) => every(tick, ms / 4)))(setInterval)"
+"""A game's time is counted in an interval's ticks, so an endless loop then ends in a quarter of it."""
 STRANGERS_GAME = '''"""Does as it is told."""
 
 import sys
