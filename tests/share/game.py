@@ -5,6 +5,7 @@ import socket
 import threading
 from contextlib import suppress
 
+from peer.net.udp import UdpTransport
 from peer.share import loopback
 from tests.peers import PATIENCE_SECONDS
 
@@ -26,6 +27,8 @@ class EchoServer(asyncio.DatagramProtocol):
     def __exit__(self, *_):
         self._stop.set()
         self._thread.join()
+        for sock in self._sockets.values():
+            sock.close()
 
     def datagram_received(self, data, sender):
         self.senders.add(sender)
@@ -33,21 +36,17 @@ class EchoServer(asyncio.DatagramProtocol):
 
     async def _serve(self):
         accepting = asyncio.create_task(self._accept())
-        loop = asyncio.get_running_loop()
-        transport, _ = await loop.create_datagram_endpoint(lambda: self, sock=self._sockets["udp"])
+        transport = UdpTransport(self._sockets["udp"], self)  # On Windows, asyncio's drops an empty datagram.
         await asyncio.to_thread(self._stop.wait)
         accepting.cancel()
         transport.close()
 
     async def _accept(self):
-        with self._sockets["tcp"] as listening:
-            listening.setblocking(False)
-            listening.listen(1024)
-            async with asyncio.TaskGroup() as echoes:
-                while True:
-                    sock, _ = await asyncio.get_running_loop().sock_accept(listening)
-                    self.connections += 1
-                    echoes.create_task(_echo(sock))
+        async with asyncio.TaskGroup() as echoes:
+            while True:
+                sock, _ = await asyncio.get_running_loop().sock_accept(self._sockets["tcp"])
+                self.connections += 1
+                echoes.create_task(_echo(sock))
 
 
 async def _echo(sock):
