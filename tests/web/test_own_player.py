@@ -2,13 +2,14 @@
 
 import asyncio
 import hmac
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 
 import pytest
 import segno
 from websockets.exceptions import ConnectionClosed
 
 from peer.protocol import commands, events
+from peer.ui.streams import OutputQueue
 from peer.ui.web import local, tabs
 from tests.support import eventually
 from tests.ui.scripted import ScriptedPlayer, grid, joined, room, your_turn
@@ -18,8 +19,8 @@ LAN_LINK = "http://192.168.1.20:4000/j/K7MQ#4XPD"
 
 
 class Front:
-    def __init__(self, player, running, url):
-        self.player, self.running = player, running
+    def __init__(self, player, running, url, printed):
+        self.player, self.running, self.printed = player, running, printed
         self.authority, self.token = url.removeprefix("http://").split("/#")
         self.key = None
 
@@ -36,25 +37,33 @@ class Front:
         return tab, (await tab.until("status"))[:-1]
 
 
-@pytest.fixture
-async def front(monkeypatch):
-    opened = []
+@asynccontextmanager
+async def run_front(monkeypatch, player, *, start_page=False):
+    opened, printed = [], bytearray()
     monkeypatch.setattr("webbrowser.open", opened.append)
-    player = ScriptedPlayer(events.Hosting("K7MQ-4XPD", None, LAN_LINK), joined(), room())
-    running = asyncio.create_task(local.run(player, local.LocalPage({})))
-    yield Front(player, running, (await eventually(lambda: opened))[0])
+    # pytest replaces the real output between a test's phases, and on Windows that fails a write under way.
+    monkeypatch.setattr(OutputQueue, "write", lambda _, data: printed.extend(data))
+    running = asyncio.create_task(local.run(player, local.LocalPage({}), start_page=start_page))
+    yield Front(player, running, (await eventually(lambda: opened))[0], printed)
     player.finish()
     await running
 
 
-async def test_the_token_works_once_and_a_new_one_is_printed(front, capfd):
+@pytest.fixture
+async def front(monkeypatch):
+    player = ScriptedPlayer(events.Hosting("K7MQ-4XPD", None, LAN_LINK), joined(), room())
+    async with run_front(monkeypatch, player) as front:
+        yield front
+
+
+async def test_the_token_works_once_and_a_new_one_is_printed(front):
     await front.tab()
     for hello in ({"token": front.token}, {}, {"key": front.token}, {"token": "é"}):
         stranger = await front.open(**hello)
         assert (await stranger.next())["code"] == "bad_token"
         assert await stranger.next() is None
     await front.tab()
-    second_browser = await front.open(token=capfd.readouterr().out.split("#")[-1].strip())
+    second_browser = await front.open(token=front.printed.decode().split("#")[-1].strip())
     assert "key" in await second_browser.next()
 
 

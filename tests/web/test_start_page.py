@@ -1,25 +1,17 @@
 """What a start page may ask of an installed peer, whose disk and ports are not the page's to choose from."""
 
-import asyncio
-
 import pytest
 
 from peer.protocol import commands, events
-from peer.ui.web import local
 from tests.support import eventually
 from tests.ui.scripted import ScriptedPlayer
-from tests.web.test_own_player import Front
+from tests.web.test_own_player import run_front
 
 
 @pytest.fixture
 async def front(monkeypatch):
-    opened = []
-    monkeypatch.setattr("webbrowser.open", opened.append)
-    player = ScriptedPlayer()
-    running = asyncio.create_task(local.run(player, local.LocalPage({}), start_page=True))
-    yield Front(player, running, (await eventually(lambda: opened))[0])
-    player.finish()
-    await running
+    async with run_front(monkeypatch, ScriptedPlayer(), start_page=True) as front:
+        yield front
 
 
 async def test_it_opens_only_listed_games_and_shares_no_port(front):
